@@ -1,0 +1,43 @@
+//! The stored form of a baseline. Every later release must go on reading version 1.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const VERSION: u32 = 1;
+
+/// `None` stands for an absent field.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Entry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub was: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrote: Option<Value>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(super) struct Record {
+    v: u32,
+    pub fields: BTreeMap<String, Entry>,
+    /// The containers that did not exist before the policy wrote into them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub created: BTreeSet<String>,
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new() }
+    }
+}
+
+impl Record {
+    pub fn decode(text: &str) -> Option<Self> {
+        serde_json::from_str::<Self>(text).ok().filter(|record| record.v == VERSION)
+    }
+
+    /// `None` if there is nothing to remember.
+    pub fn encode(&self) -> Option<String> {
+        (!self.fields.is_empty()).then(|| serde_json::to_string(self).ok())?
+    }
+}

@@ -1,0 +1,108 @@
+//! Everything that a decision may depend on: the request, the cluster and the time.
+
+use std::cell::{OnceCell, RefCell};
+
+use typed_arena::Arena;
+
+use crate::Stop;
+use crate::cluster::{Cluster, Kind, Query};
+use crate::json::{Document, Json};
+use crate::message::{one_line, quote};
+use crate::request::Request;
+use crate::selector::Labels;
+
+pub struct Context<'a> {
+    pub request: Request<'a>,
+    /// Unix seconds.
+    pub now: i64,
+    cluster: &'a dyn Cluster,
+    documents: &'a Arena<Document<'static>>,
+    namespace_labels: OnceCell<Labels<'a>>,
+    warnings: &'a RefCell<Vec<String>>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(
+        request: Request<'a>,
+        now: i64,
+        cluster: &'a dyn Cluster,
+        documents: &'a Arena<Document<'static>>,
+        warnings: &'a RefCell<Vec<String>>,
+    ) -> Self {
+        Self { request, now, cluster, documents, namespace_labels: OnceCell::new(), warnings }
+    }
+
+    /// Adds a warning to the response, whatever the decision turns out to be.
+    pub fn warn(&self, warning: String) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
+    /// Keeps a document for as long as the request lasts.
+    pub fn keep(&self, document: Document<'static>) -> Json<'a> {
+        self.documents.alloc(document).root()
+    }
+
+    fn answer(&self, kind: Kind<'_>, answer: Result<String, String>) -> Result<Json<'a>, Stop> {
+        let document =
+            answer.and_then(|text| Document::parse(text).map_err(|error| format!("the answer is {error}")));
+        document.map(|document| self.keep(document)).map_err(|cause| read_failed(kind, &cause))
+    }
+
+    /// Sorted by namespace and name, so that the host's order never shows.
+    pub fn list(&self, query: Query<'_>) -> Result<Vec<Listed<'a>>, Stop> {
+        let mut listed: Vec<_> = self.list_unordered(query)?.collect();
+        listed.sort_unstable_by_key(|item| (item.namespace, item.name));
+        Ok(listed)
+    }
+
+    /// For callers that only count.
+    pub fn list_unordered(
+        &self,
+        query: Query<'_>,
+    ) -> Result<impl Iterator<Item = Listed<'a>> + use<'a>, Stop> {
+        let answer = self.answer(query.kind, self.cluster.list(query))?;
+        Ok(answer.get("items").items().map(Listed::new))
+    }
+
+    pub fn get(&self, query: Query<'_>, name: &str) -> Result<Option<Json<'a>>, Stop> {
+        self.cluster.get(query, name).transpose().map(|answer| self.answer(query.kind, answer)).transpose()
+    }
+
+    /// The labels of the request's Namespace, read once. `None` for a cluster-wide object.
+    pub fn namespace_labels(&self) -> Result<Option<&Labels<'a>>, Stop> {
+        let name = self.request.namespace;
+        if self.request.is_namespace() {
+            return Ok(Some(&self.request.labels));
+        }
+        if name.is_empty() || self.namespace_labels.get().is_some() {
+            return Ok(self.namespace_labels.get());
+        }
+        let found = self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?;
+        let namespace = found
+            .ok_or_else(|| read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name))))?;
+        Ok(Some(self.namespace_labels.get_or_init(|| Labels::of(namespace))))
+    }
+}
+
+fn read_failed(kind: Kind<'_>, cause: &str) -> Stop {
+    Stop::ReadFailed(format!("cannot read {} ({}): {}", kind.kind, kind.api_version, one_line(cause, 300)))
+}
+
+/// An object from the cluster.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub object: Json<'a>,
+}
+
+impl<'a> Listed<'a> {
+    pub fn new(object: Json<'a>) -> Self {
+        let metadata = object.get("metadata");
+        Self {
+            namespace: metadata.get("namespace").str_or_empty(),
+            name: metadata.get("name").str_or_empty(),
+            object,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Changes to an object, spliced into its text so that everything else survives byte for byte.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::Json;
+use crate::message::clip;
+use crate::{Stop, limits};
+
+const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
+
+#[derive(Default)]
+struct Patch {
+    /// `Some(None)` removes the value.
+    replacement: Option<Option<Value>>,
+    inside: BTreeMap<String, Patch>,
+}
+
+/// Only real changes are kept, so an empty set means that the object is already right.
+pub struct Edits<'a> {
+    object: Json<'a>,
+    root: Patch,
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(object: Json<'a>) -> Self {
+        Self { object, root: Patch::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.root.inside.is_empty()
+    }
+
+    /// Sets the value at `path`, making the maps on the way. `None` removes it.
+    pub fn set(&mut self, path: &[&str], value: Option<Value>) -> Result<(), Stop> {
+        let current = self.object.at(path);
+        let unchanged = match &value {
+            None => current.is_null(),
+            Some(Value::String(text)) => current.as_str() == Some(text),
+            Some(value) => current.to_value().is_ok_and(|current| current == *value),
+        };
+        if unchanged {
+            return Ok(());
+        }
+        let (mut json, mut patch) = (self.object, &mut self.root);
+        for step in path {
+            if !(json.is_object() || json.is_null() || json.step(step).is_written()) {
+                let (path, obstacle) = (path.join("."), json.path_from(self.object));
+                return Err(Stop::reject(format!(
+                    "cannot write `{}`: `{obstacle}` is not a map",
+                    clip(&path)
+                )));
+            }
+            json = json.step(step);
+            patch = patch.inside.entry((*step).to_owned()).or_default();
+        }
+        patch.replacement = Some(value);
+        Ok(())
+    }
+
+    pub fn annotate(&mut self, key: &str, value: Option<&str>) -> Result<(), Stop> {
+        self.set(&["metadata", "annotations", key], value.map(Value::from))
+    }
+
+    /// The changed paths, as `spec.affinity`.
+    pub fn paths(&self) -> Vec<String> {
+        fn collect(patch: &Patch, prefix: &str, paths: &mut Vec<String>) {
+            for (key, below) in &patch.inside {
+                match below.replacement {
+                    Some(_) => paths.push(format!("{prefix}{}", clip(key))),
+                    None => collect(below, &format!("{prefix}{}.", clip(key)), paths),
+                }
+            }
+        }
+        let mut paths = Vec::new();
+        collect(&self.root, "", &mut paths);
+        paths
+    }
+
+    /// Appends the edited object to `out`.
+    pub fn render(mut self, out: &mut String) -> Result<(), Stop> {
+        self.settle_annotations()?;
+        out.reserve(self.object.raw().len() + 1024);
+        splice(self.object, &self.root, out);
+        Ok(())
+    }
+
+    /// Drops the annotations map if the edits empty it, and refuses to overfill it.
+    fn settle_annotations(&mut self) -> Result<(), Stop> {
+        let edited = ANNOTATIONS.iter().try_fold(&mut self.root, |patch, step| patch.inside.get_mut(*step));
+        let Some(edited) = edited else { return Ok(()) };
+        let kept =
+            self.object.at(&ANNOTATIONS).members().filter(|(key, _)| !edited.inside.contains_key(*key));
+        let written = edited.inside.iter().filter_map(|(key, patch)| {
+            Some(key.len() + patch.replacement.as_ref()?.as_ref()?.as_str().map_or(0, str::len))
+        });
+        let written: usize = written.sum();
+        // Escapes only lengthen the raw text, so most objects need no exact count.
+        let near_limit = written + self.object.at(&ANNOTATIONS).raw().len() > limits::ANNOTATION_BYTES;
+        if written == 0 && kept.clone().next().is_none() {
+            edited.replacement = Some(None);
+        } else if near_limit
+            && written + kept.map(|(key, value)| key.len() + value.str_or_empty().len()).sum::<usize>()
+                > limits::ANNOTATION_BYTES
+        {
+            return Err(Stop::reject(format!(
+                "writing {written} bytes of annotations would pass Kubernetes' limit of {} KiB for one object",
+                limits::ANNOTATION_BYTES / 1024
+            )));
+        }
+        Ok(())
+    }
+}
+
+fn splice(json: Json<'_>, patch: &Patch, out: &mut String) {
+    if let Some(replacement) = &patch.replacement {
+        let _ = write!(out, "{}", replacement.as_ref().unwrap_or(&Value::Null));
+    } else if json.is_array() {
+        out.push('[');
+        for (position, item) in json.items().enumerate() {
+            write_child("", item, patch.inside.get(&position.to_string()), out);
+        }
+        out.push(']');
+    } else {
+        out.push('{');
+        for (key, value) in json.pairs() {
+            write_child(key.raw(), value, patch.inside.get(key.str_or_empty()), out);
+        }
+        for (key, below) in patch.inside.iter().filter(|(key, _)| !json.get(key).is_written()) {
+            write_child(&Value::from(key.as_str()).to_string(), json.missing(), Some(below), out);
+        }
+        out.push('}');
+    }
+}
+
+fn write_child(quoted_key: &str, value: Json<'_>, patch: Option<&Patch>, out: &mut String) {
+    if patch.is_some_and(|patch| patch.replacement == Some(None)) {
+        return;
+    }
+    if !out.ends_with(['{', '[']) {
+        out.push(',');
+    }
+    if !quoted_key.is_empty() {
+        out.push_str(quoted_key);
+        out.push(':');
+    }
+    match patch {
+        Some(patch) => splice(value, patch, out),
+        None => out.push_str(value.raw()),
+    }
+}

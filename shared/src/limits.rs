@@ -1,0 +1,26 @@
+//! Past these, a policy refuses at once instead of running into Kubewarden's time limit.
+
+pub const RULES: usize = 2_000;
+pub const TARGETS: usize = 10_000;
+pub const SELECTOR_DEPTH: usize = 32;
+pub const NODE_SELECTOR_TERMS: usize = 256;
+/// The keys and values in all node selector terms of a pod, beyond which etcd could not store it.
+pub const NODE_SELECTOR_WORDS: usize = 100_000;
+pub const INTENT_BYTES: usize = 64 * 1024;
+/// Kubernetes' own limit on all annotations of one object.
+pub const ANNOTATION_BYTES: usize = 256 * 1024;
+/// Faults beyond this many are counted, not listed.
+pub const LISTED_FAULTS: usize = 500;
+
+/// `10000` as `10,000`, as the manuals write it.
+pub fn spelled(limit: usize) -> String {
+    match limit {
+        0..1000 => limit.to_string(),
+        _ => format!("{},{:03}", spelled(limit / 1000), limit % 1000),
+    }
+}
+
+/// The complaint about `count` things where `limit` are allowed.
+pub fn exceeded(count: usize, things: &str, limit: usize) -> String {
+    format!("{count} {things} are over the limit of {}", spelled(limit))
+}

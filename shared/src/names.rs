@@ -1,0 +1,76 @@
+//! Kubernetes' rules for names. Each check returns the rule that the text breaks.
+
+pub type Check = fn(&str) -> Result<(), &'static str>;
+
+fn spelled_with(text: &str, edge: fn(&u8) -> bool, inner: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    bytes.first().is_some_and(edge)
+        && bytes.last().is_some_and(edge)
+        && bytes.iter().all(|byte| edge(byte) || inner.contains(byte))
+}
+
+fn lower_or_digit(byte: &u8) -> bool {
+    byte.is_ascii_lowercase() || byte.is_ascii_digit()
+}
+
+fn is_name_part(text: &str) -> bool {
+    text.len() <= 63 && spelled_with(text, u8::is_ascii_alphanumeric, b"-_.")
+}
+
+fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(|part| spelled_with(part, lower_or_digit, b"-"))
+}
+
+fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+pub fn label_value(text: &str) -> Result<(), &'static str> {
+    require(
+        text.is_empty() || is_name_part(text),
+        "a label value has at most 63 letters, digits, '-', '_' or '.', and starts and ends with a letter or digit",
+    )
+}
+
+pub fn label_key(text: &str) -> Result<(), &'static str> {
+    let valid = is_name_part(text)
+        || text.split_once('/').is_some_and(|(prefix, name)| is_subdomain(prefix) && is_name_part(name));
+    require(
+        valid,
+        "a key is an optional DNS prefix and '/', then at most 63 letters, digits, '-', '_' or '.' that start and end with a letter or digit",
+    )
+}
+
+/// Unlike a label key's, its prefix may hold capitals.
+pub fn annotation_key(text: &str) -> Result<(), &'static str> {
+    label_key(&text.to_ascii_lowercase())
+}
+
+pub fn namespace(text: &str) -> Result<(), &'static str> {
+    require(
+        text.len() <= 63 && spelled_with(text, lower_or_digit, b"-"),
+        "a namespace has at most 63 lower-case letters, digits or '-', and starts and ends with a letter or digit",
+    )
+}
+
+pub fn object_name(text: &str) -> Result<(), &'static str> {
+    require(
+        is_subdomain(text),
+        "an object's name has at most 253 lower-case letters, digits, '-' or '.', and starts and ends with a letter or digit",
+    )
+}
+
+/// A name that is written into comma-separated lists.
+pub fn list_item(text: &str) -> Result<(), &'static str> {
+    let clean = !text.bytes().any(|byte| byte == b',' || byte.is_ascii_control());
+    require(
+        (1..=253).contains(&text.len()) && clean && text.trim_ascii().len() == text.len(),
+        "a name has 1 to 253 characters, no comma or control character, and no space at either end",
+    )
+}
+
+/// One half of `namespace/name` or `provider/name`.
+pub fn id_part(text: &str) -> Result<(), &'static str> {
+    list_item(text)?;
+    require(!text.as_bytes().contains(&b'/'), "a name has no '/'")
+}
