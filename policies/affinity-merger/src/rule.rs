@@ -1,0 +1,133 @@
+//! A rule: the nodes that it allows, and what else it gives a pod.
+
+use std::fmt;
+
+use k8s_openapi::api::core::v1::{NodeSelectorTerm, PreferredSchedulingTerm, Toleration};
+use wherewhen_shared::input::Input;
+use wherewhen_shared::message::{clip, quote, some_of};
+use wherewhen_shared::names;
+use wherewhen_shared::rules::{SCOPED, read_scope};
+use wherewhen_shared::selector::{Requirement, Selector};
+
+use crate::node_set::NodeSet;
+use crate::term;
+use crate::velero::Resources;
+
+#[derive(Clone, Default)]
+pub struct Rule<'a> {
+    pub name: &'a str,
+    pub node_selector: Vec<(&'a str, &'a str)>,
+    /// A node must match one of these, if there are any.
+    pub load_affinity: Vec<Selector<'a>>,
+    pub preferred: Vec<PreferredSchedulingTerm>,
+    pub tolerations: Vec<Toleration>,
+    /// Only Velero's maintenance pods get these.
+    pub resources: Option<Resources>,
+}
+
+impl<'a> Rule<'a> {
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        let input = input.object(&[SCOPED, &["nodeSelector", "loadAffinity", "preferred", "tolerations"]])?;
+        let rule = Self {
+            name: read_scope(input).unwrap_or_default(),
+            node_selector: input.get("nodeSelector").labels(),
+            load_affinity: read_load_affinity(input.get("loadAffinity")),
+            preferred: input.get("preferred").list(read_preference),
+            tolerations: input.get("tolerations").list(read_toleration),
+            resources: None,
+        };
+        rule.check_satisfiable(input);
+        Some(rule)
+    }
+
+    pub fn check_satisfiable(&self, input: Input<'_, '_>) {
+        let pairs = || self.node_selector.iter().map(|(key, value)| Requirement::equals(key, value));
+        let conflict = |entry: &Selector<'a>| {
+            let key = NodeSet::of(pairs().chain(entry.requirements())).impossible_key()?;
+            let sides = pairs().chain(entry.requirements()).filter(|requirement| requirement.key == key);
+            Some(some_of(sides, " and ", |side| quote(&side.to_string())))
+        };
+        if let Some(conflicts) = self.load_affinity.iter().map(conflict).collect::<Option<Vec<_>>>()
+            && !conflicts.is_empty()
+        {
+            let conflicts = some_of(conflicts, ", or ", |conflict| conflict);
+            input
+                .get("loadAffinity")
+                .fault(format_args!("no node could satisfy this: it would need {conflicts}"));
+        }
+    }
+}
+
+pub fn read_load_affinity<'a>(input: Input<'a, '_>) -> Vec<Selector<'a>> {
+    input.list(read_entry)
+}
+
+pub fn read_entry<'a>(input: Input<'a, '_>) -> Option<Selector<'a>> {
+    read_node_selector(input.object(&[&["nodeSelector"]])?)
+}
+
+/// An empty selector would become an empty term, which matches no node.
+fn read_node_selector<'a>(entry: Input<'a, '_>) -> Option<Selector<'a>> {
+    let input = entry.get("nodeSelector");
+    let selector = Selector::read_for_nodes(input);
+    if !Selector::is_narrowing(input.json) {
+        return entry
+            .fail("has no requirement; give matchLabels or matchExpressions, indented under nodeSelector");
+    }
+    selector.filter(|selector| selector.requirements().next().is_some())
+}
+
+fn read_preference(input: Input<'_, '_>) -> Option<PreferredSchedulingTerm> {
+    let input = input.object(&[&["weight", "nodeSelector"]])?;
+    let weight = input.get("weight").required().integer(1..=100);
+    let expressions =
+        read_node_selector(input)?.requirements().map(|requirement| term::encode(&requirement)).collect();
+    Some(PreferredSchedulingTerm {
+        weight: weight?,
+        preference: NodeSelectorTerm { match_expressions: Some(expressions), match_fields: None },
+    })
+}
+
+pub fn read_toleration(input: Input<'_, '_>) -> Option<Toleration> {
+    let input = input.object(&[&["key", "operator", "value", "effect", "tolerationSeconds"]])?;
+    // The API server drops empty strings, so here they mean "not given".
+    let field =
+        |key| Some(input.get(key)).filter(|field| field.is_given() && field.json.as_str() != Some(""));
+    let one_of = |key, names: &[&'static str]| {
+        field(key)?.choice(&names.iter().map(|name| (*name, *name)).collect::<Vec<_>>())
+    };
+    let operator = one_of("operator", &["Equal", "Exists"]);
+    let effect = one_of("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+    match (operator == Some("Exists"), field("key"), field("value")) {
+        (true, _, Some(value)) => value.fault("must be left out with the operator Exists"),
+        (false, None, _) => input.get("key").fault("is required, unless the operator is Exists"),
+        _ => {}
+    }
+    let seconds = input.get("tolerationSeconds");
+    if seconds.is_given() && effect != Some("NoExecute") {
+        seconds.fault("needs the effect NoExecute");
+    }
+    Some(Toleration {
+        key: field("key").and_then(|key| key.name(names::label_key)).map(str::to_owned),
+        operator: operator.map(str::to_owned),
+        value: field("value").and_then(|value| value.name(names::label_value)).map(str::to_owned),
+        effect: effect.map(str::to_owned),
+        toleration_seconds: seconds.integer(i64::MIN..=i64::MAX),
+    })
+}
+
+/// What the rule does, for the `decision` annotation.
+impl fmt::Display for Rule<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pairs = some_of(&self.node_selector, ",", |(key, value)| format!("{key}={value}"));
+        let entries = some_of(&self.load_affinity, " or ", |entry| clip(&entry.to_string()).into_owned());
+        let effects = [
+            (pairs.is_empty(), format!("nodeSelector {pairs}")),
+            (entries.is_empty(), format!("nodes with {entries}")),
+            (self.preferred.is_empty(), "preferences".to_owned()),
+            (self.tolerations.is_empty(), "tolerations".to_owned()),
+            (self.resources.is_none(), "resources".to_owned()),
+        ];
+        f.write_str(&some_of(effects.into_iter().filter(|(absent, _)| !absent), ", ", |(_, effect)| effect))
+    }
+}

@@ -1,0 +1,125 @@
+//! OADP's DataProtectionApplication: checked, and its node agent's labels merged into `loadAffinity`.
+
+use serde_json::{Map, Value, json};
+use wherewhen_shared::baseline::{Draft, Place};
+use wherewhen_shared::input::Reading;
+use wherewhen_shared::json::{Document, Edits, Json};
+use wherewhen_shared::message::some_of;
+use wherewhen_shared::{Context, Decision, Stop, keys};
+
+use super::configuration::Configuration;
+use crate::alternatives::{self, Form, Narrowing, as_list};
+
+const FIELD: &str = "loadAffinity";
+const PATH: &[&str] = &["spec", "configuration", "nodeAgent", FIELD];
+const MATCH_LABELS: &[&str] = &["nodeSelector", "matchLabels"];
+
+pub fn decide_application<'a>(context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+    let place = Place::new(&[FIELD]);
+    let fields = json!({ FIELD: context.request.object.at(PATH).to_value()? });
+    let mut draft = Draft::open(fields, keys::AFFINITY_BASELINE, context);
+    alternatives::take_back::<Entries>(&mut draft, &place);
+
+    let owners = with_entries(draft.get(&place), context)?;
+    let input = owners.at(&["spec", "configuration"]);
+    let configuration = Reading::tolerant(owners)
+        .of(input, |input| Some(Configuration::read(input)))
+        .map_err(|faults| Stop::reject(format!("this DataProtectionApplication is not valid: {faults}")))?;
+    configuration.warnings().for_each(|warning| context.warn(warning));
+    let agent = &configuration.node_agent;
+    if !input.at(&["nodeAgent", "podConfig"]).is_null()
+        && (agent.load_affinity.len() > 1
+            || agent.load_affinity.iter().any(|entry| !entry.expressions.is_empty()))
+    {
+        context.warn("OADP refuses at reconcile any nodeAgent.podConfig beside several loadAffinity entries or beside matchExpressions".to_owned());
+    }
+
+    let mut decision = Decision::unchanged(context);
+    if agent.node_selector.is_empty() {
+        decision
+            .reasons
+            .push("restored nodeAgent.loadAffinity: nodeAgent.podConfig has no nodeSelector".to_owned());
+    } else {
+        add_labels(as_list(draft.get(&place)), &agent.node_selector).write::<Entries>(&mut draft, &place)?;
+        decision.reasons.push(format!(
+            "added {} from nodeAgent.podConfig.nodeSelector to nodeAgent.loadAffinity, so that data movers run where a node agent does",
+            some_of(&agent.node_selector, ",", |(key, value)| format!("{key}={value}"))
+        ));
+    }
+    let fields = draft.finish(&mut decision.edits)?;
+    decision.edits.set(PATH, place.get(&fields).cloned())?;
+    Ok(decision)
+}
+
+/// The request's object with other entries, so that faults are found in the owner's own text.
+fn with_entries<'a>(entries: Option<&Value>, context: &Context<'a>) -> Result<Json<'a>, Stop> {
+    let mut edits = Edits::new(context.request.object);
+    edits.set(PATH, entries.cloned())?;
+    if edits.is_empty() {
+        return Ok(context.request.object);
+    }
+    let mut text = String::new();
+    edits.render(&mut text)?;
+    Document::parse(text)
+        .map(|document| context.keep(document))
+        .map_err(|error| Stop::reject(format!("the restored object is {error}")))
+}
+
+fn add_labels(entries: &[Value], labels: &[(&str, &str)]) -> Narrowing {
+    let mut narrowing = Narrowing::default();
+    let missing_from = |entry: Option<&Value>| {
+        let own = entry.and_then(|entry| Place::new(MATCH_LABELS).get(entry));
+        labels
+            .iter()
+            .filter(|(key, _)| own.and_then(|own| own.get(key)).is_none())
+            .map(|(key, value)| json!({ *key: value }))
+            .collect::<Vec<_>>()
+    };
+    if entries.is_empty() {
+        narrowing.push(None, missing_from(None));
+    }
+    for (position, entry) in entries.iter().enumerate() {
+        narrowing.push(Some(position), missing_from(Some(entry)));
+    }
+    narrowing
+}
+
+/// An entry's parts are its labels, each as a map of one pair, and its expressions.
+struct Entries;
+
+impl Entries {
+    fn labels(entry: &mut Value) -> Option<&mut Map<String, Value>> {
+        let map = MATCH_LABELS.iter().try_fold(entry, |value, key| {
+            let child = value.as_object_mut()?.entry(*key).or_insert(Value::Null);
+            if child.is_null() {
+                *child = json!({});
+            }
+            Some(child)
+        });
+        map?.as_object_mut()
+    }
+}
+
+impl Form for Entries {
+    fn parts(entry: &Value) -> Vec<Value> {
+        let labels = Place::new(MATCH_LABELS).get(entry).and_then(Value::as_object).into_iter().flatten();
+        let expressions = as_list(entry.pointer("/nodeSelector/matchExpressions")).iter().cloned();
+        labels.map(|(key, value)| json!({ key: value })).chain(expressions).collect()
+    }
+
+    fn add(entry: &mut Value, part: &Value) {
+        if let (Some(labels), Some(pair)) = (Self::labels(entry), part.as_object()) {
+            labels.extend(pair.clone());
+        }
+    }
+
+    fn strip(entry: &mut Value, is_ours: impl Fn(&Value) -> bool) {
+        let Some(labels) = Self::labels(entry) else { return };
+        labels.retain(|key, value| !is_ours(&json!({ key: value })));
+        if labels.is_empty()
+            && let Some(selector) = entry.get_mut("nodeSelector").and_then(Value::as_object_mut)
+        {
+            selector.remove("matchLabels");
+        }
+    }
+}

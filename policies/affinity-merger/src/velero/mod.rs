@@ -1,0 +1,113 @@
+//! Velero and OADP node selection. The `velero` setting compiles to ordinary rules.
+
+mod application;
+mod config_map;
+mod configuration;
+mod maintenance;
+
+use wherewhen_shared::input::{Input, Reading};
+use wherewhen_shared::json::Json;
+use wherewhen_shared::selector::Labels;
+use wherewhen_shared::{Context, Decision, Stop, keys, names};
+
+pub use application::decide_application;
+use configuration::Configuration;
+pub use maintenance::Resources;
+
+use crate::merge::{Selection, merge};
+use crate::rule::{Rule, read_load_affinity, read_toleration};
+
+/// The `velero` setting, read only for requests in its namespace.
+pub struct Velero<'a> {
+    json: Json<'a>,
+    reading: Reading<'a>,
+}
+
+struct Setting<'a> {
+    configuration: Configuration<'a>,
+    data_mover: Rule<'a>,
+}
+
+impl<'a> Setting<'a> {
+    fn read(input: Input<'a, '_>) -> Option<Self> {
+        let input = input.object(&[&["namespace", "dataMover"], configuration::KEYS])?;
+        input.get("namespace").required().name(names::namespace);
+        let configuration = Configuration::read(input);
+        let mover = input.get("dataMover");
+        mover.object(&[&["loadAffinity", "tolerations"]]);
+        let data_mover = Rule {
+            name: "velero.dataMover",
+            load_affinity: read_load_affinity(mover.get("loadAffinity")),
+            tolerations: mover.get("tolerations").list(read_toleration),
+            ..Rule::default()
+        };
+        configuration.check_satisfiable(input);
+        let agent = &configuration.node_agent;
+        let can_run =
+            |rules: &[Rule<'a>]| merge(Selection { node_selector: Vec::new(), terms: None }, rules).map(drop);
+        if !data_mover.load_affinity.is_empty()
+            && can_run(std::slice::from_ref(agent)).is_ok()
+            && let Err(Stop::Reject(why)) = can_run(&[agent.clone(), data_mover.clone()])
+        {
+            mover
+                .get("loadAffinity")
+                .fault(format_args!("leaves data movers no node that has a node agent: {why}"));
+        }
+        Some(Self { configuration, data_mover })
+    }
+}
+
+impl<'a> Velero<'a> {
+    pub fn defer(input: Input<'a, '_>) -> Self {
+        Self { json: input.json, reading: input.reading() }
+    }
+
+    pub fn check(input: Input<'a, '_>) {
+        Setting::read(input);
+    }
+
+    fn setting(&self, context: &Context<'a>) -> Result<Option<Setting<'a>>, Stop> {
+        let applies = self.json.get("namespace").as_text() == Some(context.request.namespace);
+        applies.then(|| self.reading.of(self.json, Setting::read).map_err(Stop::invalid_settings)).transpose()
+    }
+
+    pub fn rules_for(
+        &self,
+        context: &Context<'a>,
+        labels: &Labels<'_>,
+        spec: Json<'a>,
+    ) -> Result<Vec<Rule<'a>>, Stop> {
+        let Some(Setting { configuration, data_mover }) = self.setting(context)? else {
+            return Ok(Vec::new());
+        };
+        let has = |key, value| labels.get(key) == Some(value);
+        let is_agent = has("name", "node-agent") || has("role", "node-agent");
+        let is_mover =
+            labels.get("velero.io/data-upload").or(labels.get("velero.io/data-download")).is_some();
+        // A restore pins its mover to the node of the workload's volume.
+        let is_pinned = !spec.get("nodeName").str_or_empty().is_empty()
+            || !spec.at(&["nodeSelector", "kubernetes.io/hostname"]).is_null();
+        let rules = [
+            (if is_mover { !is_pinned } else { is_agent }).then_some(configuration.node_agent),
+            (is_mover && !is_pinned).then_some(data_mover),
+            (has("deploy", "velero") || has("name", "velero")).then_some(configuration.server),
+            labels.get("velero.io/repo-name").map(|_| configuration.maintenance.rule_for(spec)),
+        ];
+        let has_effect = |rule: &Rule<'_>| {
+            !(rule.node_selector.is_empty()
+                && rule.load_affinity.is_empty()
+                && rule.tolerations.is_empty()
+                && rule.resources.is_none())
+        };
+        Ok(rules.into_iter().flatten().filter(has_effect).collect())
+    }
+
+    pub fn decide_config_map(&self, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+        if context.request.labels.get(keys::VELERO_CONFIG) == Some("node-agent")
+            && let Some(setting) = self.setting(context)?
+        {
+            return config_map::fill(&setting.configuration, context);
+        }
+        Ok(Decision::unchanged(context))
+    }
+}
