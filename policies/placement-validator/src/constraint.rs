@@ -1,0 +1,81 @@
+//! Constraints: which clusters an object in their scope may use.
+
+use std::collections::BTreeMap;
+
+use wherewhen_shared::input::Input;
+use wherewhen_shared::message::quote;
+use wherewhen_shared::rules::{SCOPED, read_scope};
+use wherewhen_shared::selector::{Requirement, Selector};
+use wherewhen_shared::targets::Target;
+
+pub struct Constraint<'a> {
+    name: &'a str,
+    targets: Selector<'a>,
+    allow_restricted: bool,
+}
+
+impl<'a> Constraint<'a> {
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        let input = input.object(&[SCOPED, &["targetSelector", "allowRestricted"]])?;
+        Some(Self {
+            name: read_scope(input).unwrap_or_default(),
+            targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),
+            allow_restricted: input.get("allowRestricted").flag().unwrap_or(false),
+        })
+    }
+}
+
+/// One requirement of a constraint.
+pub struct Demand<'a> {
+    constraint: &'a str,
+    requirement: Requirement<'a>,
+}
+
+impl Demand<'_> {
+    pub fn objection(&self) -> String {
+        format!(
+            "is forbidden by constraint {}, which requires {}",
+            quote(self.constraint),
+            quote(&self.requirement.to_string())
+        )
+    }
+}
+
+/// The constraints that apply, by label key, so that a cluster meets only those about its own labels.
+pub struct Constraints<'a> {
+    pub allow_restricted: bool,
+    by_key: BTreeMap<&'a str, Vec<Demand<'a>>>,
+    required_keys: Vec<&'a str>,
+}
+
+impl<'a> Constraints<'a> {
+    pub fn new(constraints: Vec<Constraint<'a>>) -> Self {
+        let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for Constraint { name, targets, .. } in &constraints {
+            for requirement in targets.requirements() {
+                by_key.entry(requirement.key).or_default().push(Demand { constraint: name, requirement });
+            }
+        }
+        let required = by_key
+            .iter()
+            .filter(|(_, demands)| demands.iter().any(|demand| !demand.requirement.allows(None)));
+        let required_keys = required.map(|(key, _)| *key).collect();
+        Self {
+            allow_restricted: constraints.iter().any(|constraint| constraint.allow_restricted),
+            by_key,
+            required_keys,
+        }
+    }
+
+    pub fn broken_by(&self, target: &Target<'a>) -> Option<&Demand<'a>> {
+        if self.by_key.is_empty() {
+            return None;
+        }
+        let missing =
+            self.required_keys.iter().filter(|key| target.label(key).is_none()).map(|key| (*key, None));
+        let mut labels = missing.chain(target.labels.members().map(|(key, value)| (key, value.as_text())));
+        labels.find_map(|(key, value)| {
+            self.by_key.get(key)?.iter().find(|demand| !demand.requirement.allows(value))
+        })
+    }
+}

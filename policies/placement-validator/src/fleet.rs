@@ -1,0 +1,162 @@
+//! The inventory as intents see it: clusters named `provider/name`.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use wherewhen_shared::Context;
+use wherewhen_shared::message::{clip, did_you_mean, names, quote};
+use wherewhen_shared::targets::Target;
+
+use crate::constraint::Constraints;
+
+/// A position in the fleet, which is in order of name.
+pub type ClusterId = usize;
+
+/// A provider, a label key, and its value if one is asked for.
+pub type LabelQuery<'a> = (&'a str, &'a str, Option<&'a str>);
+
+pub struct Fleet<'a> {
+    clusters: Vec<Target<'a>>,
+    constraints: Constraints<'a>,
+    is_forbidden: Vec<OnceCell<bool>>,
+}
+
+impl<'a> Fleet<'a> {
+    /// `targets` are sorted by name.
+    pub fn new(mut targets: Vec<Target<'a>>, constraints: Constraints<'a>, context: &Context<'_>) -> Self {
+        for namesakes in targets.chunk_by_mut(|a, b| a.id.name == b.id.name) {
+            namesakes.sort_by_key(|target| (target.provider, target.is_listed));
+        }
+        targets.dedup_by(|later, first| {
+            let is_twin = (later.id.name, later.provider) == (first.id.name, first.provider);
+            if is_twin {
+                context.warn(format!(
+                    "targets {} and {} have the same provider and name; only the first is used",
+                    first.id.shown(),
+                    later.id.shown()
+                ));
+            }
+            is_twin
+        });
+        Self { is_forbidden: vec![OnceCell::new(); targets.len()], clusters: targets, constraints }
+    }
+
+    pub fn len(&self) -> usize {
+        self.clusters.len()
+    }
+
+    pub fn target(&self, cluster: ClusterId) -> Option<&Target<'a>> {
+        self.clusters.get(cluster)
+    }
+
+    pub fn name_parts(&self, cluster: ClusterId) -> [&'a str; 3] {
+        let Some(target) = self.target(cluster) else { return [""; 3] };
+        target.provider.map_or(["", "", target.id.name], |provider| [provider, "/", target.id.name])
+    }
+
+    pub fn name(&self, cluster: ClusterId) -> String {
+        self.name_parts(cluster).concat()
+    }
+
+    pub fn shown(&self, cluster: ClusterId) -> String {
+        clip(&self.name(cluster)).into_owned()
+    }
+
+    pub fn names(&self, clusters: impl IntoIterator<Item = ClusterId>) -> String {
+        wherewhen_shared::message::some_of(clusters, ", ", |cluster| self.shown(cluster))
+    }
+
+    pub fn find(&self, provider: &str, name: &str) -> Option<ClusterId> {
+        self.clusters
+            .binary_search_by_key(&(name, Some(provider)), |target| (target.id.name, target.provider))
+            .ok()
+    }
+
+    /// The clusters that `provider/name`, or a bare name, may mean.
+    pub fn meant_by(&self, text: &str) -> std::ops::Range<ClusterId> {
+        match text.split_once('/') {
+            Some((provider, name)) => self.find(provider, name).map_or(0..0, |cluster| cluster..cluster + 1),
+            None => {
+                self.clusters.partition_point(|target| target.id.name < text)
+                    ..self.clusters.partition_point(|target| target.id.name <= text)
+            }
+        }
+    }
+
+    /// Why `text` does not mean one cluster. This compares it with every name, so call it for few.
+    pub fn explain_unknown(&self, text: &str) -> String {
+        let meant = self.meant_by(text);
+        if !meant.is_empty() {
+            return format!(
+                "{} could be any of {}; give the provider too",
+                quote(text),
+                names(meant.map(|cluster| self.name(cluster)))
+            );
+        }
+        let nameable =
+            (0..self.len()).filter(|cluster| !self.is_off_limits(*cluster)).map(|cluster| self.name(cluster));
+        let hint = match text.contains('/') {
+            true => did_you_mean(text, nameable.filter(|name| name.contains('/'))),
+            false => did_you_mean(
+                text,
+                nameable.map(|name| name.rsplit('/').next().unwrap_or_default().to_owned()),
+            ),
+        };
+        format!("there is no cluster {}{hint}", quote(text))
+    }
+
+    /// The clusters of each query, found in one pass. Restricted ones are left out.
+    pub fn labelled(
+        &self,
+        queries: impl Iterator<Item = LabelQuery<'a>>,
+    ) -> BTreeMap<LabelQuery<'a>, Vec<ClusterId>> {
+        let mut by_key: BTreeMap<&str, BTreeMap<_, Vec<ClusterId>>> = BTreeMap::new();
+        for (provider, key, value) in queries {
+            by_key.entry(key).or_default().entry((value, provider)).or_default();
+        }
+        for (cluster, target) in
+            self.clusters.iter().enumerate().filter(|(cluster, _)| !self.is_off_limits(*cluster))
+        {
+            for (key, value) in target.labels.members() {
+                let Some((wanted, provider)) = by_key.get_mut(key).zip(target.provider) else { continue };
+                for value in [None, Some(value.as_text().unwrap_or_default())] {
+                    if let Some(clusters) = wanted.get_mut(&(value, provider)) {
+                        clusters.push(cluster);
+                    }
+                }
+            }
+        }
+        let flat = |(key, wanted): (&'a str, BTreeMap<_, _>)| {
+            wanted.into_iter().map(move |((value, provider), clusters)| ((provider, key, value), clusters))
+        };
+        by_key.into_iter().flat_map(flat).collect()
+    }
+
+    /// Restricted, with no constraint that allows it.
+    pub fn is_off_limits(&self, cluster: ClusterId) -> bool {
+        !self.constraints.allow_restricted && self.target(cluster).is_some_and(|target| target.restricted)
+    }
+
+    pub fn is_forbidden(&self, cluster: ClusterId) -> bool {
+        let judge =
+            || self.target(cluster).is_some_and(|target| self.constraints.broken_by(target).is_some());
+        self.is_forbidden.get(cluster).is_some_and(|known| *known.get_or_init(judge))
+    }
+
+    pub fn is_available(&self, cluster: ClusterId) -> bool {
+        self.target(cluster).is_some_and(Target::is_available)
+    }
+
+    /// The cluster's name, and the gravest thing against it.
+    pub fn objection(&self, cluster: ClusterId) -> String {
+        let against = self.target(cluster).and_then(|target| match self.is_off_limits(cluster) {
+            true => Some("is restricted, and no constraint that applies has allowRestricted".to_owned()),
+            false => self
+                .constraints
+                .broken_by(target)
+                .map(|demand| demand.objection())
+                .or_else(|| target.unavailability()),
+        });
+        format!("{} {}", self.shown(cluster), against.unwrap_or_default())
+    }
+}

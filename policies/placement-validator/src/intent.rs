@@ -1,0 +1,163 @@
+//! The form of an intent, in both of EMCO's spellings.
+
+use std::fmt;
+
+use wherewhen_shared::input::{Input, Reading};
+use wherewhen_shared::json::{Document, Json};
+use wherewhen_shared::locator::Locator;
+use wherewhen_shared::{Context, Stop, limits};
+
+use crate::yaml;
+
+const PROVIDER: [&str; 2] = ["provider-name", "clusterProvider"];
+const NAME: [&str; 2] = ["cluster-name", "cluster"];
+const LABEL: [&str; 2] = ["cluster-label-name", "clusterLabel"];
+
+pub struct Leaf<'a> {
+    pub at: Position,
+    pub provider: &'a str,
+    pub pick: Pick<'a>,
+}
+
+pub enum Pick<'a> {
+    Name(&'a str),
+    Label { key: &'a str, value: Option<&'a str> },
+}
+
+pub enum Entry<'a> {
+    Each(Leaf<'a>),
+    AnyOf(Position, Vec<Leaf<'a>>),
+}
+
+/// Entries in the order that numbers the groups.
+pub struct Intent<'a>(pub Vec<Entry<'a>>);
+
+/// A path such as `allOf[2].anyOf[0]`.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    all_of: Option<usize>,
+    any_of: Option<usize>,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.all_of, self.any_of) {
+            (Some(outer), Some(inner)) => write!(f, "allOf[{outer}].anyOf[{inner}]"),
+            (Some(outer), None) => write!(f, "allOf[{outer}]"),
+            (None, Some(inner)) => write!(f, "anyOf[{inner}]"),
+            (None, None) => f.write_str("anyOf"),
+        }
+    }
+}
+
+impl<'a> Intent<'a> {
+    pub fn read(source: Json<'a>, locator: Locator<'_>, context: &Context<'a>) -> Result<Self, Stop> {
+        let malformed = |problem: &dyn fmt::Display| {
+            Stop::reject(format!("the placement intent in {locator} is not valid: {problem}"))
+        };
+        let size = source.as_str().map_or_else(|| source.compact_len(), str::len);
+        if size > limits::INTENT_BYTES {
+            return Err(malformed(&format_args!(
+                "its {size} bytes are over the limit of {} KiB",
+                limits::INTENT_BYTES / 1024
+            )));
+        }
+        let json = match source.as_str() {
+            Some(text) => context.keep(parse(text).map_err(|problem| malformed(&problem))?),
+            None => source,
+        };
+        if is_deeper_than(json, limits::SELECTOR_DEPTH) {
+            return Err(malformed(&yaml::too_deep()));
+        }
+        Reading::strict(json).of(json, Self::read_form).map_err(|faults| malformed(&faults))
+    }
+
+    fn read_form(outer: Input<'a, '_>) -> Option<Self> {
+        const LISTS: &[&str] = &["allOf", "anyOf"];
+        let input = if outer.get("intent").json.is_written() {
+            outer.object(&[&["intent"]])?.get("intent")
+        } else {
+            outer
+        };
+        if input.is_given() {
+            input.object(&[LISTS])?;
+        }
+        if LISTS.iter().all(|key| input.get(key).json.items().next().is_none()) {
+            input.fault("it names no cluster; give allOf or anyOf with at least one leaf");
+        }
+        let entry = |(position, entry)| read_entry(entry, Position { all_of: Some(position), any_of: None });
+        let mut entries: Vec<_> = input.get("allOf").items().enumerate().filter_map(entry).collect();
+        let any_of = read_leaves(input.get("anyOf"), Position::default());
+        entries.extend((!any_of.is_empty()).then(|| Entry::AnyOf(Position::default(), any_of)));
+        Some(Self(entries))
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = &Leaf<'a>> {
+        self.0.iter().flat_map(|entry| match entry {
+            Entry::Each(leaf) => std::slice::from_ref(leaf),
+            Entry::AnyOf(_, leaves) => leaves,
+        })
+    }
+}
+
+fn parse(text: &str) -> Result<Document<'static>, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    Document::parse(text.to_owned())
+        .or_else(|_| Document::parse(yaml::to_json(text)?).map_err(|error| format!("it is {error}")))
+}
+
+fn is_deeper_than(json: Json<'_>, levels: usize) -> bool {
+    let mut inside = json.items().chain(json.members().map(|(_, value)| value));
+    inside.any(|value| levels == 0 || is_deeper_than(value, levels - 1))
+}
+
+fn read_entry<'a>(input: Input<'a, '_>, at: Position) -> Option<Entry<'a>> {
+    let Some(any_of) = input.get("anyOf").given() else { return read_leaf(input, at).map(Entry::Each) };
+    input.object(&[&["anyOf"], &PROVIDER, &NAME, &LABEL])?;
+    if let Some(key) = [PROVIDER, NAME, LABEL].as_flattened().iter().find(|key| input.get(key).is_given()) {
+        input.fault(format_args!("has {key} beside anyOf; an entry is either a leaf or an anyOf"));
+    }
+    if any_of.json.is_array() && any_of.json.items().next().is_none() {
+        any_of.fault("is empty, so no cluster could satisfy it");
+    }
+    Some(Entry::AnyOf(at, read_leaves(any_of, at)))
+}
+
+fn read_leaves<'a>(list: Input<'a, '_>, at: Position) -> Vec<Leaf<'a>> {
+    list.items()
+        .enumerate()
+        .filter_map(|(position, leaf)| read_leaf(leaf, Position { any_of: Some(position), ..at }))
+        .collect()
+}
+
+fn read_leaf<'a>(input: Input<'a, '_>, at: Position) -> Option<Leaf<'a>> {
+    let input = input.required().object(&[&PROVIDER, &NAME, &LABEL, &["anyOf", "allOf"]])?;
+    if let Some(key) = ["anyOf", "allOf"].into_iter().find(|key| input.get(key).is_given()) {
+        return input.fail(format_args!(
+            "nests {key} too deeply; the only nesting is an anyOf of leaves inside allOf"
+        ));
+    }
+    let field = |[first, second]: [&'static str; 2]| {
+        input.get_any(first, &[second]).given().filter(|field| field.json.as_str() != Some(""))
+    };
+    let provider = field(PROVIDER)
+        .or_else(|| input.fail("has no provider; give provider-name or clusterProvider"))
+        .and_then(Input::text);
+    let pick = match (field(NAME), field(LABEL)) {
+        (Some(name), None) => Pick::Name(name.text()?),
+        (None, Some(label)) => {
+            let text = label.text()?;
+            text.split_once('=').map_or(Pick::Label { key: text, value: None }, |(key, value)| Pick::Label {
+                key,
+                value: Some(value),
+            })
+        }
+        (Some(_), Some(_)) => return input.fail("has both a cluster name and a cluster label; keep one"),
+        (None, None) => {
+            return input.fail(
+                "has neither a cluster name nor a cluster label; give cluster-name or cluster-label-name",
+            );
+        }
+    };
+    Some(Leaf { at, provider: provider?, pick })
+}

@@ -1,0 +1,152 @@
+//! Checks an object's placement intent: its form, that the inventory can satisfy it, and that the
+//! clusters chosen for it honour it.
+
+mod chosen;
+mod constraint;
+mod fleet;
+mod groups;
+mod intent;
+mod matching;
+mod record;
+mod settings;
+mod yaml;
+
+use wherewhen_shared::cluster::Kind;
+use wherewhen_shared::input::Input;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::rules::Rules;
+use wherewhen_shared::selector::Labels;
+use wherewhen_shared::targets::{self, Inventory, Spread};
+use wherewhen_shared::{Context, Decision, Policy, Stop, export_policy};
+
+use chosen::Chosen;
+use constraint::{Constraint, Constraints};
+use fleet::Fleet;
+use intent::Intent;
+use record::Recorder;
+pub use settings::Settings;
+
+pub struct PlacementValidator;
+
+export_policy!(PlacementValidator);
+
+impl Policy for PlacementValidator {
+    type Settings<'a> = Settings<'a>;
+
+    const NAME: &'static str = "placement-validator";
+    const KEYS: &'static [&'static [&'static str]] = &[targets::KEYS, settings::KEYS];
+    const GUARDS_TERMINATING: bool = true;
+
+    fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
+        Settings::read(input)
+    }
+
+    fn check_rules<'a>(_: &Self::Settings<'a>, input: Input<'a, '_>) {
+        Inventory::check(input);
+        Rules::check(input.get("constraints"), Constraint::read);
+    }
+
+    fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
+        let kinds = [
+            settings.inventory.reads(),
+            settings.constraints.reads(),
+            settings.intent_from.reads(),
+            settings.chosen_from.reads(),
+        ];
+        kinds.into_iter().flatten().collect()
+    }
+
+    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+        let request = &context.request;
+        let new = Placement::on(request.object, settings, context);
+        let Some(old) = request.old else { return check(settings, new?, None, context) };
+        let (mut new, earlier) = (new?, Placement::on(old, settings, context)?);
+
+        let same_intent = new.intent.same_as(earlier.intent);
+        let recorded = settings.record && !earlier.intent.is_null();
+        if new.chosen.is_empty() && (recorded || request.is_terminating()) {
+            new.chosen = earlier.chosen;
+        }
+        if same_intent && new.chosen.same_as(earlier.chosen) {
+            if request.is_terminating() {
+                return Ok(Decision::unchanged(context));
+            }
+            // With nothing new to check, an outage cannot block the edit.
+            if request.labels == Labels::of(old) {
+                return Recorder::new(settings, context).put_back(old, new.chosen);
+            }
+        }
+        check(settings, new, Some(earlier), context)
+    }
+}
+
+/// What an object says about where it goes.
+#[derive(Clone, Copy)]
+struct Placement<'a> {
+    intent: Json<'a>,
+    chosen: Chosen<'a>,
+}
+
+impl<'a> Placement<'a> {
+    fn on(object: Json<'a>, settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
+        let intent = settings.intent_from.find(object, context)?;
+        Ok(Self {
+            intent,
+            chosen: Chosen::at(settings.chosen_from, settings.chosen_from.find(object, context)?),
+        })
+    }
+}
+
+fn check<'a>(
+    settings: &Settings<'a>,
+    new: Placement<'a>,
+    old: Option<Placement<'a>>,
+    context: &Context<'a>,
+) -> Result<Decision<'a>, Stop> {
+    let recorder = Recorder::new(settings, context);
+    // A list that we wrote for another intent is ours to write again.
+    let is_stale = settings.record
+        && old.is_some_and(|old| !old.intent.same_as(new.intent) && old.chosen.same_as(new.chosen));
+    let fleet = || {
+        let constraints = settings.constraints.matching(
+            context,
+            &context.request.labels,
+            |_| Ok(true),
+            Constraint::read,
+        )?;
+        Ok::<_, Stop>(Fleet::new(
+            settings.inventory.targets(context)?,
+            Constraints::new(constraints),
+            context,
+        ))
+    };
+
+    if new.intent.is_null() {
+        if settings.require_intent {
+            return Err(Stop::reject(format!(
+                "a placement intent is required; give one in {}",
+                settings.intent_from
+            )));
+        }
+        if !(is_stale || new.chosen.is_empty() || settings.inventory.is_empty()) {
+            new.chosen.check_without_intent(&fleet()?, context)?;
+        }
+        return recorder.erase(is_stale);
+    }
+
+    let intent = Intent::read(new.intent, settings.intent_from, context)?;
+    if settings.inventory.is_empty() {
+        return Ok(Decision::unchanged(context));
+    }
+    let fleet = fleet()?;
+    let earlier = old.map(|old| old.chosen.known(&fleet)).unwrap_or_default();
+    let groups = groups::resolve(&intent, &fleet, &earlier, context)?;
+    if settings.record && (is_stale || new.chosen.is_empty()) {
+        let picked = groups::choose(&groups, &fleet, &earlier, Spread::of(&context.request));
+        return recorder.write_choice(&groups, &picked, &fleet, new.chosen);
+    }
+    if !new.chosen.is_empty() {
+        new.chosen.check_against(&groups, &fleet)?;
+    }
+    recorder.write_groups(&groups, &fleet, new.chosen)
+}

@@ -1,0 +1,73 @@
+//! What a request asks for, given the target that the object names and the one that it had.
+
+use wherewhen_shared::message::some_of;
+use wherewhen_shared::targets::TargetId;
+use wherewhen_shared::{Context, Stop};
+
+use crate::Settings;
+use crate::places::{Claim, Place};
+
+pub enum Assignment<'a> {
+    Untouched,
+    /// Write the old target to these places. The cluster is not read.
+    Keep {
+        target: TargetId<'a>,
+        places: Vec<Place<'a>>,
+    },
+    /// Choose among the candidates that fit every claim.
+    Choose {
+        claims: Vec<Claim<'a>>,
+    },
+}
+
+impl<'a> Assignment<'a> {
+    pub fn of(settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
+        let request = &context.request;
+        let claims = settings.places.iter().filter_map(|place| place.claim_on(request.object));
+        let Some(old) = request.old else {
+            let claims: Vec<_> = claims.collect();
+            return match Place::Annotation.claim_on(request.object) {
+                // The audit scanner sends objects that were placed long ago as if they were new.
+                Some(own) if request.user().is_none() => {
+                    if claims.iter().all(|claim| claim.fits(own.named)) {
+                        Ok(Self::Untouched)
+                    } else {
+                        Err(disagreement(&claims))
+                    }
+                }
+                _ => Ok(Self::Choose { claims }),
+            };
+        };
+
+        let is_new =
+            |claim: &Claim<'a>| claim.place.claim_on(old).is_none_or(|earlier| earlier.named != claim.named);
+        let changed: Vec<_> = claims.filter(is_new).collect();
+        let Some(had) = Place::Annotation.claim_on(old).map(|claim| claim.named) else {
+            return Ok(if changed.is_empty() { Self::Untouched } else { Self::Choose { claims: changed } });
+        };
+        match changed.iter().find(|claim| !claim.fits(had)) {
+            None if request.is_terminating() => Ok(Self::Untouched),
+            None => {
+                // A place that disagreed before, and still does, is not ours to move.
+                let is_ours =
+                    |place: &&Place<'a>| place.claim_on(request.object).is_none_or(|claim| claim.fits(had));
+                Ok(Self::Keep {
+                    target: had,
+                    places: settings.places.iter().filter(is_ours).copied().collect(),
+                })
+            }
+            Some(_) if settings.allow_reassignment => Ok(Self::Choose { claims: changed }),
+            Some(other) => Err(Stop::reject(format!(
+                "this object is assigned to target {}, but {other}; an assignment is permanent unless the policy sets allowReassignment",
+                had.shown()
+            ))),
+        }
+    }
+}
+
+pub fn disagreement(claims: &[Claim<'_>]) -> Stop {
+    let claims = some_of(claims, ", but ", Claim::to_string);
+    Stop::reject(format!(
+        "the places that name a target disagree: {claims}; make them agree, or keep only one"
+    ))
+}

@@ -1,0 +1,113 @@
+//! Rules, and the terms that select objects for them.
+
+use wherewhen_shared::input::Input;
+use wherewhen_shared::message::quote;
+use wherewhen_shared::selector::Labels;
+use wherewhen_shared::targets::TargetId;
+use wherewhen_shared::{limits, names};
+
+pub struct Rule<'a> {
+    name: Option<&'a str>,
+    pub priority: u64,
+    /// One without a namespace stands for every target of that name.
+    pub targets: Vec<TargetId<'a>>,
+    pub selector: Term<'a>,
+}
+
+pub enum Term<'a> {
+    Tenant(&'a str),
+    Label { name: &'a str, value: &'a str },
+    And(Vec<Term<'a>>),
+    Or(Vec<Term<'a>>),
+    Not(Box<Term<'a>>),
+}
+
+/// A rule object's `spec`.
+pub fn read_spec<'a>(spec: Input<'a, '_>) -> Option<Vec<Rule<'a>>> {
+    Some(spec.object(&[&["rules"]]).map(|spec| read_list(spec.get("rules"))).unwrap_or_default())
+}
+
+pub fn read_list<'a>(input: Input<'a, '_>) -> Vec<Rule<'a>> {
+    if input.is_within(limits::RULES, "rules") { input.list(Rule::read) } else { Vec::new() }
+}
+
+impl<'a> Rule<'a> {
+    fn read(input: Input<'a, '_>) -> Option<Self> {
+        const SPELLINGS: &[&str] = &["serviceTargetConfigs", "serviceTargetConfig"];
+        let input = input.object(&[&["name", "priority", "selector", "targets"], SPELLINGS])?;
+        Some(Self {
+            name: input.get("name").name(names::list_item),
+            priority: input.get("priority").count().unwrap_or(0),
+            targets: input.get_any("targets", SPELLINGS).required().filled_list(read_reference),
+            selector: Term::And(input.get("selector").list(|term| Term::read(term, 1))),
+        })
+    }
+
+    pub fn title(&self) -> String {
+        self.name.map_or_else(
+            || format!("a rule of priority {}", self.priority),
+            |name| format!("rule {}", quote(name)),
+        )
+    }
+}
+
+fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {
+    let input = input.object(&[&["name", "namespace"]])?;
+    // Landscaper writes an empty namespace for none.
+    let namespace = Some(input.get("namespace")).filter(|namespace| namespace.json.as_str() != Some(""));
+    let namespace = namespace.and_then(|namespace| namespace.name(names::namespace));
+    Some(TargetId { name: input.get("name").required().name(names::id_part)?, namespace })
+}
+
+impl<'a> Term<'a> {
+    fn read(input: Input<'a, '_>, depth: usize) -> Option<Self> {
+        const KINDS: &[&str] = &["matchTenant", "matchLabel", "and", "or", "not"];
+        if depth > limits::SELECTOR_DEPTH {
+            return input
+                .fail(format_args!("is nested deeper than the limit of {} levels", limits::SELECTOR_DEPTH));
+        }
+        let input = input.object(&[KINDS])?;
+        let mut given = KINDS.iter().filter_map(|kind| Some((*kind, input.get(kind).given()?)));
+        let (Some((kind, body)), None) = (given.next(), given.next()) else {
+            return input.fail("needs exactly one of matchTenant, matchLabel, and, or and not");
+        };
+        let nested = |term| Self::read(term, depth + 1);
+        match kind {
+            "matchTenant" => body.object(&[&["id"]])?.get("id").required().text().map(Self::Tenant),
+            "matchLabel" => {
+                let body = body.object(&[&["name", "value"]])?;
+                let name = body.get("name").required().name(names::label_key);
+                Some(Self::Label {
+                    value: body.get("value").required().name(names::label_value)?,
+                    name: name?,
+                })
+            }
+            "and" => Some(Self::And(body.filled_list(nested))),
+            "or" => Some(Self::Or(body.filled_list(nested))),
+            _ => nested(body).map(|term| Self::Not(Box::new(term))),
+        }
+    }
+
+    /// `None` if the answer depends on the tenant and that is not known yet. Finding the tenant may
+    /// take a cluster read, which the labels can often spare.
+    pub fn matches(&self, labels: &Labels<'_>, tenant: Option<Option<&str>>) -> Option<bool> {
+        let decided_by = |terms: &[Self], deciding: bool| {
+            let mut outcome = Some(!deciding);
+            for term in terms {
+                match term.matches(labels, tenant) {
+                    Some(answer) if answer == deciding => return Some(deciding),
+                    Some(_) => {}
+                    None => outcome = None,
+                }
+            }
+            outcome
+        };
+        match self {
+            Self::Tenant(id) => tenant.map(|tenant| tenant == Some(id)),
+            Self::Label { name, value } => Some(labels.get(name) == Some(value)),
+            Self::And(terms) => decided_by(terms, false),
+            Self::Or(terms) => decided_by(terms, true),
+            Self::Not(term) => term.matches(labels, tenant).map(|answer| !answer),
+        }
+    }
+}

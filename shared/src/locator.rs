@@ -1,0 +1,84 @@
+//! A setting that names one place on an object.
+
+use serde_json::Value;
+
+use crate::cluster::Kind;
+use crate::input::Input;
+use crate::json::{Edits, Json};
+use crate::message::quote;
+use crate::{Context, Stop, names};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locator<'a> {
+    Label(&'a str),
+    Annotation(&'a str),
+    /// A dotted path, in which a number is a position in a list.
+    Field(&'a str),
+    NamespaceLabel(&'a str),
+}
+
+impl<'a> Locator<'a> {
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        const KEYS: &[&str] = &["label", "annotation", "field", "namespaceLabel"];
+        let input = input.object(&[KEYS])?;
+        if KEYS.iter().filter(|key| input.get(key).is_given()).count() != 1 {
+            return input.fail("needs exactly one of label, annotation, field and namespaceLabel");
+        }
+        let label = input.get("label").name(names::label_key).map(Self::Label);
+        label
+            .or(input.get("annotation").name(names::annotation_key).map(Self::Annotation))
+            .or(Self::read_field(input.get("field")))
+            .or(input.get("namespaceLabel").name(names::label_key).map(Self::NamespaceLabel))
+    }
+
+    pub fn read_field(input: Input<'a, '_>) -> Option<Self> {
+        let is_path =
+            |text: &str| text.split('.').all(|step| !step.is_empty() && !step.contains(['[', ']', ' ']));
+        input.text().and_then(|text| match text.split('.').count() {
+            1..=32 if is_path(text) => Some(Self::Field(text)),
+            _ => input.fail(format_args!(
+                "{} is not a path like spec.destination.name or spec.sources.0.name",
+                quote(text)
+            )),
+        })
+    }
+
+    /// The way from the object that holds the value: the request's, or for a `namespaceLabel` its Namespace.
+    pub fn path(self) -> Vec<&'a str> {
+        match self {
+            Self::Label(key) | Self::NamespaceLabel(key) => vec!["metadata", "labels", key],
+            Self::Annotation(key) => vec!["metadata", "annotations", key],
+            Self::Field(path) => path.split('.').collect(),
+        }
+    }
+
+    /// `object` is the request's object, or the old one.
+    pub fn find(self, object: Json<'a>, context: &Context<'a>) -> Result<Json<'a>, Stop> {
+        let holder = match self {
+            Self::NamespaceLabel(_) if !context.request.is_namespace() => {
+                context.namespace()?.map_or(object.missing(), |(namespace, _)| *namespace)
+            }
+            _ => object,
+        };
+        Ok(holder.at(&self.path()))
+    }
+
+    pub fn write(self, value: Option<Value>, edits: &mut Edits<'_>) -> Result<(), Stop> {
+        edits.set(&self.path(), value)
+    }
+
+    pub fn reads(self) -> Option<Kind<'a>> {
+        matches!(self, Self::NamespaceLabel(_)).then_some(Kind::NAMESPACE)
+    }
+}
+
+impl std::fmt::Display for Locator<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Label(key) => write!(f, "label {key}"),
+            Self::Annotation(key) => write!(f, "annotation {key}"),
+            Self::Field(path) => write!(f, "field {}", crate::message::clip(path)),
+            Self::NamespaceLabel(key) => write!(f, "the Namespace's label {key}"),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! `targetsFrom`: targets that are objects in the cluster.
+
+use super::presets::{PRESETS, Shape};
+use super::{Target, TargetId};
+use crate::cluster::{Kind, Query};
+use crate::input::Input;
+use crate::json::Json;
+use crate::message::quote;
+use crate::request::{annotation, is_being_deleted};
+use crate::selector::Selector;
+use crate::{Context, Listed, Stop, keys, names};
+
+pub struct TargetsFrom<'a> {
+    pub shape: Shape<'a>,
+    namespace: Option<&'a str>,
+    selector: Selector<'a>,
+}
+
+impl<'a> TargetsFrom<'a> {
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        const GENERIC: &[&str] = &["apiVersion", "kind", "readyCondition"];
+        let input = input.object(&[&["preset", "namespace", "selector"], GENERIC])?;
+        let selector = Selector::read(input.get("selector")).unwrap_or_default();
+        let given = input.get("namespace");
+        let namespace = given.name(names::namespace_or_all).filter(|namespace| *namespace != "*");
+        let generic: Vec<_> = GENERIC.iter().filter_map(|key| input.get(key).given()).collect();
+        let shape = match input.get("preset").given() {
+            Some(preset) => {
+                generic.iter().for_each(|key| key.fault("cannot be combined with a preset"));
+                preset.choice(PRESETS)?
+            }
+            None if generic.is_empty() => return input.fail("needs a preset, or apiVersion and kind"),
+            None => {
+                let condition = input.get("readyCondition").name(names::list_item);
+                Kind::read(input).map(|kind| Shape::plain(kind.api_version, kind.kind, condition))?
+            }
+        };
+        if shape.needs_namespace && !given.is_given() {
+            given.fault(format_args!(
+                "is required, because whoever can create a {} there can attract workloads; write \"*\" for all namespaces",
+                shape.kind.kind
+            ));
+        }
+        // The presets that need none list cluster-wide objects, which no namespace holds.
+        let is_cluster_wide = input.get("preset").is_given() && !shape.needs_namespace;
+        if is_cluster_wide && namespace.is_some() {
+            given.fault(format_args!("cannot apply: a {} is in no namespace", shape.kind.kind));
+        }
+        Some(Self { shape, namespace, selector })
+    }
+
+    pub fn list(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
+        let (fields, selector) = (self.shape.fields(), self.selector.to_string());
+        let label_selector = Some(selector.as_str()).filter(|selector| !selector.is_empty());
+        let query = Query { label_selector, ..Query::new(self.shape.kind, self.namespace, &fields) };
+        let mut warnings = Vec::new();
+        let listed = context.list_unordered(query)?.filter(|listed| self.exists(listed.object));
+        let targets = listed.map(|listed| self.describe(listed, &mut warnings)).collect();
+        warnings.sort();
+        warnings.into_iter().for_each(|warning| context.warn(warning));
+        Ok(targets)
+    }
+
+    fn exists(&self, object: Json<'a>) -> bool {
+        let label = |key: &str| object.at(&["metadata", "labels", key]).as_text();
+        let is_visible = |key| label(key) == Some("true") || annotation(object, key) == Some("true");
+        !is_being_deleted(object)
+            && self.shape.visible_with.is_none_or(is_visible)
+            && self.selector.matches(label)
+    }
+
+    fn is_ready(&self, object: Json<'a>) -> bool {
+        let holds = |wanted| {
+            let mut conditions = object.at(&["status", "conditions"]).items();
+            conditions.any(|condition| {
+                condition.get("type").as_str() == Some(wanted)
+                    && condition.get("status").as_str() == Some("True")
+            })
+        };
+        let bars = |taint: Json<'a>| self.shape.barring_taints.contains(&taint.get("effect").str_or_empty());
+        self.shape.ready_condition.is_none_or(holds) && !object.at(&["spec", "taints"]).items().any(bars)
+    }
+
+    fn describe(
+        &self,
+        Listed { namespace, name, object }: Listed<'a>,
+        warnings: &mut Vec<String>,
+    ) -> Target<'a> {
+        let shape = &self.shape;
+        let id = TargetId { name, namespace: Some(namespace).filter(|namespace| !namespace.is_empty()) };
+        let labels = object.at(&["metadata", "labels"]);
+        let field =
+            |path: Option<&'static str>| path.map(|path| (path, path.split('.').fold(object, Json::get)));
+        let label = |key: &'static str| Some((key, labels.get(key)));
+        let mut values = Values { unreadable: Vec::new() };
+
+        let priority = values.first([label(keys::PRIORITY), field(shape.priority)], priority);
+        let capacity = values.first([label(keys::CAPACITY)], |text| text.parse().ok());
+        let restricted =
+            values.first([label(keys::RESTRICTED), field(shape.restricted)], |text| text.parse().ok());
+        let providers = [label(keys::PROVIDER), shape.provider_label.and_then(label), field(shape.provider)];
+        let providers = providers.map(|place| place.filter(|(_, value)| value.as_str() != Some("")));
+        let provider = values.first(providers, |text| names::id_part(text).ok().map(|()| text));
+
+        for (place, value) in &values.unreadable {
+            let value = quote(value.as_str().unwrap_or(value.raw()));
+            warnings.push(format!(
+                "{} {} counts as not ready: its {place} is {value}, which cannot be read",
+                shape.kind.kind,
+                id.shown()
+            ));
+        }
+        Target {
+            id,
+            provider: provider.or(id.namespace),
+            labels,
+            priority: priority.unwrap_or(1),
+            load: field(shape.load).map_or(0, |(_, list)| list.items().count() as u64),
+            capacity,
+            restricted: restricted.unwrap_or(false),
+            ready: values.unreadable.is_empty() && self.is_ready(object),
+            is_listed: true,
+        }
+    }
+}
+
+/// Reads values that may stand in several places, and remembers those that make no sense.
+struct Values<'a> {
+    unreadable: Vec<(&'static str, Json<'a>)>,
+}
+
+impl<'a> Values<'a> {
+    fn first<T, const N: usize>(
+        &mut self,
+        places: [Option<(&'static str, Json<'a>)>; N],
+        parse: fn(&'a str) -> Option<T>,
+    ) -> Option<T> {
+        let (place, value) = places.into_iter().flatten().find(|(_, value)| !value.is_null())?;
+        let parsed = value.as_text().and_then(parse);
+        if parsed.is_none() {
+            self.unreadable.push((place, value));
+        }
+        parsed
+    }
+}
+
+/// A negative priority counts as 0.
+fn priority(text: &str) -> Option<u64> {
+    u64::try_from(text.parse::<i128>().ok()?.max(0)).ok()
+}

@@ -1,0 +1,189 @@
+//! The inventory that target-selector and placement-validator share.
+
+mod listed;
+mod presets;
+mod rank;
+
+use std::fmt;
+
+pub use rank::Spread;
+
+use crate::cluster::Kind;
+use crate::input::Input;
+use crate::json::Json;
+use crate::message::clip;
+use crate::{Context, Stop, limits, names};
+use listed::TargetsFrom;
+
+/// The settings keys of an inventory.
+pub const KEYS: &[&str] = &["targets", "targetsFrom"];
+
+/// Ordered by name first, so that the targets that share a name lie together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TargetId<'a> {
+    pub name: &'a str,
+    pub namespace: Option<&'a str>,
+}
+
+impl<'a> TargetId<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        match text.split_once('/') {
+            Some((namespace, name)) => Self { name, namespace: Some(namespace) },
+            None => Self { name: text, namespace: None },
+        }
+    }
+
+    /// For messages.
+    pub fn shown(self) -> String {
+        clip(&self.to_string()).into_owned()
+    }
+}
+
+impl fmt::Display for TargetId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.namespace {
+            Some(namespace) => write!(f, "{namespace}/{}", self.name),
+            None => f.write_str(self.name),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub id: TargetId<'a>,
+    pub provider: Option<&'a str>,
+    pub labels: Json<'a>,
+    pub priority: u64,
+    pub load: u64,
+    pub capacity: Option<u64>,
+    pub restricted: bool,
+    pub ready: bool,
+    /// From the cluster, not from the settings.
+    pub is_listed: bool,
+}
+
+impl<'a> Target<'a> {
+    /// `None` also for an invisible target, which does not exist.
+    fn read(input: Input<'a, '_>) -> Option<Self> {
+        let [name, namespace, provider, labels, priority, load, capacity, restricted, visible, ready] = input
+            .fields(&[
+                "name",
+                "namespace",
+                "provider",
+                "labels",
+                "priority",
+                "load",
+                "capacity",
+                "restricted",
+                "visible",
+                "ready",
+            ])?;
+        let name = name.required().name(names::id_part);
+        let namespace = namespace.name(names::namespace);
+
+        let target = Self {
+            id: TargetId { name: name.unwrap_or_default(), namespace },
+            provider: provider.name(names::id_part).or(namespace),
+            labels: labels.json,
+            priority: priority.count().unwrap_or(1),
+            load: load.count().unwrap_or(0),
+            capacity: capacity.count(),
+            restricted: restricted.flag().unwrap_or(false),
+            ready: ready.flag().unwrap_or(true),
+            is_listed: false,
+        };
+        visible.flag().unwrap_or(true).then_some(target)
+    }
+
+    pub fn label(&self, key: &str) -> Option<&'a str> {
+        self.labels.get(key).as_text()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.capacity.is_some_and(|capacity| self.load >= capacity)
+    }
+
+    pub fn is_available(&self) -> bool {
+        self.ready && !self.is_full()
+    }
+
+    /// Why it can take nothing more for now.
+    pub fn unavailability(&self) -> Option<String> {
+        match self.capacity {
+            Some(capacity) if self.is_full() => Some(format!("is full ({} of {capacity})", self.load)),
+            _ => (!self.ready).then(|| "is not ready".to_owned()),
+        }
+    }
+}
+
+/// Where targets come from.
+pub struct Inventory<'a> {
+    inline: Option<Vec<Target<'a>>>,
+    from: Option<TargetsFrom<'a>>,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn read(settings: Input<'a, '_>) -> Self {
+        let inline = settings.get("targets").given();
+        Self {
+            inline: inline.map(|list| {
+                if list.is_within(limits::TARGETS, "targets") { list.list(Target::read) } else { Vec::new() }
+            }),
+            from: TargetsFrom::read(settings.get("targetsFrom")),
+        }
+    }
+
+    /// Whether the settings give an inventory, even a faulty one.
+    pub fn is_given(settings: Input<'_, '_>) -> bool {
+        KEYS.iter().any(|key| settings.get(key).is_given())
+    }
+
+    /// Notes the faults that a request need not look for: misspelled labels, and targets given twice.
+    pub fn check(settings: Input<'_, '_>) {
+        let list = Some(settings.get("targets")).filter(|list| list.json.is_array());
+        let ids = list.into_iter().flat_map(Input::items).filter_map(|target| {
+            target.get("labels").labels();
+            Some((
+                (target.json.get("name").as_text()?, target.json.get("namespace").as_text()),
+                target.get("name"),
+            ))
+        });
+        Input::unique(ids, "is not unique: an earlier target has this name and namespace");
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inline.is_none() && self.from.is_none()
+    }
+
+    pub fn reads(&self) -> Option<Kind<'a>> {
+        self.from.as_ref().map(|from| from.shape.kind)
+    }
+
+    /// Whether the listed objects say how loaded they are.
+    pub fn has_live_load(&self) -> bool {
+        self.from.as_ref().is_some_and(|from| from.shape.load.is_some())
+    }
+
+    /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id.
+    pub fn targets(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
+        let mut targets = self.inline.clone().unwrap_or_default();
+        if let Some(from) = &self.from {
+            targets.extend(from.list(context)?);
+        }
+        // Comparing the first eight bytes as one number spares most comparisons of text.
+        targets.sort_by_cached_key(|target| (leading_bytes(target.id.name), target.id));
+        targets.dedup_by(|later, first| later.id == first.id);
+        if targets.len() > limits::TARGETS {
+            let excess = limits::exceeded(targets.len(), "targets", limits::TARGETS);
+            return Err(Stop::reject(format!("{excess}; narrow targetsFrom with a selector or a namespace")));
+        }
+        Ok(targets)
+    }
+}
+
+/// Orders as the text does, as far as it goes.
+fn leading_bytes(text: &str) -> u64 {
+    text.bytes()
+        .zip((0..8).rev())
+        .fold(0, |number, (byte, position)| number | u64::from(byte) << (8 * position))
+}

@@ -1,0 +1,93 @@
+//! How each known kind of inventory object describes a target.
+
+use crate::cluster::Kind;
+
+/// Fields are dotted paths, and double as the field masks of the read.
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    pub kind: Kind<'a>,
+    /// Whoever can create such an object can attract workloads, so the settings must say where to look.
+    pub needs_namespace: bool,
+    /// A label or annotation that must be `"true"`.
+    pub visible_with: Option<&'static str>,
+    pub ready_condition: Option<&'a str>,
+    pub barring_taints: &'static [&'static str],
+    pub provider_label: Option<&'static str>,
+    pub provider: Option<&'static str>,
+    pub priority: Option<&'static str>,
+    pub restricted: Option<&'static str>,
+    /// A list with one item for each object on the target.
+    pub load: Option<&'static str>,
+}
+
+impl<'a> Shape<'a> {
+    pub const fn plain(api_version: &'a str, kind: &'a str, ready_condition: Option<&'a str>) -> Self {
+        Self {
+            kind: Kind { api_version, kind },
+            needs_namespace: false,
+            visible_with: None,
+            ready_condition,
+            barring_taints: &[],
+            provider_label: None,
+            provider: None,
+            priority: None,
+            restricted: None,
+            load: None,
+        }
+    }
+
+    pub fn fields(&self) -> Vec<&'static str> {
+        let conditions = self.ready_condition.map(|_| ["status.conditions.type", "status.conditions.status"]);
+        let taints = self.barring_taints.first().map(|_| "spec.taints.effect");
+        let own = [self.provider, self.priority, self.restricted, self.load, taints];
+        own.into_iter().flatten().chain(conditions.into_iter().flatten()).collect()
+    }
+}
+
+pub const PRESETS: &[(&str, Shape<'static>)] = &[
+    (
+        "landscaper",
+        Shape {
+            needs_namespace: true,
+            visible_with: Some("config.landscaper-service.gardener.cloud/visible"),
+            priority: Some("spec.priority"),
+            restricted: Some("spec.restricted"),
+            load: Some("status.instanceRefs"),
+            ..Shape::plain("landscaper-service.gardener.cloud/v1alpha1", "ServiceTargetConfig", None)
+        },
+    ),
+    (
+        "ocm",
+        Shape {
+            barring_taints: &["NoSelect", "NoSelectIfNew"],
+            provider_label: Some("cloud"),
+            ..Shape::plain(
+                "cluster.open-cluster-management.io/v1",
+                "ManagedCluster",
+                Some("ManagedClusterConditionAvailable"),
+            )
+        },
+    ),
+    (
+        "karmada",
+        Shape {
+            barring_taints: &["NoSchedule", "NoExecute"],
+            provider: Some("spec.provider"),
+            ..Shape::plain("cluster.karmada.io/v1alpha1", "Cluster", Some("Ready"))
+        },
+    ),
+    (
+        "cluster-api",
+        Shape {
+            needs_namespace: true,
+            ..Shape::plain("cluster.x-k8s.io/v1beta2", "Cluster", Some("Available"))
+        },
+    ),
+    (
+        "cluster-profile",
+        Shape {
+            needs_namespace: true,
+            ..Shape::plain("multicluster.x-k8s.io/v1alpha1", "ClusterProfile", Some("ControlPlaneHealthy"))
+        },
+    ),
+];
