@@ -17,7 +17,7 @@ pub struct Context<'a> {
     pub now: i64,
     cluster: &'a dyn Cluster,
     documents: &'a Arena<Document<'static>>,
-    namespace_labels: OnceCell<Labels<'a>>,
+    namespace: OnceCell<(Json<'a>, Labels<'a>)>,
     warnings: &'a RefCell<Vec<String>>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Context<'a> {
         documents: &'a Arena<Document<'static>>,
         warnings: &'a RefCell<Vec<String>>,
     ) -> Self {
-        Self { request, now, cluster, documents, namespace_labels: OnceCell::new(), warnings }
+        Self { request, now, cluster, documents, namespace: OnceCell::new(), warnings }
     }
 
     /// Adds a warning to the response, whatever the decision turns out to be.
@@ -68,19 +68,20 @@ impl<'a> Context<'a> {
         self.cluster.get(query, name).transpose().map(|answer| self.answer(query.kind, answer)).transpose()
     }
 
-    /// The labels of the request's Namespace, read once. `None` for a cluster-wide object.
-    pub fn namespace_labels(&self) -> Result<Option<&Labels<'a>>, Stop> {
-        let name = self.request.namespace;
-        if self.request.is_namespace() {
-            return Ok(Some(&self.request.labels));
-        }
-        if name.is_empty() || self.namespace_labels.get().is_some() {
-            return Ok(self.namespace_labels.get());
-        }
-        let found = self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?;
-        let namespace = found
-            .ok_or_else(|| read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name))))?;
-        Ok(Some(self.namespace_labels.get_or_init(|| Labels::of(namespace))))
+    /// The request's Namespace, read once. `None` for a cluster-wide object.
+    pub fn namespace(&self) -> Result<Option<&(Json<'a>, Labels<'a>)>, Stop> {
+        let Request { namespace: name, object, .. } = self.request;
+        let namespace = match self.namespace.get() {
+            None if self.request.is_namespace() => object,
+            None if !name.is_empty() => {
+                let found = self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?;
+                found.ok_or_else(|| {
+                    read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name)))
+                })?
+            }
+            known => return Ok(known),
+        };
+        Ok(Some(self.namespace.get_or_init(|| (namespace, Labels::of(namespace)))))
     }
 }
 

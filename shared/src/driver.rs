@@ -28,15 +28,15 @@ fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<P::Settin
     let verify =
         P::VERIFIES && input.get("mode").choice(&[("mutate", false), ("verify", true)]) == Some(true);
     let on_error = input.get("onError").choice(&[("reject", OnError::Reject), ("admit", OnError::Admit)]);
-    Some(Configured { settings: P::read_settings(input)?, verify, on_error: on_error.unwrap_or(P::ON_ERROR) })
+    Some(Configured { settings: P::read_settings(input), verify, on_error: on_error.unwrap_or(P::ON_ERROR) })
 }
 
 /// The settings, read whole, or every fault in them.
 pub fn checked_settings<P: Policy>(settings: Json<'_>) -> Result<P::Settings<'_>, Faults> {
     Reading::strict(settings).of(settings, |input| {
-        let configured = configure::<P>(input);
-        P::check_rules(input);
-        Some(configured?.settings)
+        let settings = configure::<P>(input)?.settings;
+        P::check_rules(&settings, input);
+        Some(settings)
     })
 }
 

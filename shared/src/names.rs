@@ -2,23 +2,24 @@
 
 pub type Check = fn(&str) -> Result<(), &'static str>;
 
-fn spelled_with(text: &str, edge: fn(&u8) -> bool, inner: &[u8]) -> bool {
+#[inline(always)]
+fn spelled_with(text: &str, edge: impl Fn(&u8) -> bool, inner: impl Fn(&u8) -> bool) -> bool {
     let bytes = text.as_bytes();
-    bytes.first().is_some_and(edge)
-        && bytes.last().is_some_and(edge)
-        && bytes.iter().all(|byte| edge(byte) || inner.contains(byte))
+    bytes.first().is_some_and(&edge)
+        && bytes.last().is_some_and(&edge)
+        && bytes.iter().all(|byte| edge(byte) || inner(byte))
 }
 
-fn lower_or_digit(byte: &u8) -> bool {
-    byte.is_ascii_lowercase() || byte.is_ascii_digit()
+fn is_dns_label(text: &str) -> bool {
+    spelled_with(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), |byte| *byte == b'-')
 }
 
 fn is_name_part(text: &str) -> bool {
-    text.len() <= 63 && spelled_with(text, u8::is_ascii_alphanumeric, b"-_.")
+    text.len() <= 63 && spelled_with(text, u8::is_ascii_alphanumeric, |byte| b"-_.".contains(byte))
 }
 
 fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(|part| spelled_with(part, lower_or_digit, b"-"))
+    text.len() <= 253 && text.split('.').all(is_dns_label)
 }
 
 fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
@@ -48,9 +49,14 @@ pub fn annotation_key(text: &str) -> Result<(), &'static str> {
 
 pub fn namespace(text: &str) -> Result<(), &'static str> {
     require(
-        text.len() <= 63 && spelled_with(text, lower_or_digit, b"-"),
+        text.len() <= 63 && is_dns_label(text),
         "a namespace has at most 63 lower-case letters, digits or '-', and starts and ends with a letter or digit",
     )
+}
+
+/// A namespace, or `*` for all.
+pub fn namespace_or_all(text: &str) -> Result<(), &'static str> {
+    if text == "*" { Ok(()) } else { namespace(text) }
 }
 
 pub fn object_name(text: &str) -> Result<(), &'static str> {
@@ -72,5 +78,5 @@ pub fn list_item(text: &str) -> Result<(), &'static str> {
 /// One half of `namespace/name` or `provider/name`.
 pub fn id_part(text: &str) -> Result<(), &'static str> {
     list_item(text)?;
-    require(!text.as_bytes().contains(&b'/'), "a name has no '/'")
+    require(text.bytes().all(|byte| byte != b'/'), "a name has no '/'")
 }

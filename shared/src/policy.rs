@@ -18,10 +18,10 @@ pub trait Policy {
     const GUARDS_TERMINATING: bool = false;
 
     /// Runs on every request, so it leaves the bodies of scoped rules for later.
-    fn read_settings<'a>(input: Input<'a, '_>) -> Option<Self::Settings<'a>>;
+    fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a>;
 
     /// Notes the faults in what [`Self::read_settings`] left for later.
-    fn check_rules(_input: Input<'_, '_>) {}
+    fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>);
 
     /// The kinds that these settings can make it read from the cluster.
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>>;

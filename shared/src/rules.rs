@@ -86,5 +86,5 @@ impl<'a> Rules<'a> {
 
 fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {
     Ok(!Selector::is_narrowing(selector)
-        || context.namespace_labels()?.is_some_and(|labels| !Selector::rules_out(selector, labels)))
+        || context.namespace()?.is_some_and(|(_, labels)| !Selector::rules_out(selector, labels)))
 }

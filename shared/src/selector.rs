@@ -172,9 +172,9 @@ impl<'a> Selector<'a> {
         labels.chain(self.expressions.iter().cloned())
     }
 
-    pub fn matches(&self, labels: &Labels<'_>) -> bool {
-        self.labels.iter().all(|(key, value)| labels.get(key) == Some(value))
-            && self.expressions.iter().all(|requirement| requirement.allows(labels.get(requirement.key)))
+    pub fn matches<'v>(&self, label: impl Fn(&str) -> Option<&'v str>) -> bool {
+        self.labels.iter().all(|(key, value)| label(key) == Some(value))
+            && self.expressions.iter().all(|requirement| requirement.allows(label(requirement.key)))
     }
 
     /// Whether a selector that has not been read has any requirement.

@@ -39,11 +39,11 @@ impl Policy for AffinityMerger {
     const KEYS: &'static [&'static [&'static str]] = &[&["rules", "velero"]];
     const VERIFIES: bool = true;
 
-    fn read_settings<'a>(input: Input<'a, '_>) -> Option<Settings<'a>> {
-        Some(Settings { rules: Rules::defer(input.get("rules")), velero: Velero::defer(input.get("velero")) })
+    fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
+        Settings { rules: Rules::defer(input.get("rules")), velero: Velero::defer(input.get("velero")) }
     }
 
-    fn check_rules(input: Input<'_, '_>) {
+    fn check_rules<'a>(_: &Self::Settings<'a>, input: Input<'a, '_>) {
         Rules::check(input.get("rules"), Rule::read);
         Velero::check(input.get("velero"));
     }

@@ -140,9 +140,16 @@ impl<'a, 'n> Input<'a, 'n> {
         found
     }
 
+    /// Notes a fault unless the value is absent.
+    #[inline]
     fn expected<T>(self, what: &str) -> Option<T> {
+        self.given()?.mistyped(what);
+        None
+    }
+
+    #[cold]
+    fn mistyped(self, what: &str) -> Option<()> {
         match self.json.as_text().or(self.json.as_number()) {
-            _ if !self.is_given() => None,
             Some(text) => self.fail(format_args!("must be {what}, not {}", quote(text))),
             None => self.fail(format_args!(
                 "must be {what}, not a {}",
@@ -153,17 +160,40 @@ impl<'a, 'n> Input<'a, 'n> {
 
     /// A map with no keys but the known ones, which come in groups so that callers can share some.
     pub fn object(self, known: &[&[&str]]) -> Option<Self> {
+        self.visit(known.iter().copied().flatten(), |_, _| {})
+    }
+
+    /// [`Self::object`] and [`Self::get`] for each key in one pass, for lists that every request reads whole.
+    #[inline(always)]
+    pub fn fields<const N: usize>(self, keys: &[&'static str; N]) -> Option<[Self; N]> {
+        let mut fields = keys.map(|key| Self { json: self.json.missing(), parent: self.json, key, ..self });
+        self.visit(keys.iter(), |position, json| {
+            fields.get_mut(position).into_iter().for_each(|field| field.json = json)
+        })?;
+        Some(fields)
+    }
+
+    #[inline(always)]
+    fn visit<'k>(
+        self,
+        known: impl Iterator<Item = &'k &'k str> + Clone,
+        mut found: impl FnMut(usize, Json<'a>),
+    ) -> Option<Self> {
         if !self.json.is_object() {
             return self.expected("a map");
         }
-        let known = || known.iter().copied().flatten();
         let mut seen = 0_u64;
         for (key, value) in self.json.members() {
-            match known().position(|name| *name == key).map(|position| 1 << (position % 64)) {
-                Some(bit) if seen & bit != 0 => self.child(value).fault("is given twice"),
-                Some(bit) => seen |= bit,
+            match known.clone().position(|name| *name == key) {
+                Some(position) if seen >> position & 1 == 1 => self.child(value).fault("is given twice"),
+                Some(position) => {
+                    seen |= 1 << position;
+                    found(position, value);
+                }
                 None if self.notes.reading.allows_unknown_keys => {}
-                None => self.child(value).note(&|| format!("unknown key{}", did_you_mean(key, known()))),
+                None => {
+                    self.child(value).note(&|| format!("unknown key{}", did_you_mean(key, known.clone())))
+                }
             }
         }
         Some(self)
@@ -206,8 +236,9 @@ impl<'a, 'n> Input<'a, 'n> {
         count <= limit
     }
 
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
-        self.json.as_text().or_else(|| match self.json.as_number() {
+        self.given()?.json.as_text().or_else(|| match self.json.as_number() {
             Some(number) => {
                 self.fail(format_args!("is a fraction; quote it, as {}, to mean text", quote(number)))
             }
@@ -216,6 +247,7 @@ impl<'a, 'n> Input<'a, 'n> {
     }
 
     /// Text that passes one of the checks in [`names`].
+    #[inline]
     pub fn name(self, check: names::Check) -> Option<&'a str> {
         self.named(self.text()?, check)
     }
@@ -234,6 +266,7 @@ impl<'a, 'n> Input<'a, 'n> {
         parse(text).map_or_else(|problem| self.fail(format_args!("{} {problem}", quote(text))), Some)
     }
 
+    #[inline]
     pub fn flag(self) -> Option<bool> {
         self.json.as_bool().or_else(|| self.expected("true or false"))
     }
@@ -248,8 +281,9 @@ impl<'a, 'n> Input<'a, 'n> {
     }
 
     /// A whole number that is never negative.
+    #[inline]
     pub fn count(self) -> Option<u64> {
-        match self.json.as_number() {
+        match self.given()?.json.as_number() {
             Some(number) if number.starts_with('-') => {
                 self.fail(format_args!("must not be negative, but is {}", quote(number)))
             }

@@ -1,7 +1,6 @@
 //! Changes to an object, spliced into its text so that everything else survives byte for byte.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use serde_json::Value;
 
@@ -116,7 +115,7 @@ impl<'a> Edits<'a> {
 
 fn splice(json: Json<'_>, patch: &Patch, out: &mut String) {
     if let Some(replacement) = &patch.replacement {
-        let _ = write!(out, "{}", replacement.as_ref().unwrap_or(&Value::Null));
+        out.push_str(&serde_json::to_string(replacement).unwrap_or_default());
     } else if json.is_array() {
         out.push('[');
         for (position, item) in json.items().enumerate() {

@@ -34,7 +34,7 @@ impl<'a> Json<'a> {
         Self { index, ..self }
     }
 
-    fn missing(self) -> Self {
+    pub(crate) fn missing(self) -> Self {
         self.with_index(u32::MAX)
     }
 

@@ -1,0 +1,155 @@
+//! What a rule asks for, and the most that any rule may.
+
+use std::collections::BTreeMap;
+
+use wherewhen_shared::input::Input;
+use wherewhen_shared::keys::{self, TimeKeys};
+use wherewhen_shared::names;
+use wherewhen_shared::quantity::Quantity;
+use wherewhen_shared::timed::{Effect, InForce};
+
+use crate::scalable::{Container, Scalable};
+use crate::target;
+
+pub const RESOURCES: [&str; 2] = ["cpu", "memory"];
+
+/// One for each of [`RESOURCES`].
+type Amounts = [Option<Quantity>; 2];
+
+pub struct Floors<'a> {
+    pub(crate) replicas: Option<Quantity>,
+    general: Amounts,
+    by_container: BTreeMap<&'a str, Amounts>,
+}
+
+/// A missing amount has no maximum.
+pub struct Maximum {
+    replicas: Option<Quantity>,
+    resources: Amounts,
+}
+
+#[derive(Clone, Copy)]
+pub struct Floor<'r> {
+    pub amount: &'r Quantity,
+    pub rule: &'r str,
+}
+
+/// Of equal floors, the first rule's.
+pub fn highest<'r, 'a>(
+    rules: &'r [InForce<'a, Floors<'a>>],
+    floor: impl Fn(&'r Floors<'a>) -> Option<&'r Quantity>,
+) -> Option<Floor<'r>> {
+    let floors =
+        rules.iter().rev().filter_map(|rule| Some(Floor { amount: floor(&rule.effect)?, rule: rule.name }));
+    floors.max_by_key(|floor| floor.amount)
+}
+
+impl<'a> Floors<'a> {
+    pub(crate) fn has_resources(&self) -> bool {
+        !self.by_container.is_empty() || self.general.iter().any(Option::is_some)
+    }
+
+    pub(crate) fn named_containers(&self) -> impl Iterator<Item = &'a str> {
+        self.by_container.keys().copied()
+    }
+
+    /// A container's own value replaces the general one, even if it is lower.
+    pub(crate) fn for_container(&self, container: &Container, resource: usize) -> Option<&Quantity> {
+        let own = self.by_container.get(container.name.as_str());
+        if container.is_init && own.is_none() {
+            return None;
+        }
+        own.into_iter().chain([&self.general]).find_map(|amounts| amounts.get(resource)?.as_ref())
+    }
+}
+
+impl<'a> Effect<'a> for Floors<'a> {
+    type Fence = Maximum;
+    const FENCE_KEY: &'static str = "maximum";
+    const DEFAULT_ZONE: &'static str = "Asia/Tokyo";
+    const RULE_KEYS: &'static [&'static str] = &["targetRefs", "strategy"];
+    const ANNOTATIONS: TimeKeys = keys::SCALING;
+
+    fn read_fence(input: Input<'a, '_>) -> Maximum {
+        if input.object(&[&["replicas"], &RESOURCES]).is_some()
+            && input.json.members().all(|(_, amount)| amount.is_null())
+        {
+            input.fault("needs at least one of replicas, cpu and memory");
+        }
+        Maximum {
+            replicas: read_replicas(input.get("replicas")),
+            resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
+        }
+    }
+
+    fn read(rule: Input<'a, '_>, maximum: &Maximum) -> Option<Self> {
+        const KEYS: [&str; 3] =
+            ["minimumMinReplicas", "minAllocatedResources", "containerMinAllocatedResources"];
+        if let Some(action) = rule.get("schedule").get("action").given() {
+            action.fault("is for time-window-annotator; a floor needs duration or endCronExpression");
+        }
+        let kind = target::read(rule);
+        let input = rule
+            .get("strategy")
+            .required()
+            .object(&[&["static"]])?
+            .get("static")
+            .required()
+            .object(&[&KEYS])?;
+        let [replicas, general, containers] = KEYS.map(|key| input.get(key));
+        let lists_containers = containers.is_given()
+            && (!containers.json.is_array() || containers.json.items().next().is_some());
+        if !(replicas.is_given() || general.is_given() || lists_containers) {
+            input.fault(format_args!("needs at least one of {}", KEYS.join(", ")));
+        }
+        if matches!(kind, Some(Scalable::Autoscaler | Scalable::ScaledObject)) {
+            for floor in general.given().into_iter().chain(lists_containers.then_some(containers)) {
+                floor.fault("cannot apply: an autoscaler has no containers; add a rule for its workload");
+            }
+        }
+
+        let by_container = containers.list(|item| {
+            let item = item.object(&[&["containerName", "resources"]])?;
+            let amounts = read_amounts(item.get("resources").required(), maximum);
+            let name = item.get("containerName");
+            Some((name.required().name(names::object_name)?, amounts, name))
+        });
+        Input::unique(
+            by_container.iter().map(|(name, _, place)| (*name, *place)),
+            "is not unique: an earlier entry names this container",
+        );
+        Some(Self {
+            replicas: read_replicas(replicas)
+                .and_then(|count| within(count, maximum.replicas.as_ref(), "replicas", replicas)),
+            general: read_amounts(general, maximum),
+            by_container: by_container.into_iter().map(|(name, amounts, _)| (name, amounts)).collect(),
+        })
+    }
+}
+
+/// A count is a quantity too, so that one comparison serves every floor.
+fn read_replicas(input: Input<'_, '_>) -> Option<Quantity> {
+    Quantity::parse(&input.integer(1..=i32::MAX)?.to_string()).ok()
+}
+
+fn read_amounts(input: Input<'_, '_>, maximum: &Maximum) -> Amounts {
+    if input.object(&[&RESOURCES]).is_some() && input.json.members().all(|(_, amount)| amount.is_null()) {
+        input.fault("needs cpu, memory or both");
+    }
+    let mut most = maximum.resources.iter();
+    RESOURCES.map(|resource| {
+        let (input, most) = (input.get(resource), most.next()?);
+        within(Quantity::read(input)?, most.as_ref(), resource, input)
+    })
+}
+
+fn within(amount: Quantity, most: Option<&Quantity>, key: &str, input: Input<'_, '_>) -> Option<Quantity> {
+    match most.filter(|most| amount > **most) {
+        Some(most) => input.fail(format_args!(
+            "{} is above the policy's maximum.{key} of {}",
+            amount.as_str(),
+            most.as_str()
+        )),
+        None => Some(amount),
+    }
+}

@@ -1,0 +1,88 @@
+//! The annotations of a rule, and which keys a rule may write.
+
+use wherewhen_shared::input::Input;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::keys::{self, TimeKeys};
+use wherewhen_shared::message::names as listed;
+use wherewhen_shared::names;
+use wherewhen_shared::timed::Effect;
+
+const DEFAULT_RESOURCES: [&str; 4] = ["pods", "deployments", "statefulsets", "daemonsets"];
+
+pub struct Annotate<'a> {
+    pub(crate) annotations: Vec<(&'a str, &'a str)>,
+    pub(crate) priority: i64,
+}
+
+impl Annotate<'_> {
+    /// Whether a rule that has not been read is about this resource.
+    pub(crate) fn targets(rule: Json<'_>, resource: &str) -> bool {
+        let targets = rule.get("targetResources");
+        if targets.items().next().is_none() {
+            return DEFAULT_RESOURCES.contains(&resource);
+        }
+        targets.items().any(|target| target.as_str() == Some(resource))
+    }
+}
+
+impl<'a> Effect<'a> for Annotate<'a> {
+    type Fence = AllowedPrefixes<'a>;
+    const FENCE_KEY: &'static str = "allowedPrefixes";
+    const DEFAULT_ZONE: &'static str = "UTC";
+    const RULE_KEYS: &'static [&'static str] = &["annotations", "targetResources", "priority"];
+    const ANNOTATIONS: TimeKeys = keys::ANNOTATIONS;
+
+    fn read_fence(input: Input<'a, '_>) -> AllowedPrefixes<'a> {
+        AllowedPrefixes(input.filled_list(|prefix| prefix.name(names::list_item)))
+    }
+
+    fn read(rule: Input<'a, '_>, fence: &AllowedPrefixes<'a>) -> Option<Self> {
+        rule.get("targetResources").filled_list(|resource| {
+            resource.name(|name| {
+                names::namespace(name)
+                    .or(Err("a resource is named in lower case and in the plural, as deployments"))
+            })
+        });
+        let input = rule.get("annotations").required();
+        if input.json.is_object() && input.json.members().next().is_none() {
+            input.fault("must not be empty");
+        }
+        let only_removes = rule.json.at(&["schedule", "action"]).as_str() == Some("remove");
+        let annotation = |(key, value): (&'a str, Input<'a, '_>)| {
+            let text = if only_removes && !value.is_given() { Some("") } else { value.required().text() };
+            value.check(fence.check(key)).and(text).map(|text| (key, text))
+        };
+        Some(Self {
+            annotations: input.members().filter_map(annotation).collect(),
+            priority: rule.get("priority").integer(i64::MIN..=i64::MAX).unwrap_or(0),
+        })
+    }
+}
+
+/// Empty if the settings give none.
+pub struct AllowedPrefixes<'a>(Vec<&'a str>);
+
+impl AllowedPrefixes<'_> {
+    pub(crate) fn check(&self, key: &str) -> Result<(), String> {
+        names::annotation_key(key).map_err(|rule| format!("is not a valid annotation key: {rule}"))?;
+        let domain = key.split_once('/').map_or("", |(domain, _)| domain).to_ascii_lowercase();
+        let is_under = |parent: &str| {
+            domain.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        let is_protected = (is_under("kubernetes.io") || is_under("k8s.io"))
+            && !matches!(&*domain, "app.kubernetes.io" | "scheduler.k8s.io");
+        if domain == keys::GROUP {
+            Err(format!("is under {}, which the policies keep for themselves", keys::PREFIX))
+        } else if self.0.iter().any(|prefix| key.starts_with(prefix)) {
+            Ok(())
+        } else if !self.0.is_empty() {
+            Err(format!("does not start with one of allowedPrefixes: {}", listed(&self.0)))
+        } else if is_protected {
+            Err(format!(
+                "is protected, since it belongs to Kubernetes; to allow it, add {domain}/ to allowedPrefixes"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
