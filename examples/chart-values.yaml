@@ -1,0 +1,31 @@
+# Values for the chart: tenants on node pools, and schedules that teams write themselves.
+policies:
+  target-selector:
+    enabled: true
+    verify: true
+    resources: [namespaces]
+    settings:
+      targets: [{name: pool-a}, {name: pool-b}]
+      loadFrom: [{apiVersion: v1, kind: Namespace}]
+  affinity-merger:
+    enabled: true
+    verify: true
+    settings:
+      rules:
+        - name: pool-a
+          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-a}}
+          nodeSelector: {pool: a}
+        - name: pool-b
+          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-b}}
+          nodeSelector: {pool: b}
+  time-window-annotator:
+    enabled: true
+    settings:
+      rulesFrom: {apiVersion: wherewhen.policy/v1alpha1, kind: AnnotationScheduleRule}
+      allowedPrefixes: [example.com/, karpenter.sh/do-not-disrupt]
+  scheduled-scaler:
+    enabled: true
+    settings:
+      rulesFrom: {apiVersion: wherewhen.policy/v1alpha1, kind: ScheduledScaling}
+      maximum: {replicas: 100, cpu: 4, memory: 16Gi}
+      defaultTimeZone: Europe/Berlin

@@ -1,0 +1,144 @@
+//! A preview's three forms of output.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use similar::{ChangeTag, TextDiff};
+
+use super::Admission;
+use crate::args::PreviewFormat;
+use crate::chain::Remark;
+use crate::documents::to_yaml;
+use crate::style::{BAD, DECISION, GOOD, HEADING, QUIET, WARNING};
+
+pub struct Report<'w> {
+    format: PreviewFormat,
+    out: &'w mut dyn Write,
+    notes: &'w mut dyn Write,
+    entries: Vec<Value>,
+    changed: usize,
+    unchanged: usize,
+    rejected: usize,
+}
+
+impl<'w> Report<'w> {
+    pub fn new(format: PreviewFormat, out: &'w mut dyn Write, notes: &'w mut dyn Write) -> Self {
+        Self { format, out, notes, entries: Vec::new(), changed: 0, unchanged: 0, rejected: 0 }
+    }
+
+    /// A workload whose pods would be refused counts as rejected.
+    pub fn add(&mut self, source: &str, object: &Admission, pod: Option<&Admission>) -> Result<()> {
+        let both = || [Some(object), pod].into_iter().flatten();
+        match (
+            both().all(Admission::is_admitted),
+            both().any(|admission| admission.outcome.changed.is_some()),
+        ) {
+            (false, _) => self.rejected += 1,
+            (true, true) => self.changed += 1,
+            (true, false) => self.unchanged += 1,
+        }
+        match self.format {
+            PreviewFormat::Diff => {
+                write_diff(self.out, &object.title(), object)?;
+                let eventful = pod.filter(|pod| {
+                    pod.outcome.changed.is_some() || !pod.is_admitted() || !pod.outcome.warnings.is_empty()
+                });
+                eventful.map_or(Ok(()), |pod| {
+                    write_diff(self.out, &format!("  pods of {}", object.title()), pod)
+                })?;
+                writeln!(self.out)?;
+            }
+            PreviewFormat::Yaml => {
+                if object.is_admitted() {
+                    write!(self.out, "---\n{}", to_yaml(object.result())?)?;
+                }
+                for (admission, whose) in both().zip(["", "pods of "]) {
+                    let warnings = admission.outcome.warnings.iter().map(|remark| ("warning", remark));
+                    for (what, Remark { policy, message }) in
+                        warnings.chain(admission.outcome.rejection.iter().map(|remark| ("rejected", remark)))
+                    {
+                        writeln!(
+                            self.notes,
+                            "{what}: {whose}{} ({source}): {policy}: {message}",
+                            object.title()
+                        )?;
+                    }
+                }
+            }
+            PreviewFormat::Json => {
+                let mut entry = to_json(object)?;
+                entry.extend([
+                    ("source".to_owned(), source.into()),
+                    ("pod".to_owned(), pod.map(to_json).transpose()?.into()),
+                ]);
+                self.entries.push(entry.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether nothing was rejected.
+    pub fn finish(self) -> Result<bool> {
+        let Self { changed, unchanged, rejected, .. } = self;
+        match self.format {
+            PreviewFormat::Diff => {
+                writeln!(self.out, "{changed} changed, {unchanged} unchanged, {rejected} rejected")?
+            }
+            PreviewFormat::Json => writeln!(self.out, "{:#}", Value::from(self.entries))?,
+            PreviewFormat::Yaml => {}
+        }
+        Ok(rejected == 0)
+    }
+}
+
+fn to_json(admission: &Admission) -> Result<serde_json::Map<String, Value>> {
+    let mut entry = serde_json::to_value(&admission.outcome)?.as_object().cloned().unwrap_or_default();
+    let members = [
+        ("name", json!(admission.title())),
+        ("operation", json!(admission.operation)),
+        ("allowed", json!(admission.is_admitted())),
+        ("changed", json!(admission.is_admitted() && admission.outcome.changed.is_some())),
+        ("object", json!(admission.is_admitted().then(|| admission.result()))),
+    ];
+    entry.extend(members.map(|(key, value)| (key.to_owned(), value)));
+    Ok(entry)
+}
+
+fn write_diff(out: &mut dyn Write, title: &str, admission: &Admission) -> Result<()> {
+    let outcome = &admission.outcome;
+    let (style, verdict) = match (&outcome.rejection, &outcome.changed) {
+        (Some(_), _) => (BAD, "rejected"),
+        (None, Some(_)) => (GOOD, "changed"),
+        (None, None) => (QUIET, "unchanged"),
+    };
+    let update = if admission.operation == "UPDATE" { " (update)" } else { "" };
+    writeln!(out, "{HEADING}{title}{HEADING:#}{update}: {style}{verdict}{style:#}")?;
+    let remarks = [
+        (DECISION, "decision", outcome.decisions.as_slice()),
+        (WARNING, "warning", &outcome.warnings),
+        (BAD, "rejection", outcome.rejection.as_slice()),
+    ];
+    for (style, what, remarks) in remarks {
+        for Remark { policy, message } in remarks {
+            writeln!(out, "  {style}{what}{style:#} {policy}: {message}")?;
+        }
+    }
+    let Some(changed) = outcome.changed.as_ref().filter(|_| admission.is_admitted()) else { return Ok(()) };
+    let (before, after) = (to_yaml(&admission.sent)?, to_yaml(changed)?);
+    let diff = TextDiff::from_lines(&before, &after);
+    for (hunk, position) in diff.grouped_ops(2).iter().zip(0..) {
+        if position > 0 {
+            writeln!(out, "    {QUIET}...{QUIET:#}")?;
+        }
+        for change in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
+            let style = match change.tag() {
+                ChangeTag::Delete => BAD,
+                ChangeTag::Insert => GOOD,
+                ChangeTag::Equal => QUIET,
+            };
+            writeln!(out, "  {style}{} {}{style:#}", change.tag(), change.value().trim_end_matches('\n'))?;
+        }
+    }
+    Ok(())
+}
