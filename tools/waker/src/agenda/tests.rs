@@ -1,0 +1,132 @@
+use super::*;
+
+const NOW: i64 = 1_000_000;
+
+fn key(namespace: &str, name: impl ToString) -> Key {
+    Key { namespace: namespace.into(), resource: 0, name: name.to_string().into() }
+}
+
+fn due(at: i64, family: Family) -> Summary {
+    Summary { due: Some((at, family)), ..Summary::default() }
+}
+
+fn with(objects: impl IntoIterator<Item = (Key, Summary)>) -> Agenda {
+    let mut agenda = Agenda::default();
+    objects.into_iter().for_each(|(key, summary)| agenda.observe(&key, Some(summary), NOW - 1));
+    agenda
+}
+
+/// Answers every job that is ready with the object as it was.
+fn drain(agenda: &mut Agenda, now: i64) -> Vec<(String, Task)> {
+    let visit = |agenda: &mut Agenda| {
+        let job = agenda.next_job(now)?;
+        let _ = agenda.finish(&job, &Outcome::Replied(job.before.clone()), now);
+        Some((format!("{}/{}", job.key.namespace, job.key.name), job.task))
+    };
+    std::iter::from_fn(|| visit(agenda)).collect()
+}
+
+#[test]
+fn a_wake_counts_only_when_the_due_time_moves_on() {
+    let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
+    assert!(agenda.next_job(NOW - 1).is_none());
+    let mut tries = Vec::new();
+    for _ in 0..8 {
+        let now = agenda.next_moment().unwrap();
+        assert_eq!(drain(&mut agenda, now), [("a/web".into(), Task::Wake)]);
+        tries.push(now);
+    }
+    let delays: Vec<_> = tries.windows(2).map(|pair| (pair[1] - pair[0]) / 1000).collect();
+    assert_eq!(delays, [1, 2, 4, 8, 16, 60, 60]);
+
+    let now = agenda.next_moment().unwrap();
+    let job = agenda.next_job(now).unwrap();
+    agenda.finish(&job, &Outcome::Replied(due(now + 5, Family::Scaling)), now).unwrap();
+    assert_eq!(agenda.next_moment(), Some(now + 5));
+}
+
+#[test]
+fn each_kind_of_failure_has_its_own_delay() {
+    let failed = |is_passing| Outcome::Failed { cause: String::new(), is_passing };
+    for (outcome, next_try) in [
+        (Outcome::Gone, None),
+        (failed(true), Some(1_000)),
+        (failed(false), Some(60_000)),
+        (Outcome::Throttled(7_000), Some(7_000)),
+    ] {
+        let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
+        let job = agenda.next_job(NOW).unwrap();
+        let _ = agenda.finish(&job, &outcome, NOW);
+        let tried = (0..=70).map(|second| second * 1000).find(|delay| agenda.next_job(NOW + delay).is_some());
+        assert_eq!(tried, next_try, "{outcome:?}");
+    }
+}
+
+#[test]
+fn forged_due_times_delay_no_one_else() {
+    let forged = (0..1000).map(|number| (key("attacker", number), due(0, Family::Scaling)));
+    let honest = [
+        (key("shop", "hpa"), due(NOW, Family::Scaling)),
+        (key("shop", "pod"), due(NOW, Family::Annotations)),
+    ];
+    let order = drain(&mut with(forged.chain(honest)), NOW);
+    let position = |name: &str| order.iter().position(|(visited, _)| visited == name).unwrap();
+    assert_eq!((position("shop/hpa"), position("shop/pod")), (1, 3));
+}
+
+#[test]
+fn an_object_that_falls_due_overtakes_a_sweep() {
+    let idle = (0..100).map(|number| (key("a", number), Summary::default()));
+    let mut agenda = with(idle.chain([(key("a", "zzz"), due(NOW + 5, Family::Annotations))]));
+    agenda.sweep(&None, NOW);
+    assert_eq!(agenda.next_job(NOW).unwrap().task, Task::Sweep);
+    assert_eq!(drain(&mut agenda, NOW + 5)[0], ("a/zzz".into(), Task::Wake));
+}
+
+#[test]
+fn a_changed_or_missing_rule_sweeps_its_namespace_twice() {
+    let rule = |spec| Some(Summary { spec: Some(spec), ..Summary::default() });
+    let rule_key = Key { resource: 1, ..key("a", "rule") };
+    let mut agenda = with([(key("a", "web"), Summary::default()), (key("b", "web"), Summary::default())]);
+    let mut now = NOW;
+    let mut sweeps_after = |change: &dyn Fn(&mut Agenda, i64)| {
+        now += 100_000;
+        change(&mut agenda, now);
+        let visits = [drain(&mut agenda, now), drain(&mut agenda, now + SECOND_SWEEP_AFTER)].concat();
+        ["a/web", "b/web"].map(|name| visits.iter().filter(|(visited, _)| visited == name).count())
+    };
+    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(1), now)), [2, 0]);
+    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(1), now)), [0, 0]);
+    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(2), now)), [2, 0]);
+    let deleted_while_away = |agenda: &mut Agenda, now| {
+        agenda.begin_list(1);
+        agenda.end_list(1, now);
+    };
+    assert_eq!(sweeps_after(&deleted_while_away), [2, 0]);
+}
+
+#[test]
+fn affected_resources_counts_one_namespace_and_one_family() {
+    let under = |scaling: &str, annotations: &str| Summary {
+        rules: [scaling.into(), annotations.into()],
+        ..Summary::default()
+    };
+    let mut agenda = with([
+        (key("a", 1), under("other,peak", "")),
+        (key("a", 2), under("peak", "")),
+        (key("a", 3), under("peaks", "peak")),
+        (key("b", 4), under("peak", "")),
+        (Key { resource: 1, ..key("a", "peak") }, Summary::default()),
+    ]);
+    agenda.count(|resource| (resource == 1).then_some(Family::Scaling), NOW);
+    assert_eq!(drain(&mut agenda, NOW), [("a/peak".into(), Task::SetAffectedResources(2))]);
+}
+
+#[test]
+fn replica_sets_with_a_controller_and_dying_objects_are_never_tracked() {
+    let summary = |kind, metadata| Summary::of(kind, &serde_json::from_value(metadata).unwrap(), None);
+    let owned = serde_json::json!({ "ownerReferences": [{ "apiVersion": "v1", "kind": "K", "name": "n", "uid": "u", "controller": true }] });
+    assert!(summary("ReplicaSet", owned.clone()).is_none());
+    assert!(summary("Pod", owned).is_some());
+    assert!(summary("Pod", serde_json::json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" })).is_none());
+}

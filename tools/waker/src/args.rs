@@ -1,0 +1,54 @@
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use clap::{Parser, value_parser};
+
+/// Sends an empty patch to each object when its wherewhen.policy/*-due time arrives.
+#[derive(Parser)]
+#[command(name = "wherewhen-waker", version)]
+pub struct Args {
+    /// A resource to watch and wake, as `pods` or `deployments.apps`
+    #[arg(
+        long = "resource",
+        value_name = "RESOURCE",
+        value_delimiter = ',',
+        required_unless_present = "rule_resources"
+    )]
+    pub resources: Vec<String>,
+    /// A resource that holds rules, as `scheduledscalings.wherewhen.policy`. A change to one sweeps its namespace
+    #[arg(long = "rules", value_name = "RESOURCE", value_delimiter = ',')]
+    pub rule_resources: Vec<String>,
+    /// A ClusterAdmissionPolicy. When it becomes active with new settings, everything is swept
+    #[arg(long = "policy", value_name = "NAME", value_delimiter = ',')]
+    pub policies: Vec<String>,
+    /// A namespace that the policies do not see, and whose objects are left alone
+    #[arg(long = "exclude-namespace", value_name = "NAMESPACE", value_delimiter = ',')]
+    pub excluded_namespaces: Vec<String>,
+    /// The most objects to patch in a second; 0 lifts the cap
+    #[arg(long, default_value_t = 50)]
+    pub rate: u32,
+    /// The most patches in flight
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..))]
+    pub concurrency: u16,
+    /// The time between periodic sweeps
+    #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = period)]
+    pub sweep_every: Duration,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    pub listen: SocketAddr,
+    /// Sweep once and exit
+    #[arg(long)]
+    pub once: bool,
+    /// After that sweep, fail and list the objects that still have a baseline
+    #[arg(long, requires = "once")]
+    pub expect_clean: bool,
+}
+
+fn period(text: &str) -> Result<Duration, String> {
+    let period = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if (1..=366 * 86_400).contains(&period.as_secs()) {
+        Ok(period)
+    } else {
+        Err("give from 1s to 366d".to_owned())
+    }
+}

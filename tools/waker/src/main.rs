@@ -1,0 +1,47 @@
+//! Sends an empty patch to each object when it is due. The policies do the rest: this program reads
+//! no schedule, decides no value and stores nothing.
+
+mod agenda;
+mod args;
+mod job;
+mod metrics;
+mod object;
+mod queue;
+mod resource;
+mod run;
+mod serve;
+mod watch;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use args::Args;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let args = Args::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    match start(args).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn start(args: Args) -> Result<()> {
+    let mut config = kube::Config::infer()
+        .await
+        .context("found no cluster: neither a kubeconfig nor a service account")?;
+    // The agenda retries, so that one object's failures never hold a place among the requests in flight.
+    config.default_retry = false;
+    run::run(kube::Client::try_from(config)?, &args).await
+}
+
+/// Unix milliseconds. Due times are on the wall clock, so nothing here uses a monotonic one.
+fn now() -> i64 {
+    chrono::Utc::now().timestamp_millis()
+}

@@ -1,0 +1,92 @@
+//! A watched resource, and the requests that the waker makes about its objects.
+
+use anyhow::Result;
+use kube::api::{Api, ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams};
+use kube::core::Resource as KubeResource;
+use kube::{Client, discovery};
+use serde_json::Value;
+
+use crate::object::{Family, Key, Summary};
+
+pub type Metadata = PartialObjectMeta<DynamicObject>;
+
+/// As it is named on the command line.
+#[derive(Clone)]
+pub struct Wanted {
+    pub name: String,
+    pub holds_rules: bool,
+}
+
+impl Wanted {
+    /// Whose rules it holds, if it is one of the project's own kinds, which get `affectedResources`.
+    pub fn counted_family(&self) -> Option<Family> {
+        match self.name.as_str() {
+            "scheduledscalings.wherewhen.policy" if self.holds_rules => Some(Family::Scaling),
+            "annotationschedulerules.wherewhen.policy" if self.holds_rules => Some(Family::Annotations),
+            _ => None,
+        }
+    }
+
+    /// `None` if the cluster does not have it, as before its CRD is installed.
+    pub async fn discover(&self, client: &Client) -> Result<Option<Resource>> {
+        let (plural, group) = self.name.split_once('.').unwrap_or((&self.name, ""));
+        let group = match discovery::oneshot::group(client, group).await {
+            Err(kube::Error::Discovery(_)) => return Ok(None),
+            found => found?,
+        };
+        let found =
+            group.resources_by_stability().into_iter().find(|(resource, _)| resource.plural == plural);
+        Ok(found.map(|(api, _)| Resource { client: client.clone(), api, holds_rules: self.holds_rules }))
+    }
+}
+
+/// Only rule objects are read whole; of the others, only the metadata.
+#[derive(Clone)]
+pub struct Resource {
+    client: Client,
+    api: ApiResource,
+    pub holds_rules: bool,
+}
+
+impl Resource {
+    /// An empty namespace stands for all, or for none.
+    pub fn api<K: KubeResource<DynamicType = ApiResource, Scope = kube::core::DynamicResourceScope>>(
+        &self,
+        namespace: &str,
+    ) -> Api<K> {
+        match namespace {
+            "" => Api::all_with(self.client.clone(), &self.api),
+            _ => Api::namespaced_with(self.client.clone(), namespace, &self.api),
+        }
+    }
+
+    pub fn summarise_whole(&self, object: &DynamicObject) -> Option<Summary> {
+        Summary::of(&self.api.kind, &object.metadata, Some(&object.data))
+    }
+
+    pub fn summarise(&self, object: &Metadata) -> Option<Summary> {
+        Summary::of(&self.api.kind, &object.metadata, None)
+    }
+
+    pub async fn get(&self, key: &Key) -> kube::Result<Option<Summary>> {
+        Ok(match self.holds_rules {
+            true => self.summarise_whole(&self.api(&key.namespace).get(&key.name).await?),
+            false => self.summarise(&self.api(&key.namespace).get(&key.name).await?),
+        })
+    }
+
+    pub async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
+        let (options, patch) = (
+            PatchParams {
+                dry_run,
+                field_manager: Some("wherewhen-waker".to_owned()),
+                ..PatchParams::default()
+            },
+            Patch::Merge(body),
+        );
+        Ok(match self.holds_rules {
+            true => self.summarise_whole(&self.api(&key.namespace).patch(&key.name, &options, &patch).await?),
+            false => self.summarise(&self.api(&key.namespace).patch(&key.name, &options, &patch).await?),
+        })
+    }
+}
