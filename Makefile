@@ -1,0 +1,97 @@
+# Where releases go. The project has no public home yet: .invalid is a name that never resolves.
+REGISTRY ?= registry.invalid/wherewhen
+SOURCE_URL ?=
+
+VERSION := $(shell sed -n 's/^version = "\([^"]*\)".*/\1/p' Cargo.toml)
+POLICIES := $(notdir $(wildcard policies/*))
+WASM := wasm32-wasip1
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+HOST = $(shell rustc -vV | sed -n 's/^host: //p')
+
+export REGISTRY SOURCE_URL VERSION POLICIES
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+# Keeps this machine's paths out of the modules, so that any folder builds the same bytes.
+export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)=/cargo
+
+NEED := tools/scripts/install-tools.sh
+DIST := cargo run --locked --quiet -p wherewhen-dist -- --source-url "$$SOURCE_URL"
+MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cdylib
+# One set of features for every native target, so that the embedded host is compiled only once.
+NATIVE := --locked --workspace
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help demo dist test lint audit e2e bench bench-modules bench-cli bench-waker fuzz generate waker push sign clean wasm-target
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+demo: dist ## Run the examples through the built modules
+	cargo build $(NATIVE) --all-targets
+	@tools/scripts/demo.sh $(TARGET_DIR)/debug/wherewhen
+
+wasm-target:
+	@test -d "$$(rustc --print target-libdir --target $(WASM))" || rustup target add $(WASM)
+
+dist: wasm-target ## Build dist/<policy>.wasm, with checksums and an SBOM
+	for policy in $(POLICIES); do $(MODULE) -p $$policy || exit; done
+	$(DIST) modules $(TARGET_DIR)/$(WASM)/module dist
+
+test: dist ## Test the policies, the modules, the tools, the chart and publishing
+	@$(NEED) helm oras crane cosign docker-registry
+	cargo test $(NATIVE)
+
+lint: wasm-target ## Check formatting, clippy, the wasm build and the generated files
+	cargo fmt --all --check
+	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
+	cargo clippy $(NATIVE) --all-targets -- -D warnings
+	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) -p baseline-accept -p baseline-typed -- -D warnings
+	$(DIST) generate --registry "$$REGISTRY" --check
+
+audit: ## Check the dependencies' licences and sources, and the workflows
+	@$(NEED) cargo-deny actionlint
+	cargo-deny --locked check licenses bans sources
+	actionlint .github/workflows/*.yml
+
+e2e: dist ## Test on a real Kubernetes control plane, on loopback
+	@$(NEED) helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
+	cargo test $(NATIVE) --test e2e -- --nocapture --test-threads 1
+
+bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
+
+bench-modules: dist ## Time the modules beside two baselines
+	for baseline in accept typed; do $(MODULE) -p baseline-$$baseline || exit; done
+	cargo test $(NATIVE) --bench modules
+
+bench-cli: ## Time `wherewhen preview` beside parsing and printing alone
+	cargo bench --locked -p wherewhen
+
+bench-waker: dist waker ## Time the waker on a real control plane
+	@$(NEED) helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
+	cargo test $(NATIVE) --bench waker
+
+FUZZ_SECONDS ?= 120
+fuzz: ## Run each fuzz target for FUZZ_SECONDS
+	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+	tools/scripts/fuzz.sh $(FUZZ_SECONDS)
+
+generate: ## Rewrite artifacthub/ and the chart's version
+	$(DIST) generate --registry "$$REGISTRY"
+
+waker: ## Build dist/wherewhen-waker, a static Linux binary
+	RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --target $(HOST) -p wherewhen-waker
+	mkdir -p dist && cp $(TARGET_DIR)/$(HOST)/release/wherewhen-waker dist/
+
+push: ## Publish the modules, the waker's image and the chart to REGISTRY
+	@tools/scripts/push.sh --check
+	@$(NEED) helm oras crane
+	$(MAKE) dist waker
+	tools/scripts/push.sh dist dist/wherewhen-waker
+
+sign: ## Sign what was pushed, with COSIGN_KEY or else keyless
+	@$(NEED) cosign
+	tools/scripts/sign.sh dist
+
+clean: ## Remove what was built
+	cargo clean
+	rm -rf dist

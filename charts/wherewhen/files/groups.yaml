@@ -1,0 +1,21 @@
+# The API groups of resources that may be named by their plural alone. Others are written as plural.group.
+configmaps: ""
+cronjobs: batch
+daemonsets: apps
+deployments: apps
+horizontalpodautoscalers: autoscaling
+ingresses: networking.k8s.io
+jobs: batch
+namespaces: ""
+nodes: ""
+persistentvolumeclaims: ""
+poddisruptionbudgets: policy
+pods: ""
+replicasets: apps
+replicationcontrollers: ""
+scaledjobs: keda.sh
+scaledobjects: keda.sh
+serviceaccounts: ""
+services: ""
+statefulsets: apps
+tortoises: autoscaling.mercari.com

@@ -1,0 +1,23 @@
+# The plurals of kinds that settings often name. The value `plurals` adds more.
+AnnotationScheduleRule: annotationschedulerules
+Application: applications
+Cluster: clusters
+ClusterProfile: clusterprofiles
+ConfigMap: configmaps
+CronJob: cronjobs
+DaemonSet: daemonsets
+Deployment: deployments
+HorizontalPodAutoscaler: horizontalpodautoscalers
+Job: jobs
+LandscaperDeployment: landscaperdeployments
+ManagedCluster: managedclusters
+Namespace: namespaces
+Node: nodes
+Pod: pods
+ScaledObject: scaledobjects
+ScheduledScaling: scheduledscalings
+Secret: secrets
+ServiceTargetConfig: servicetargetconfigs
+StatefulSet: statefulsets
+TargetScheduling: targetschedulings
+Tortoise: tortoises

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# demo.sh WHEREWHEN: runs examples through the modules in dist/.
+set -euo pipefail
+wherewhen=$1
+
+# show EXPECTED_STATUS TITLE EXAMPLE [FLAG...]
+show() {
+  local -i expected=$1 status=0
+  local title=$2 example=examples/$3
+  shift 3
+  local -a command=(preview --modules dist -p "$example/policy.yaml" -f "$example/manifests.yaml" "$@")
+  [[ -f $example/cluster.yaml ]] && command+=(--cluster "$example/cluster.yaml")
+  printf '\n=== %s\n$ wherewhen %s\n\n' "$title" "${command[*]}"
+  "$wherewhen" "${command[@]}" || status=$?
+  ((status == expected)) || { echo "the demo expected exit status $expected, not $status" >&2; exit 1; }
+}
+
+show 1 "A pod is placed, and a contradiction is refused" node-pools
+show 0 "A tenant's Namespace gets a pool, and its pods land there" tenant-pools
+show 0 "Argo CD Applications are spread over clusters" argocd-clusters
+show 1 "An intent is resolved, and one that would leave the EU is refused" data-residency
+show 0 "An HPA before its window" weekday-peaks --at 2027-03-24T08:00:00+01:00
+show 0 "The same HPA during its window" weekday-peaks --at 2027-03-24T10:00:00+01:00
+
+printf '\n=== That floored HPA after its window\n\n'
+peaks=(preview --modules dist -p examples/weekday-peaks/policy.yaml)
+"$wherewhen" "${peaks[@]}" -f examples/weekday-peaks/manifests.yaml --at 2027-03-24T10:00:00+01:00 -o yaml |
+  "$wherewhen" "${peaks[@]}" -f - --at 2027-03-24T18:00:00+01:00
+
+printf '\n=== The week of those rules\n\n'
+"$wherewhen" timeline -p examples/weekday-peaks/policy.yaml --from 2027-03-24

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# push.sh DIST WAKER: publishes the modules, the waker's image and the chart to $REGISTRY, and lists
+# their digests in DIST/pushed.txt. With --check, it only checks $REGISTRY.
+set -euo pipefail
+
+if [[ $REGISTRY == registry.invalid/* || ! $REGISTRY =~ ^[A-Za-z0-9.-]+(:[0-9]+)?(/[a-z0-9._-]+)*$ ]]; then
+  echo "REGISTRY is \"$REGISTRY\"; give a host and a lower-case path with no scheme: make push REGISTRY=HOST[:PORT]/PATH" >&2
+  exit 2
+fi
+[[ $1 == --check ]] && exit
+dist=$1 waker=$2
+
+# A registry on loopback speaks plain HTTP. For another that does, set PLAIN_HTTP=true.
+[[ $REGISTRY =~ ^(localhost|127\.[0-9.]+)(:|/|$) ]] && : "${PLAIN_HTTP:=true}"
+plain=${PLAIN_HTTP:-false}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+record() {
+  echo "$REGISTRY/$1@$(crane digest --insecure="$plain" "$REGISTRY/$1:$2")" | tee -a "$work/pushed.txt"
+}
+
+printf '{}' >"$work/config.json"
+for policy in $POLICIES; do
+  (cd "$dist" && oras push --plain-http="$plain" --no-tty --annotation-file "oci/$policy.json" \
+    --config "$work/config.json:application/vnd.wasm.config.v1+json" \
+    "$REGISTRY/$policy:v$VERSION" "$policy.wasm:application/vnd.wasm.content.layer.v1+wasm" >/dev/null)
+  record "$policy" "v$VERSION"
+done
+
+case $(uname -sm) in
+  "Linux x86_64") platform=linux/amd64 ;;
+  "Linux aarch64") platform=linux/arm64 ;;
+  *) echo "the waker's image is built on Linux, for x86_64 or aarch64, and this is $(uname -sm)" >&2; exit 1 ;;
+esac
+install -m 0755 "$waker" "$work/wherewhen-waker"
+tar --create --file "$work/layer.tar" --directory "$work" --owner=0 --group=0 --mtime=@0 wherewhen-waker
+image=$REGISTRY/waker:v$VERSION
+# The bare layer goes under a tag of its own, so that the release tag never names a half-made image.
+crane append --insecure="$plain" --oci-empty-base --new_layer "$work/layer.tar" --new_tag "$image-layer" >/dev/null
+crane mutate --insecure="$plain" "$image-layer" --tag "$image" --set-platform "$platform" --entrypoint /wherewhen-waker \
+  --user 65532:65532 ${SOURCE_URL:+--label "org.opencontainers.image.source=$SOURCE_URL"} >/dev/null
+record waker "v$VERSION"
+
+# The published chart and examples know where their modules are.
+cp -R charts/wherewhen "$work/chart"
+sed "s|^registry: .*|registry: \"$REGISTRY\"|" charts/wherewhen/values.yaml >"$work/chart/values.yaml"
+helm package "$work/chart" --destination "$dist" >/dev/null
+helm push --plain-http="$plain" "$dist/wherewhen-$VERSION.tgz" "oci://$REGISTRY/charts" >/dev/null
+record charts/wherewhen "$VERSION"
+
+for manifest in examples/*/policy.yaml; do
+  mkdir -p "$dist/$(dirname "$manifest")"
+  sed "s|file:///proc/self/cwd/dist/\(.*\)\.wasm|registry://$REGISTRY/\1:v$VERSION|" "$manifest" >"$dist/$manifest"
+done
+mv "$work/pushed.txt" "$dist/pushed.txt"
