@@ -18,17 +18,20 @@ DIST := cargo run --locked --quiet -p wherewhen-dist -- --source-url "$$SOURCE_U
 MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cdylib
 # One set of features for every native target, so that the embedded host is compiled only once.
 NATIVE := --locked --workspace
+CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e bench bench-modules bench-cli bench-waker fuzz generate waker push sign clean wasm-target
+.PHONY: help demo dist test lint audit e2e bench bench-modules bench-cli bench-waker fuzz generate waker push sign clean programs wasm-target
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
-demo: dist ## Run the examples through the built modules
-	cargo build $(NATIVE) --all-targets
+demo: dist programs ## Run the examples through the built modules
 	@tools/scripts/demo.sh $(TARGET_DIR)/debug/wherewhen
+
+programs:
+	cargo build $(NATIVE) --all-targets
 
 wasm-target:
 	@test -d "$$(rustc --print target-libdir --target $(WASM))" || rustup target add $(WASM)
@@ -37,7 +40,7 @@ dist: wasm-target ## Build dist/<policy>.wasm, with checksums and an SBOM
 	for policy in $(POLICIES); do $(MODULE) -p $$policy || exit; done
 	$(DIST) modules $(TARGET_DIR)/$(WASM)/module dist
 
-test: dist ## Test the policies, the modules, the tools, the chart and publishing
+test: dist programs ## Test the policies, the modules, the tools, the chart and publishing
 	@$(NEED) helm oras crane cosign docker-registry
 	cargo test $(NATIVE)
 
@@ -53,13 +56,14 @@ audit: ## Check the dependencies' licences and sources, and the workflows
 	cargo-deny --locked check licenses bans sources
 	actionlint .github/workflows/*.yml
 
-e2e: dist ## Test on a real Kubernetes control plane, on loopback
-	@$(NEED) helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
-	cargo test $(NATIVE) --test e2e -- --nocapture --test-threads 1
+e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
+	@$(NEED) $(CONTROL_PLANE)
+	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 2
 
 bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
 
 bench-modules: dist ## Time the modules beside two baselines
+	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)
 	for baseline in accept typed; do $(MODULE) -p baseline-$$baseline || exit; done
 	cargo test $(NATIVE) --bench modules
 
@@ -67,7 +71,7 @@ bench-cli: ## Time `wherewhen preview` beside parsing and printing alone
 	cargo bench --locked -p wherewhen
 
 bench-waker: dist waker ## Time the waker on a real control plane
-	@$(NEED) helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
+	@$(NEED) $(CONTROL_PLANE)
 	cargo test $(NATIVE) --bench waker
 
 FUZZ_SECONDS ?= 120

@@ -20,7 +20,7 @@ rendered from this plan, so they cannot disagree. As JSON:
   {{- with $settings.rulesFrom }}{{ $ruleResources = list (include "wherewhen.resourceOfKind" (list $ .)) }}{{ end -}}
   {{- if and $.Values.drain $overrides }}{{ $settings = omit $settings "rules" "rulesFrom" "velero" }}{{ end -}}
   {{- $reads := include "wherewhen.reads" (list $ $module $settings $resources) | fromJsonArray -}}
-  {{- $_ := set $plan "reads" (concat $plan.reads $reads) -}}
+  {{- $_ := set $plan "reads" (concat $plan.reads $reads | default list) -}}
 
   {{- $name := printf "%s-%d0-%s" (include "wherewhen.name" $) (add1 $position) $module -}}
   {{- $mutating := eq $module "placement-validator" | ternary (eq (toJson $settings.record) "true") (ne (toString $settings.mode) "verify") -}}
@@ -42,7 +42,7 @@ rendered from this plan, so they cannot disagree. As JSON:
   {{- if and $overrides $mutating -}}
     {{- $woken := eq $module "affinity-merger" | ternary (list "daemonsets.apps") $resources -}}
     {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources $woken | uniq) -}}
-    {{- $_ = set $plan.waker "rules" (concat $plan.waker.rules $ruleResources) -}}
+    {{- $_ = set $plan.waker "rules" (concat $plan.waker.rules $ruleResources | default list) -}}
     {{- $_ = set $plan.waker "policies" (append $plan.waker.policies $name) -}}
   {{- end -}}
 {{- end -}}

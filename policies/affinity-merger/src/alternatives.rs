@@ -91,78 +91,79 @@ pub fn as_list(value: Option<&Value>) -> &[Value] {
     value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
+/// A record, unfolded.
+struct Recorded {
+    was: Option<Value>,
+    narrowing: Narrowing,
+    written: Vec<Value>,
+}
+
 /// Takes our parts out of the list, and keeps whatever the owner has done to it since.
 pub fn take_back<F: Form>(draft: &mut Draft, place: &Place) {
     let current = as_list(draft.get(place));
-    let readable = |entry: &Entry| {
-        let narrowing = Narrowing::deserialize(entry.wrote.as_ref()?).ok()?;
-        let owners = as_list(entry.was.as_ref());
-        (entry.was.iter().all(Value::is_array) && narrowing.is_bounded(owners))
-            .then(|| (narrowing.unfold::<F>(owners), narrowing, entry.was.clone()))
-    };
-    let mut records: Vec<_> = draft.entries(place).filter_map(readable).collect();
-    records.sort_by_key(|(written, ..)| written != current);
-    let restored = match records.into_iter().next() {
-        Some((written, _, was)) if written == current => was,
-        Some((written, narrowing, was)) if !current.is_empty() && current.len() <= MOST_ALTERNATIVES => {
-            let list = untangle::<F>(current, &written, &narrowing, as_list(was.as_ref()));
-            (!list.is_empty()).then(|| list.into())
-        }
-        _ => return,
-    };
-    draft.restore(place, restored);
+    let mut records: Vec<_> = draft.entries(place).filter_map(Recorded::read::<F>).collect();
+    records.sort_by_key(|record| record.written != current);
+    let Some(record) = records.first() else { return };
+    if record.written == current {
+        return draft.restore(place, record.was.clone());
+    }
+    // A request without the record is most likely the owner's own manifest, so it takes more to convince us.
+    let must_hold_all = draft.own_entry(place).and_then(Recorded::read::<F>).is_none();
+    if let Some(list) = record.untangle::<F>(current, must_hold_all) {
+        draft.restore(place, (!list.is_empty()).then(|| list.into()));
+    }
 }
 
-/// The owner's list, from one that they edited after we wrote it.
-fn untangle<F: Form>(
-    current: &[Value],
-    written: &[Value],
-    narrowing: &Narrowing,
-    owners: &[Value],
-) -> Vec<Value> {
-    let fingerprint =
-        |alternative: &Value| F::parts(alternative).iter().map(Value::to_string).collect::<BTreeSet<_>>();
-    let ours = || written.iter().zip(&narrowing.terms);
-    let mut gone: Vec<_> = ours()
-        .filter(|(term, _)| !current.contains(term))
-        .map(|(term, derived)| (fingerprint(term), derived))
-        .collect();
-
-    let mut list = Vec::new();
-    for term in current {
-        let restored = if let Some((_, derived)) = ours().find(|(ours, _)| *ours == term) {
-            derived.of.and_then(|position| owners.get(position)).cloned()
-        } else if owners.contains(term) {
-            Some(term.clone())
-        } else {
-            // An edited alternative is the one of ours, now gone, that it shares the most with.
-            let parts = fingerprint(term);
-            let shared = gone.iter().map(|(theirs, _)| theirs.intersection(&parts).count());
-            let closest =
-                shared.enumerate().rev().max_by_key(|(_, count)| *count).filter(|(_, count)| *count > 0);
-            match closest.map(|(position, _)| gone.remove(position).1) {
-                Some(derived) => {
-                    without::<F>(term, &narrowing.added(derived).map(Value::to_string).collect())
-                }
-                None => Some(term.clone()),
-            }
-        };
-        list.extend(restored.filter(|restored| !list.contains(restored)));
+impl Recorded {
+    fn read<F: Form>(entry: &Entry) -> Option<Self> {
+        let narrowing = Narrowing::deserialize(entry.wrote.as_ref()?).ok()?;
+        let owners = as_list(entry.was.as_ref());
+        let is_sound = entry.was.iter().all(Value::is_array) && narrowing.is_bounded(owners);
+        is_sound.then(|| Self { was: entry.was.clone(), written: narrowing.unfold::<F>(owners), narrowing })
     }
 
-    // The alternatives that we dropped come back, unless the owner sent a list with nothing of ours.
-    if list != current {
-        let dropped = owners
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| narrowing.terms.iter().all(|derived| derived.of != Some(*position)));
-        for (position, term) in dropped.take(MOST_ALTERNATIVES) {
+    /// The owner's list, from one that they edited after we wrote it. `None` if it has nothing of ours.
+    fn untangle<F: Form>(&self, current: &[Value], must_hold_all: bool) -> Option<Vec<Value>> {
+        let owners = as_list(self.was.as_ref());
+        if current == owners || current.len().max(owners.len()) > MOST_ALTERNATIVES {
+            return None;
+        }
+        let fingerprint = |alternative: &Value| F::parts(alternative).iter().map(Value::to_string).collect::<BTreeSet<_>>();
+        let ours = || self.written.iter().zip(&self.narrowing.terms);
+        let mut gone: Vec<_> = ours().filter(|(term, _)| !current.contains(term)).map(|(term, derived)| (fingerprint(term), derived)).collect();
+
+        let (mut list, mut has_ours) = (Vec::new(), false);
+        for term in current {
+            let restored = if let Some((_, derived)) = ours().find(|(ours, _)| *ours == term) {
+                derived.of.and_then(|position| owners.get(position)).cloned()
+            } else if owners.contains(term) {
+                Some(term.clone())
+            } else {
+                // An edited alternative is the one of ours, now gone, that differs from it the least.
+                let parts = fingerprint(term);
+                let is_related = |theirs: &BTreeSet<_>| if must_hold_all { theirs.is_subset(&parts) } else { !theirs.is_disjoint(&parts) };
+                let related = gone.iter().enumerate().filter(|(_, (theirs, _))| is_related(theirs));
+                match related.min_by_key(|(_, (theirs, _))| theirs.symmetric_difference(&parts).count()) {
+                    Some((position, _)) => without::<F>(term, &self.narrowing.added(gone.remove(position).1).map(Value::to_string).collect()),
+                    None => Some(term.clone()),
+                }
+            };
+            has_ours |= restored.as_ref() != Some(term);
+            list.extend(restored.filter(|restored| !list.contains(restored)));
+        }
+
+        let is_dropped = |position: &usize| self.narrowing.terms.iter().all(|derived| derived.of != Some(*position));
+        let dropped: Vec<_> = owners.iter().enumerate().filter(|(position, _)| is_dropped(position)).collect();
+        if !has_ours || must_hold_all && (!gone.is_empty() || dropped.iter().any(|(_, term)| current.contains(term))) {
+            return None;
+        }
+        for (position, term) in dropped {
             if !list.contains(term) {
                 list.insert(position.min(list.len()), term.clone());
             }
         }
+        Some(list)
     }
-    list
 }
 
 /// `None` if nothing is left.

@@ -24,20 +24,14 @@ pub struct Fleet<'a> {
 impl<'a> Fleet<'a> {
     /// `targets` are sorted by name.
     pub fn new(mut targets: Vec<Target<'a>>, constraints: Constraints<'a>, context: &Context<'_>) -> Self {
-        for namesakes in targets.chunk_by_mut(|a, b| a.id.name == b.id.name) {
+        let mut has_namesakes = false;
+        for namesakes in targets.chunk_by_mut(|a, b| a.id.name == b.id.name).filter(|run| run.len() > 1) {
             namesakes.sort_by_key(|target| (target.provider, target.is_listed));
+            has_namesakes = true;
         }
-        targets.dedup_by(|later, first| {
-            let is_twin = (later.id.name, later.provider) == (first.id.name, first.provider);
-            if is_twin {
-                context.warn(format!(
-                    "targets {} and {} have the same provider and name; only the first is used",
-                    first.id.shown(),
-                    later.id.shown()
-                ));
-            }
-            is_twin
-        });
+        if has_namesakes {
+            targets.dedup_by(|later, first| is_twin(later, first, context));
+        }
         Self { is_forbidden: vec![OnceCell::new(); targets.len()], clusters: targets, constraints }
     }
 
@@ -159,4 +153,16 @@ impl<'a> Fleet<'a> {
         });
         format!("{} {}", self.shown(cluster), against.unwrap_or_default())
     }
+}
+
+fn is_twin(later: &Target<'_>, first: &Target<'_>, context: &Context<'_>) -> bool {
+    let is_twin = (later.id.name, later.provider) == (first.id.name, first.provider);
+    if is_twin {
+        context.warn(format!(
+            "targets {} and {} have the same provider and name; only the first is used",
+            first.id.shown(),
+            later.id.shown()
+        ));
+    }
+    is_twin
 }

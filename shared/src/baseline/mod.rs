@@ -105,10 +105,13 @@ impl Draft {
         [self.own.fields.get(&id), self.old.fields.get(&id)].into_iter().flatten()
     }
 
+    pub fn own_entry(&self, place: &Place) -> Option<&Entry> {
+        self.own.fields.get(&place.id())
+    }
+
     /// The object's entry, if the old object's record has none for this place.
     pub fn entry_new_since_old(&self, place: &Place) -> Option<&Entry> {
-        let id = place.id();
-        self.own.fields.get(&id).filter(|_| !self.old.fields.contains_key(&id))
+        self.own_entry(place).filter(|_| !self.old.fields.contains_key(&place.id()))
     }
 
     /// Gives the field its owner's value back, if it still holds what the policy wrote.
@@ -136,7 +139,7 @@ impl Draft {
         }
     }
 
-    pub fn was_created(&self, place: &Place) -> bool {
+    fn was_created(&self, place: &Place) -> bool {
         let id = place.id();
         self.own.created.contains(&id) || self.old.created.contains(&id)
     }

@@ -194,7 +194,7 @@ fn firing(pattern: &Pattern) -> String {
     let times = times(pattern);
     let separator = if times.starts_with("at") { " " } else { ", " };
     match days(pattern) {
-        None if times.starts_with("every") => times,
+        None if times.starts_with("every") || pattern.is_hourly() => times,
         None => format!("every day{separator}{times}"),
         Some(days) => format!("{days}{separator}{times}"),
     }

@@ -19,7 +19,7 @@ use wherewhen_shared::{Policy, driver};
 pub struct Linked {
     pub name: &'static str,
     pub check: for<'a> fn(Json<'a>) -> Result<Vec<Kind<'a>>, Faults>,
-    validate: fn(&[u8], &dyn Cluster, i64) -> Vec<u8>,
+    pub validate: fn(&[u8], &dyn Cluster, i64) -> Vec<u8>,
 }
 
 impl Linked {

@@ -5,7 +5,7 @@ mod chain;
 mod check;
 mod cluster;
 pub mod documents;
-mod engine;
+pub mod engine;
 pub mod kinds;
 mod policies;
 mod preview;

@@ -1,0 +1,186 @@
+//! Each module's time beside two baselines that get the same request and settings, and its peak
+//! memory. `make bench-modules` runs it; `POLICY=name` narrows it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use wherewhen_host::Module;
+use wherewhen_shared::json::Document;
+use wherewhen_tests::control_plane::ControlPlane;
+use wherewhen_tests::control_plane::objects::{namespace, patched};
+use wherewhen_tests::policy::{cluster, decode, linked, module, module_path, payload, request};
+use wherewhen_tests::policy_server::{self, Served};
+use wherewhen_tests::process::{eventually, free_port, is_on_path};
+use wherewhen_tests::workloads::{Source, Workload};
+use wherewhen_tests::{POLICIES, target_dir};
+
+const SIZES: [(&str, usize); 3] = [("small", 0), ("9 KB", 9_000), ("1 MB", 1_000_000)];
+const COUNTS: [usize; 3] = [10, 100, 1_000];
+const PAGE: usize = 64 * 1024;
+
+/// Sends one request, and says whether the answer changes the object.
+type Contender<'a> = Box<dyn Fn() -> bool + 'a>;
+
+fn modules(policy: &str) -> [PathBuf; 3] {
+    let baseline = |name| target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
+    [module_path(policy), baseline("accept"), baseline("typed")]
+}
+
+fn main() {
+    let is_real = is_on_path("policy-server");
+    println!(
+        "Served by {}.\n",
+        if is_real { "policy-server, over HTTP" } else { "the embedded host: policy-server is not on PATH" }
+    );
+    println!(
+        "| Module | Object | Rules or targets | Median ms | / accept | / typed | p99 / accept | p99 / typed | Memory MB |\n|---|---|---|---|---|---|---|---|---|"
+    );
+    let plane = is_real.then(ControlPlane::start);
+    for policy in
+        POLICIES.into_iter().filter(|policy| std::env::var("POLICY").ok().is_none_or(|only| only == *policy))
+    {
+        for source in [Source::Inline, Source::Cluster] {
+            match &plane {
+                Some(plane) => on_policy_server(policy, source, plane),
+                None => on_embedded_host(policy, source),
+            }
+        }
+    }
+}
+
+fn on_embedded_host(policy: &str, source: Source) {
+    let modules = modules(policy).map(|path| Module::load(&path).unwrap());
+    for (count, size) in COUNTS.into_iter().flat_map(|count| SIZES.map(|size| (count, size))) {
+        let workload = Workload::new(policy, size.1, count, source);
+        let (payload, cluster) =
+            (&payload(&workload.settings, &request(&workload.object, None)), &cluster(&workload.cluster));
+        let contenders = modules.each_ref().map(|module| -> Contender<'_> {
+            // Kubewarden parses the answer too.
+            Box::new(move || {
+                decode(&module.call("validate", payload, cluster.clone()).unwrap()).mutated_object.is_some()
+            })
+        });
+        report(policy, size, count, source, &workload, &contenders);
+    }
+}
+
+fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
+    let served = |count: usize| {
+        let settings = Workload::new(policy, 0, count, source).settings;
+        let document = Document::parse(settings.to_string()).unwrap();
+        let reads: Value = (linked(policy).check)(document.root())
+            .unwrap()
+            .iter()
+            .map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind }))
+            .collect();
+        let each = move |(module, position)| Served {
+            id: format!("p{count}-{position}"),
+            module,
+            settings: settings.clone(),
+            reads: reads.clone(),
+            mutating: true,
+        };
+        modules(policy).into_iter().zip(0..).map(each)
+    };
+    plane.kubectl("apply -f charts/wherewhen/crds", "").ok();
+    plane.apply(&[
+        namespace("fleet"),
+        patched(namespace("team-0"), json!({ "metadata": { "labels": { "team": "0" } } })),
+    ]);
+    eventually("the cluster is empty", || {
+        let collections = ["api/v1/namespaces/fleet/configmaps".to_owned()].into_iter();
+        let mut collections = collections.chain(
+            ["scheduledscalings", "annotationschedulerules"]
+                .map(|plural| format!("apis/wherewhen.policy/v1alpha1/namespaces/team-0/{plural}")),
+        );
+        collections.all(|path| plane.kubectl(&format!("delete --raw /{path}"), "").status == Some(0))
+    });
+    let (port, policies): (_, Vec<_>) = (free_port(), COUNTS.into_iter().flat_map(served).collect());
+    let _server =
+        policy_server::start(&plane.file(""), port, &policies, Some(&plane.file("admin.kubeconfig")), None);
+    let agent: &ureq::Agent = &ureq::Agent::config_builder().proxy(None).build().into();
+
+    let mut created = 0;
+    for (count, size) in COUNTS.into_iter().flat_map(|count| SIZES.map(|size| (count, size))) {
+        let workload = Workload::new(policy, size.1, count, source);
+        if workload.cluster.len() > created.max(1) {
+            plane.client().create_all(&workload.cluster[created..]);
+            created = workload.cluster.len();
+            // For the policy server's watch to catch up.
+            std::thread::sleep(Duration::from_secs(2));
+        }
+        let review = &json!({ "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request(&workload.object, None) }).to_string();
+        let contenders = [0, 1, 2].map(|position| -> Contender<'_> {
+            let url = format!("http://127.0.0.1:{port}/validate/p{count}-{position}");
+            Box::new(move || {
+                agent
+                    .post(&url)
+                    .content_type("application/json")
+                    .send(review)
+                    .unwrap()
+                    .body_mut()
+                    .read_to_string()
+                    .unwrap()
+                    .contains("JSONPatch")
+            })
+        });
+        report(policy, size, count, source, &workload, &contenders);
+    }
+}
+
+fn report(
+    policy: &str,
+    (size, bytes): (&str, usize),
+    count: usize,
+    source: Source,
+    workload: &Workload,
+    contenders: &[Contender<'_>; 3],
+) {
+    assert_eq!(
+        contenders.each_ref().map(|send| send()),
+        [true, false, true],
+        "all but the first baseline must change the object"
+    );
+    let rounds = if bytes > 100_000 {
+        25
+    } else if count > 100 {
+        200
+    } else {
+        600
+    };
+    let mut times = [const { Vec::new() }; 3];
+    // Each order in turn, so that no contender always follows the same other.
+    for order in
+        [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].into_iter().cycle().take(rounds)
+    {
+        for position in order {
+            let begun = Instant::now();
+            contenders[position]();
+            times[position].push(begun.elapsed().as_secs_f64());
+        }
+    }
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    let [median, p99] =
+        [50, 99].map(|percent| times.each_ref().map(|times| times[times.len() * percent / 100]));
+    println!(
+        "| {policy} | {size} | {count} {} | {:.2} | {:.2} | {:.2} | {:.2} | {:.2} | {:.1} |",
+        if source == Source::Inline { "inline" } else { "read" },
+        median[0] * 1e3,
+        median[0] / median[1],
+        median[0] / median[2],
+        p99[0] / p99[1],
+        p99[0] / p99[2],
+        peak_memory(policy, workload) as f64 / 1e6,
+    );
+}
+
+/// The smallest cap under which the module answers.
+fn peak_memory(policy: &str, workload: &Workload) -> usize {
+    let (payload, cluster) =
+        (payload(&workload.settings, &request(&workload.object, None)), cluster(&workload.cluster));
+    let caps: Vec<_> = (1..=512).map(|pages| pages * PAGE).collect();
+    caps[caps.partition_point(|cap| {
+        module(policy).with_memory_cap(*cap).unwrap().call("validate", &payload, cluster.clone()).is_err()
+    })]
+}

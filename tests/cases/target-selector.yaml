@@ -1,0 +1,122 @@
+# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+anchors:
+  - &app {apiVersion: argoproj.io/v1alpha1, kind: Application}
+  - &twins [{name: edge, namespace: east}, {name: edge, namespace: west, priority: 2}, {name: vault, restricted: true}]
+  - &writing {targets: *twins, strategy: hashed, writeTo: {name: spec.to.name, namespace: spec.to.namespace, placeholder: any}}
+  - &on_east {metadata: {annotations: {"@/target": east/edge}, labels: {"@/target": edge}}, spec: {to: {name: edge, namespace: east}}}
+  - &managed {apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True"}]}}
+  - &stored {apiVersion: "@/v1alpha1", kind: TargetScheduling, namespace: shop}
+cases:
+  - case: rank is exact where floats would tie
+    settings: {targets: [{name: a, priority: 9007199254740993, load: 9007199254740992}, {name: b, priority: 9007199254740993, load: 9007199254740991}]}
+    steps: [{create: *app, warned: [no live load], gives: {metadata: {labels: {"@/target": b}}}, because: [highest rank of 2]}]
+  - case: any place may name the target, and they must agree
+    settings: *writing
+    steps:
+      - {create: {<<: *app, metadata: {annotations: {"@/target": east/edge}}, spec: {to: {name: any}}}, gives: *on_east}
+      - {create: {<<: *app, spec: {to: {name: edge, namespace: east}}}, gives: *on_east}
+      - {create: {<<: *app, metadata: {annotations: {"@/target": west/edge}}, spec: {to: {name: edge, namespace: east}}}, refused: [disagree, west/edge, east/edge]}
+      - {create: {<<: *app, spec: {to: {name: egde}}}, refused: [there is no target egde, did you mean]}
+      - {create: {<<: *app, spec: {to: {name: vault}}}, refused: [vault is restricted]}
+      - {create: {<<: *app, spec: text}, refused: ["`spec` is not a map"]}
+  - case: a bare name leaves the choice among its namesakes
+    settings: {targets: *twins}
+    steps: [{create: {<<: *app, metadata: {annotations: {"@/target": edge}}}, gives: {metadata: {annotations: {"@/target": west/edge}}}}]
+  - case: an update cannot move an object, also while it is being deleted
+    settings: *writing
+    steps:
+      - create: {<<: [*app, *on_east]}
+      - {put: *app, gives: *on_east, because: [kept]}
+      - {patch: {spec: {to: {namespace: west}}}, refused: [east/edge, west/edge, allowReassignment]}
+      - {unseen: {metadata: {deletionTimestamp: "2027-01-01T00:00:00Z"}}, patch: {metadata: {labels: {"@/target": vault}}}, refused: [vault]}
+      - patch: {metadata: {labels: null}}
+  - case: reassignment is checked like a new claim
+    settings: {<<: *writing, allowReassignment: true}
+    steps:
+      - create: {<<: [*app, *on_east]}
+      - {patch: {spec: {to: {name: vault, namespace: null}}}, refused: [restricted]}
+      - {patch: {spec: {to: {namespace: west}}}, gives: {metadata: {annotations: {"@/target": west/edge}}}}
+  - case: an object from before the policy stays without a target until it names one
+    settings: *writing
+    steps:
+      - {create: {<<: *app, spec: {to: {name: legacy}}}, request: {subResource: status}}
+      - patch: {spec: {replicas: 2}}
+      - {patch: {spec: {to: {name: edge, namespace: east}}}, gives: *on_east}
+  - case: the audit scanner is asked only whether the places agree
+    settings: {targetsFrom: {preset: ocm}}
+    steps:
+      - {cluster: down, create: {<<: *app, metadata: {annotations: {"@/target": old}}}, request: &scanner {userInfo: {username: null}}}
+      - {create: {<<: *app, metadata: {annotations: {"@/target": old}, labels: {"@/target": new}}}, request: *scanner, refused: [disagree]}
+  - case: a name that no label can hold is shortened, and is still recognised
+    settings: {targets: [{name: "arn:aws:eks:eu-west-1:123456789012:a-cluster-with-a-really-long-name"}]}
+    steps:
+      - {create: *app, gives: &short {metadata: {labels: {"@/target": arn-aws-eks-eu-west-1-123456789012-a-cluster-w-b0376d08788c42ee}}}}
+      - {create: {<<: [*app, *short]}, gives: {metadata: {annotations: {"@/target": "arn:aws:eks:eu-west-1:123456789012:a-cluster-with-a-really-long-name"}}}}
+  - case: listed targets, their labels, and what cannot be read
+    settings: {targetsFrom: {preset: ocm, selector: {matchExpressions: [{key: skip, operator: DoesNotExist}]}}}
+    steps:
+      - cluster:
+          - {<<: *managed, metadata: {name: tainted, namespace: null}, spec: {taints: [{effect: NoSelectIfNew}]}}
+          - {<<: *managed, metadata: {name: garbled, namespace: null, labels: {"@/priority": high}}}
+          - {<<: *managed, metadata: {name: closed, namespace: null, labels: {"@/capacity": "0"}}}
+          - {<<: *managed, metadata: {name: private, namespace: null, labels: {"@/restricted": "true"}}}
+          - {<<: *managed, metadata: {name: dying, namespace: null, deletionTimestamp: "2027-01-01T00:00:00Z"}}
+          - {<<: *managed, metadata: {name: skipped, namespace: null, labels: {skip: ""}}}
+        create: *app
+        warned: ['garbled counts as not ready: its @/priority is "high"']
+        refused: ["closed is full (0 of 0), garbled is not ready, private is restricted, tainted is not ready;"]
+  - case: the presets that need a namespace
+    steps:
+      - settings: {targetsFrom: {preset: cluster-api, namespace: "*"}}
+        cluster: [{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, status: {conditions: [{type: Available, status: "True"}]}}]
+        create: *app
+        gives: &listed {metadata: {annotations: {"@/target": shop/web}}}
+      - settings: {targetsFrom: {preset: cluster-profile, namespace: shop}}
+        cluster: [{apiVersion: multicluster.x-k8s.io/v1alpha1, kind: ClusterProfile, status: {conditions: [{type: ControlPlaneHealthy, status: "True"}]}}]
+        create: *app
+        gives: *listed
+  - case: live load fills a target, and an object never counts itself
+    settings: {targets: [{name: a, load: 1, capacity: 2}], loadFrom: [{apiVersion: v1, kind: Namespace}, {apiVersion: v1, kind: Namespace}]}
+    steps:
+      - {cluster: [{kind: Namespace, metadata: {name: first, annotations: {"@/target": a}}}], create: {kind: Namespace}, refused: [a is full (2 of 2)]}
+      - {create: {kind: Namespace, metadata: {name: first}}, gives: {metadata: {labels: {"@/target": a}}}}
+  - case: the tenant's Namespace is read only if the labels do not decide
+    settings:
+      targets: [{name: open}, {name: vault, restricted: true}]
+      tenantFrom: {namespaceLabel: tenant}
+      rules: [{name: bank, targets: [{name: vault}], selector: [{matchTenant: {id: 4711}}, {matchLabel: {name: secret, value: true}}]}]
+    steps:
+      - {cluster: down, create: *app, gives: {metadata: {labels: {"@/target": open}}}}
+      - {create: &secret {<<: *app, metadata: {labels: {secret: "true"}}}, refused: [cannot read Namespace]}
+      - {cluster: [{kind: Namespace, metadata: {name: shop, labels: {tenant: "4711"}}}], create: *secret, gives: {metadata: {labels: {"@/target": vault}}}, because: ['rule "bank"']}
+  - case: a missing rule object is no rules, and a broken one is a failed read
+    settings: {targets: [{name: open}], rulesFrom: {<<: *stored, name: web}}
+    steps:
+      - {create: *app, gives: {metadata: {labels: {"@/target": open}}}}
+      - {cluster: [&broken {kind: TargetScheduling, spec: {rules: [{targets: []}]}}], create: *app, refused: [TargetScheduling shop/web, "spec.rules[0].targets"]}
+      - {create: *broken, refused: ["spec.rules[0].targets: must not be empty"]}
+      - {create: {kind: TargetScheduling, metadata: {name: other}, spec: {}}, warned: [has no effect]}
+  - case: faults
+    settings:
+      targets: [{name: a/b, priority: -1}, {name: c, labels: {"x y": z}, ready: "yes"}, {name: c, capacity: 1.5}]
+      targetsFrom: {preset: landscaper, kind: Cluster}
+      tenantFrom: {label: a, field: b}
+      writeTo: {name: metadata.name}
+      rulesFrom: {apiVersion: a/v1, kind: B}
+      strategy: hashd
+      rules: [{targets: [{name: a}], serviceTargetConfigs: [{name: a}], selector: [{}]}]
+    faults:
+      - "targets[0].name"
+      - "targets[0].priority: must not be negative"
+      - targets[1].labels.x y
+      - "targets[1].ready: must be true or false"
+      - targets[2].capacity
+      - "targets[2].name: is not unique"
+      - "targetsFrom.namespace: is required"
+      - "targetsFrom.kind: cannot be combined with a preset"
+      - "tenantFrom: needs exactly one"
+      - writeTo.name
+      - "rulesFrom.namespace: is required"
+      - 'did you mean "hashed"?'
+      - "rules[0].serviceTargetConfigs: means the same as `targets`"
+      - "rules[0].selector[0]: needs exactly one"

@@ -1,0 +1,66 @@
+//! Small objects for a real cluster.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+use wherewhen_shared::schedule::instant::format_utc;
+
+pub fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs_f64()
+}
+
+pub fn sleep_until(instant: i64) {
+    std::thread::sleep(std::time::Duration::from_secs_f64((instant as f64 - now()).max(0.0)));
+}
+
+pub fn in_seconds(seconds: i64) -> i64 {
+    now() as i64 + seconds
+}
+
+pub fn window(start: i64, end: i64) -> Value {
+    json!({ "type": "time", "startAt": format_utc(start), "finishAt": format_utc(end) })
+}
+
+pub fn namespace(name: &str) -> Value {
+    json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } })
+}
+
+pub fn object(api_version: &str, kind: &str, namespace: &str, name: &str, spec: Value) -> Value {
+    json!({ "apiVersion": api_version, "kind": kind, "metadata": { "namespace": namespace, "name": name, "labels": { "app": name } }, "spec": spec })
+}
+
+/// With no kubelet to confirm it, only a pod with no grace period can be deleted.
+pub fn pod_spec() -> Value {
+    json!({ "terminationGracePeriodSeconds": 0, "containers": [{ "name": "app", "image": "app:1", "resources": { "requests": { "memory": "1Gi" } } }] })
+}
+
+/// A Deployment or a DaemonSet.
+pub fn workload(kind: &str, namespace: &str, name: &str) -> Value {
+    let labels = json!({ "owner": name });
+    object(
+        "apps/v1",
+        kind,
+        namespace,
+        name,
+        json!({ "selector": { "matchLabels": labels }, "template": { "metadata": { "labels": labels }, "spec": pod_spec() } }),
+    )
+}
+
+pub fn autoscaler(namespace: &str, name: &str) -> Value {
+    let spec = json!({ "minReplicas": 2, "maxReplicas": 5, "scaleTargetRef": { "apiVersion": "apps/v1", "kind": "Deployment", "name": name } });
+    object("autoscaling/v2", "HorizontalPodAutoscaler", namespace, name, spec)
+}
+
+/// The body of a rule that holds every HPA at 20 replicas.
+pub fn autoscaler_floor(schedule: Value) -> Value {
+    json!({ "schedule": schedule, "selector": {}, "targetRefs": { "kind": "HorizontalPodAutoscaler" }, "strategy": { "static": { "minimumMinReplicas": 20 } } })
+}
+
+pub fn rule(kind: &str, namespace: &str, name: &str, spec: Value) -> Value {
+    object("wherewhen.policy/v1alpha1", kind, namespace, name, spec)
+}
+
+pub fn patched(mut object: Value, patch: Value) -> Value {
+    json_patch::merge(&mut object, &patch);
+    object
+}

@@ -1,0 +1,121 @@
+//! Running other programs.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Finished {
+    /// Standard output, if the program succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, Some(0), "{}{}", self.out, self.err);
+        self.out
+    }
+
+    /// Standard error, if the program failed.
+    #[track_caller]
+    pub fn failed(self) -> String {
+        assert_ne!(self.status, Some(0), "it should have failed: {}", self.out);
+        self.err
+    }
+}
+
+/// A program that runs in the repository's root.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(crate::root());
+    command
+}
+
+pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
+    let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = started.unwrap_or_else(|error| {
+        panic!("cannot start {:?} ({error}); `make` installs it", command.get_program())
+    });
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    std::thread::spawn(move || stdin.write_all(&input));
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Finished { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file())
+}
+
+/// Gets past the test runner's capture, so that a run always says what it left out.
+pub fn announce(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// Polls for a state that must come. The limit only keeps a broken run from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let limit = Instant::now() + Duration::from_secs(150);
+    while !holds() {
+        assert!(Instant::now() < limit, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+/// A server that is killed when it is dropped. A failing test prints the end of its log.
+pub struct Daemon {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Daemon {
+    pub fn start(command: &mut Command, log: &Path) -> Self {
+        let file = File::options().create(true).append(true).open(log).unwrap();
+        let started = command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn();
+        Self {
+            child: started
+                .unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program())),
+            log: log.to_owned(),
+        }
+    }
+
+    pub fn listening_on(mut self, port: u16) -> Self {
+        eventually("the server listens", || {
+            assert!(self.child.try_wait().unwrap().is_none(), "the server has exited");
+            TcpStream::connect(("127.0.0.1", port)).is_ok()
+        });
+        self
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap_or_default()
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        if std::thread::panicking() {
+            let log = self.log();
+            let end: Vec<_> = log.lines().rev().take(6).map(|line| line.get(..300).unwrap_or(line)).collect();
+            eprintln!("--- the end of {}, last line first\n{}", self.log.display(), end.join("\n"));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Requests of a chosen size, that each policy changes.
+
+use serde_json::{Value, json};
+
+pub struct Workload {
+    pub settings: Value,
+    pub object: Value,
+    pub cluster: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Inline,
+    Cluster,
+}
+
+/// A Pod as the API server sends it, grown to about `bytes` by its containers and their managed fields.
+pub fn pod(bytes: usize) -> Value {
+    let container = |number: usize| {
+        let variables =
+            (0..10).map(|variable| (format!("SETTING_{variable}"), format!("value-{number}-{variable}")));
+        let probe = json!({ "httpGet": { "path": "/healthz", "port": 8080, "scheme": "HTTP" }, "periodSeconds": 10, "timeoutSeconds": 1 });
+        let managed: serde_json::Map<_, _> = variables
+            .clone()
+            .map(|(name, _)| {
+                (format!(r#"k:{{"name":"{name}"}}"#), json!({ ".": {}, "f:name": {}, "f:value": {} }))
+            })
+            .collect();
+        let spec = json!({
+            "name": format!("c{number}"),
+            "image": "registry.example/team/app:1.2.3",
+            "env": variables.map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
+            "resources": { "requests": { "cpu": "100m", "memory": "128Mi" }, "limits": { "memory": "256Mi" } },
+            "livenessProbe": probe,
+            "readinessProbe": probe,
+        });
+        (
+            spec,
+            (
+                format!(r#"k:{{"name":"c{number}"}}"#),
+                json!({ "f:env": managed, "f:image": {}, "f:name": {} }),
+            ),
+        )
+    };
+    let (spec, (key, managed)) = container(0);
+    let count = bytes / (spec.to_string().len() + key.len() + managed.to_string().len());
+    let (containers, managed): (Vec<_>, serde_json::Map<_, _>) = (0..count).map(container).unzip();
+    let fields = json!([{ "manager": "kubectl", "operation": "Update", "fieldsType": "FieldsV1", "fieldsV1": { "f:spec": { "f:containers": managed } } }]);
+    json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": { "name": "web", "namespace": "team-0", "labels": { "app": "web" }, "managedFields": fields },
+        "spec": { "containers": if containers.is_empty() { vec![json!({ "name": "web", "image": "nginx" })] } else { containers } },
+    })
+}
+
+impl Workload {
+    /// `count` targets, or `count` rules of which one applies. From the cluster, affinity-merger
+    /// reads only the Namespace that its rules select by.
+    pub fn new(policy: &str, bytes: usize, count: usize, source: Source) -> Self {
+        let mut object = pod(bytes);
+        let always = json!({ "type": "cron", "cronExpression": "0 9 * * 1-5", "endCronExpression": "0 8 * * 1-5", "leadTime": "30m", "timeZone": "Europe/Berlin" });
+        let at = "2027-01-06T12:00:00Z";
+        let (mut settings, cluster) = match policy {
+            "affinity-merger" => affinity(count, source),
+            "time-window-annotator" => {
+                let body = json!({ "schedule": always, "annotations": { "example.com/mode": "day" } });
+                timed(
+                    "AnnotationScheduleRule",
+                    json!({ "evaluateAt": at, "allowedPrefixes": ["example.com/"] }),
+                    &body,
+                    count,
+                    source,
+                )
+            }
+            "scheduled-scaler" => {
+                let template =
+                    json!({ "metadata": { "labels": { "app": "web" } }, "spec": object["spec"].take() });
+                json_patch::merge(&mut object, &json!({ "apiVersion": "apps/v1", "kind": "Deployment" }));
+                object["spec"] = json!({ "replicas": 2, "selector": { "matchLabels": { "app": "web" } }, "template": template });
+                let body = json!({ "schedule": always, "targetRefs": { "kind": "Deployment", "name": "web" }, "strategy": { "static": { "minimumMinReplicas": 9 } } });
+                timed(
+                    "ScheduledScaling",
+                    json!({ "evaluateAt": at, "maximum": { "replicas": 100 } }),
+                    &body,
+                    count,
+                    source,
+                )
+            }
+            _ => inventory(count, source),
+        };
+        if policy == "placement-validator" {
+            settings["record"] = true.into();
+            object["metadata"]["annotations"] = json!({ "wherewhen.policy/intent": r#"{"anyOf":[{"provider-name":"p","cluster-label-name":"tier"}]}"# });
+        }
+        Self { settings, object, cluster }
+    }
+}
+
+fn affinity(count: usize, source: Source) -> (Value, Vec<Value>) {
+    let rule = |number| {
+        let mut rule = json!({ "name": format!("rule-{number}"), "loadAffinity": [{ "nodeSelector": { "matchLabels": { "pool": "a" } } }] });
+        match source {
+            Source::Inline => rule["namespaces"] = json!([format!("team-{number}")]),
+            Source::Cluster => {
+                rule["namespaceSelector"] = json!({ "matchLabels": { "team": format!("{number}") } })
+            }
+        }
+        rule
+    };
+    let namespace = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": "team-0", "labels": { "team": "0" } } });
+    (json!({ "rules": (0..count).map(rule).collect::<Vec<_>>() }), vec![namespace])
+}
+
+fn timed(kind: &str, mut settings: Value, body: &Value, count: usize, source: Source) -> (Value, Vec<Value>) {
+    let with = |scope: Value| {
+        let mut rule = body.clone();
+        json_patch::merge(&mut rule, &scope);
+        rule
+    };
+    if source == Source::Inline {
+        settings["rules"] = (0..count)
+            .map(|number| {
+                with(json!({ "name": format!("rule-{number}"), "namespaces": [format!("team-{number}")] }))
+            })
+            .collect();
+        return (settings, Vec::new());
+    }
+    settings["rulesFrom"] = json!({ "apiVersion": "wherewhen.policy/v1alpha1", "kind": kind });
+    let object = |number| {
+        let spec = with(
+            json!({ "selector": { "matchLabels": { "app": if number == 0 { "web".to_owned() } else { format!("app-{number}") } } } }),
+        );
+        json!({ "apiVersion": "wherewhen.policy/v1alpha1", "kind": kind, "metadata": { "name": format!("rule-{number}"), "namespace": "team-0" }, "spec": spec })
+    };
+    (settings, (0..count).map(object).collect())
+}
+
+fn inventory(count: usize, source: Source) -> (Value, Vec<Value>) {
+    let inline = |number| json!({ "name": format!("c{number}"), "provider": "p", "priority": number % 7 + 1, "labels": { "tier": "edge" } });
+    let listed = |number| {
+        let labels = json!({ "tier": "edge", "wherewhen.policy/provider": "p", "wherewhen.policy/priority": format!("{}", number % 7 + 1) });
+        json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": format!("c{number}"), "namespace": "fleet", "labels": labels } })
+    };
+    match source {
+        Source::Inline => (json!({ "targets": (0..count).map(inline).collect::<Vec<_>>() }), Vec::new()),
+        Source::Cluster => (
+            json!({ "targetsFrom": { "apiVersion": "v1", "kind": "ConfigMap", "namespace": "fleet" } }),
+            (0..count).map(listed).collect(),
+        ),
+    }
+}

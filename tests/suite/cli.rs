@@ -1,0 +1,290 @@
+//! The `wherewhen` program, as a user runs it.
+
+use serde_json::{Value, json};
+use wherewhen_tests::process::{Finished, command, run};
+use wherewhen_tests::{assert_mentions, built_program, examples, objects_in, root};
+
+const AT: &str = "--at 2027-03-24T11:00:00+01:00";
+const POOLS: &str = "examples/node-pools/policy.yaml";
+const POD: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers: [{name: web, image: nginx}]\n";
+
+fn wherewhen(arguments: &str, input: impl AsRef<[u8]>) -> Finished {
+    run(
+        command(built_program("wherewhen")).args(arguments.split_whitespace()).env_remove("CLICOLOR_FORCE"),
+        input,
+    )
+}
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(root().join(path)).unwrap()
+}
+
+fn example(name: &str, flags: &str) -> Finished {
+    let cluster = format!("examples/{name}/cluster.yaml");
+    let cluster = if root().join(&cluster).exists() { format!("--cluster {cluster}") } else { String::new() };
+    wherewhen(
+        &format!(
+            "preview -p examples/{name}/policy.yaml -f examples/{name}/manifests.yaml {cluster} {flags}"
+        ),
+        "",
+    )
+}
+
+#[test]
+fn every_example_does_what_it_says_linked_and_as_modules() {
+    let table: [(&str, i32, &[&str]); 10] = [
+        ("argocd-clusters", 0, &["-     name: in-cluster", "+     name: eu-1", "+     name: eu-2"]),
+        (
+            "data-residency",
+            1,
+            &["clusters: aws/frankfurt,onprem/vault", "aws/virginia is forbidden by constraint \"eu-data\""],
+        ),
+        (
+            "karpenter-business-hours",
+            0,
+            &["pods of Deployment shop/web: changed", "karpenter.sh/do-not-disrupt: \"true\""],
+        ),
+        ("keda-nights", 0, &["autoscaling.keda.sh/paused-replicas: \"0\"", "2027-03-24T11:00:00Z"]),
+        ("node-pools", 1, &["+     pool: a", "Deployment team-a/trainer: rejected", "pool=gpu"]),
+        ("tenant-pools", 0, &["target: shared-1", "target: shared-2", "+     pool: dedicated"]),
+        ("tenant-schedules", 0, &["phase: Active", "+   minReplicas: 40"]),
+        ("uninstall", 0, &["+   minReplicas: 3", "-     wherewhen.policy/scaling-baseline"]),
+        ("velero-backup-nodes", 0, &["+         kubernetes.io/os: linux", "- key: role", "globalConfig"]),
+        ("weekday-peaks", 0, &["+   minReplicas: 20"]),
+    ];
+    assert_eq!(examples(), table.map(|(name, ..)| root().join("examples").join(name)));
+    for (name, status, fragments) in table {
+        let shown = example(name, AT);
+        assert_eq!((shown.status, shown.err.as_str()), (Some(status), ""), "{name}");
+        assert_mentions(&shown.out, fragments);
+        for format in ["diff", "yaml", "json"] {
+            let [linked, wasm] = ["", "--modules dist"]
+                .map(|engine| format!("{:?}", example(name, &format!("{AT} -o {format} {engine}"))));
+            assert_eq!(linked, wasm);
+        }
+        wherewhen(&format!("check -p examples/{name}/policy.yaml"), "").ok();
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_like_clean_ones() {
+    let preview = |input: &[u8]| wherewhen(&format!("preview -p {POOLS} -f - -n team-a -o yaml"), input).ok();
+    let (clean, pod) = (preview(POD.as_bytes()), objects_in(POD).remove(0));
+    assert_mentions(&clean, &["namespace: team-a", "pool: a"]);
+    let variants = [
+        format!("\u{feff}{}", POD.replace('\n', "\r\n")),
+        format!("---\n# only a comment\n---\n\n--- # here\n{POD}...\n---\nnull\n---"),
+        format!("%YAML 1.1\n---\n{POD}"),
+        format!("\u{feff}{pod:#}").replace("  ", "\t"),
+        json!({ "apiVersion": "v1", "kind": "List", "items": [pod] }).to_string(),
+        json!({ "apiVersion": "v1", "kind": "PodList", "items": [{ "metadata": pod["metadata"], "spec": pod["spec"] }] }).to_string(),
+    ];
+    variants.iter().for_each(|variant| assert_eq!(preview(variant.as_bytes()), clean, "{variant}"));
+    assert_eq!(
+        preview(&format!("\u{feff}{POD}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        clean
+    );
+}
+
+#[test]
+fn values_mean_what_they_mean_to_kubectl_and_text_stays_text() {
+    let texts = [
+        "yes",
+        "on",
+        "n",
+        "0644",
+        "1e3",
+        "1_000",
+        "12:30:45",
+        "2027-01-01",
+        "~",
+        "",
+        " padded ",
+        "a: b # c",
+        "two\nlines\n",
+        "\u{1b}[31m",
+        "---",
+        "<<",
+        "=",
+    ];
+    let data: Value = texts.iter().map(|text| (*text, *text)).collect();
+    let input = format!(
+        "{}\n---\n{POD}  mode: 0644\n  flag: yes\n  big: 9007199254740993\n",
+        json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": "c" }, "data": data })
+    );
+    let printed = wherewhen(&format!("preview -p {POOLS} -f - -o yaml"), input).ok();
+    let objects = objects_in(&printed);
+    assert_eq!(objects[0]["data"], data);
+    assert_eq!(
+        ["mode", "flag", "big"].map(|key| &objects[1]["spec"][key]),
+        [&json!(420), &json!(true), &json!(9_007_199_254_740_993_u64)]
+    );
+}
+
+#[test]
+fn bad_input_names_the_file_the_document_and_the_cause() {
+    let manifests = format!("preview -p {POOLS} -f -");
+    let table: [(&str, String, &[&str]); 9] = [
+        (
+            &manifests,
+            format!("{POD}---\nkind: [Pod\n"),
+            &["standard input, document 2 (line 7)", "not valid YAML", "line 8"],
+        ),
+        (&manifests, format!("{POD}---\n---\nkind: Pod\n"), &["document 2", "no apiVersion"]),
+        (&manifests, "just some words".into(), &["document 1", "is a map"]),
+        ("preview -p missing.yaml -f -", POD.into(), &["cannot read missing.yaml"]),
+        ("preview -p - -f -", POD.into(), &["only once"]),
+        ("check -p -", POD.into(), &["no ClusterAdmissionPolicy"]),
+        (
+            "preview -p - -f examples/node-pools",
+            read(POOLS).replace("tolerations", "tolerate"),
+            &["spec.settings.rules[0].tolerate", "\"tolerations\""],
+        ),
+        (&format!("{manifests} --at monday"), POD.into(), &["--at", "is not a time"]),
+        ("timeline -p examples/keda-nights --zone berlin", String::new(), &["Europe/Berlin"]),
+    ];
+    for (arguments, input, fragments) in table {
+        let finished = wherewhen(arguments, input);
+        assert_eq!((finished.status, finished.out.as_str()), (Some(2), ""), "{arguments}");
+        assert_mentions(&finished.err, fragments);
+    }
+}
+
+#[test]
+fn policies_run_where_the_api_server_would_run_them() {
+    let policy = objects_in(&read(POOLS)).remove(0);
+    let table = [
+        (json!({}), "2 changed"),
+        (json!({ "objectSelector": { "matchLabels": { "app": "other" } } }), "0 changed, 2 unchanged"),
+        (
+            json!({ "namespaceSelector": { "matchExpressions": [{ "key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["team-a"] }] } }),
+            "2 unchanged",
+        ),
+        (
+            json!({ "rules": [{ "apiGroups": ["*"], "apiVersions": ["*"], "resources": ["pods"], "operations": ["UPDATE"] }] }),
+            "2 unchanged",
+        ),
+        (json!({ "mode": "monitor" }), "only logged"),
+        (json!({ "mutating": false }), "`mutating: false`"),
+        (
+            json!({ "matchConditions": [{ "name": "n", "expression": "true" }] }),
+            "matchConditions are not evaluated",
+        ),
+        (
+            json!({ "settings": { "rules": [{ "name": "r", "namespaceSelector": { "matchLabels": { "a": "b" } } }] } }),
+            "contextAwareResources do not allow it",
+        ),
+    ];
+    let foreign = json!({ "apiVersion": "policies.kubewarden.io/v1", "kind": "ClusterAdmissionPolicy", "metadata": { "name": "theirs" }, "spec": { "module": "registry://r/pod-privileged:v1" } });
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("nested")).unwrap();
+    for (file, text) in [
+        ("a.yaml", POD.to_owned()),
+        ("nested/b.yml", POD.replace("web", "api")),
+        ("notes.txt", "[".to_owned()),
+    ] {
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
+    for (change, fragment) in table {
+        let mut policy = policy.clone();
+        json_patch::merge(&mut policy["spec"], &change);
+        let finished = wherewhen(
+            &format!("preview -p - -n team-a -f {}", folder.path().display()),
+            format!("{policy}\n{foreign}"),
+        );
+        assert_mentions(&(finished.out + &finished.err), &[fragment, "policy theirs is not evaluated"]);
+    }
+}
+
+#[test]
+fn mutating_policies_run_in_name_order_and_validating_ones_last() {
+    let policy = |name: &str, settings: Value| {
+        let mut policy = objects_in(&read(POOLS)).remove(0);
+        (policy["metadata"]["name"], policy["spec"]["mutating"], policy["spec"]["settings"]) =
+            (name.into(), (settings["mode"] != "verify").into(), settings);
+        policy.to_string()
+    };
+    let rule = |key: &str| json!([{ "name": "r", "nodeSelector": { key: "x" } }]);
+    let policies = [
+        policy("c", json!({ "rules": rule("c") })),
+        policy("a", json!({ "mode": "verify", "rules": rule("c") })),
+        policy("b", json!({ "rules": rule("b") })),
+    ];
+    let printed = wherewhen(
+        "preview -p - -f examples/karpenter-business-hours/manifests.yaml -o json",
+        policies.join("\n"),
+    )
+    .ok();
+    let pod = &serde_json::from_str::<Value>(&printed).unwrap()[0]["pod"];
+    assert_eq!(
+        [&pod["decisions"][0]["policy"], &pod["decisions"][1]["policy"], &pod["allowed"]],
+        [&json!("b"), &json!("c"), &json!(true)]
+    );
+}
+
+#[test]
+fn check_reports_every_fault_with_its_place() {
+    let policies = read("examples/tenant-pools/policy.yaml")
+        .replace("kind: Namespace}\n  settings", "kind: Node}\n  settings")
+        .replace("nodeSelector: {pool: dedicated}", "nodeSelecter: {}");
+    let finished = wherewhen("check -p -", policies);
+    assert_eq!(finished.status, Some(1));
+    let first =
+        "document 1 (line 1): policy 10-tenant-pool: spec.contextAwareResources: the settings read Namespace";
+    assert_mentions(
+        &finished.out,
+        &[
+            first,
+            "policy 30-pods-in-pool: spec.settings.rules[2].nodeSelecter: unknown key",
+            "2 faults in 2 policies",
+        ],
+    );
+}
+
+#[test]
+fn the_readme_shows_the_real_timeline() {
+    let arguments = "timeline -p examples/weekday-peaks/policy.yaml --from 2027-03-24";
+    assert_mentions(
+        &read("README.md"),
+        &[format!("$ wherewhen {arguments}\n{}", wherewhen(arguments, "").ok().trim_end())],
+    );
+
+    let timeline: Value = serde_json::from_str(&wherewhen(&format!("{arguments} -o json"), "").ok()).unwrap();
+    let policy = &timeline["policies"][0];
+    assert_eq!(policy["rules"][0]["skipped"], json!(["2027-03-26", "2027-03-29"]));
+    assert_eq!(
+        policy["rules"][0]["windows"][2],
+        json!({ "start": "2027-03-30T07:00:00Z", "end": "2027-03-30T15:00:00Z" })
+    );
+    assert_eq!(
+        policy["overlaps"],
+        json!([{ "start": "2027-03-25T14:30:00Z", "end": "2027-03-25T16:00:00Z", "rules": ["business-hours", "launch"] }])
+    );
+    assert_eq!(
+        timeline["clockChanges"],
+        json!([{ "zone": "Europe/Berlin", "at": "2027-03-28T01:00:00Z", "shiftSeconds": 3600 }])
+    );
+
+    let tenants = wherewhen("timeline -p examples/tenant-schedules/policy.yaml --cluster examples/tenant-schedules --from 2027-01-04 --days 1 --zone UTC", "").ok();
+    assert_mentions(
+        &tenants,
+        &["A shop/lunch-rush: Every day at 10:00 AM", "Mon 2027-01-04  ..................AAAAAAAA......"],
+    );
+}
+
+#[test]
+fn colour_is_for_terminals_and_no_color_wins() {
+    let is_coloured = |variables: &[(&str, &str)]| {
+        let mut program = command(built_program("wherewhen"));
+        run(program.env_clear().envs(variables.iter().copied()).args(["check", "-p", POOLS]), "")
+            .ok()
+            .contains('\u{1b}')
+    };
+    let forced = ("CLICOLOR_FORCE", "1");
+    assert_eq!(
+        [is_coloured(&[]), is_coloured(&[forced]), is_coloured(&[forced, ("NO_COLOR", "1")])],
+        [false, true, false]
+    );
+    assert_mentions(&wherewhen("completions zsh", "").ok(), &["#compdef wherewhen", "timeline"]);
+}

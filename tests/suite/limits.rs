@@ -1,0 +1,197 @@
+//! Each limit from both sides, on the modules, under a memory cap and the host's limit of 2 s.
+
+use serde_json::{Value, json};
+use wherewhen_tests::control_plane::objects::{object, patched};
+use wherewhen_tests::policy::{cluster, decode, module, payload, request, settings_faults};
+use wherewhen_tests::workloads::{Source, Workload};
+use wherewhen_tests::{POLICIES, annotation, assert_mentions};
+
+const MEMORY_CAP: usize = 96 << 20;
+const LEAF: &str = "{clusterProvider: p, clusterLabel: tier}";
+
+/// The changed object, or the refusal of the settings or of the request.
+fn outcome(policy: &str, settings: &Value, object: &Value, objects: &[Value]) -> Result<Value, String> {
+    let module = module(policy).with_memory_cap(MEMORY_CAP).unwrap();
+    let response = decode(
+        &module.call("validate", &payload(settings, &request(object, None)), cluster(objects)).unwrap(),
+    );
+    let faults = settings_faults(&module, settings);
+    assert!(
+        faults.is_none() || !response.accepted,
+        "the request was admitted on settings with faults: {faults:?}"
+    );
+    faults.or(response.message).map_or(Ok(response.mutated_object.unwrap_or_default()), Err)
+}
+
+fn pod(spec: Value) -> Value {
+    object("v1", "Pod", "shop", "web", spec)
+}
+
+fn list(count: usize, item: impl Fn(usize) -> Value) -> Value {
+    (0..count).map(item).collect()
+}
+
+#[track_caller]
+fn assert_limit(limit: usize, named: &str, attempt: impl Fn(usize) -> Result<Value, String>) {
+    attempt(limit).unwrap();
+    assert_mentions(&attempt(limit + 1).unwrap_err(), &["limit", named]);
+}
+
+#[test]
+fn two_thousand_rules_and_ten_thousand_targets() {
+    for (policy, source) in
+        POLICIES.into_iter().flat_map(|policy| [(policy, Source::Inline), (policy, Source::Cluster)])
+    {
+        let (limit, named) =
+            if POLICIES[..2].contains(&policy) { (10_000, "10,000") } else { (2_000, "2,000") };
+        assert_limit(limit, named, |count| {
+            let Workload { settings, object, cluster } = Workload::new(policy, 9_000, count, source);
+            outcome(policy, &settings, &object, &cluster).inspect(|changed| assert!(changed.is_object()))
+        });
+    }
+}
+
+#[test]
+fn every_rule_over_every_target_is_not_their_product() {
+    let namesakes = list(10_000, |number| json!({ "name": "edge", "namespace": format!("n{number}") }));
+    assert_limit(2_000, "2,000", |count| {
+        let rules = list(count, |_| json!({ "targets": [{ "name": "edge" }] }));
+        outcome(
+            "target-selector",
+            &json!({ "targets": namesakes, "rules": rules, "strategy": "hashed" }),
+            &pod(json!({})),
+            &[],
+        )
+    });
+    let Workload { settings, object, .. } = Workload::new("placement-validator", 0, 10_000, Source::Inline);
+    assert_limit(2_000, "2,000", |count| {
+        let constraint = |number| json!({ "name": number, "targetSelector": { "matchExpressions": [{ "key": format!("k{number}"), "operator": "DoesNotExist" }] } });
+        outcome(
+            "placement-validator",
+            &patched(settings.clone(), json!({ "constraints": list(count, constraint) })),
+            &object,
+            &[],
+        )
+    });
+}
+
+#[test]
+fn thirty_two_levels_in_a_selector() {
+    assert_limit(32, "32", |depth| {
+        let term = (1..depth).fold(json!({ "matchTenant": { "id": "a" } }), |term, _| json!({ "not": term }));
+        outcome(
+            "target-selector",
+            &json!({ "targets": [{ "name": "a" }], "rules": [{ "targets": [{ "name": "a" }], "selector": [term] }] }),
+            &pod(json!({})),
+            &[],
+        )
+    });
+}
+
+fn alternatives(rule: usize, count: usize) -> Value {
+    json!({ "name": rule, "loadAffinity": list(count, |value| json!({ "nodeSelector": { "matchLabels": { format!("k{rule}"): value } } })) })
+}
+
+#[test]
+fn two_hundred_and_fifty_six_terms() {
+    let merge = |rules: Value, spec| outcome("affinity-merger", &json!({ "rules": rules }), &pod(spec), &[]);
+    assert_limit(256, "256", |count| merge(json!([alternatives(0, count)]), json!({})));
+    assert_limit(8, "256", |rules| merge(list(rules, |rule| alternatives(rule, 2)), json!({})));
+    assert_mentions(&merge(list(2_000, |rule| alternatives(rule, 3)), json!({})).unwrap_err(), &["256"]);
+
+    let with_terms = |terms| json!({ "affinity": { "nodeAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": { "nodeSelectorTerms": terms } } } });
+    let hosts = |count, term: usize| json!({ "matchExpressions": [{ "key": "host", "operator": "In", "values": list(count, |host| format!("h{term}-{host}").into()) }] });
+    assert_limit(99_997, "100,000", |count| {
+        merge(json!([alternatives(0, 1)]), with_terms(json!([hosts(count, 0)])))
+    });
+    assert_mentions(
+        &merge(list(2_000, |rule| alternatives(rule, 1)), with_terms(list(256, |term| hosts(1, term))))
+            .unwrap_err(),
+        &["100,000"],
+    );
+}
+
+fn place(intent: String, chosen: Option<String>, targets: usize, record: bool) -> Result<Value, String> {
+    let settings = patched(
+        Workload::new("placement-validator", 0, targets, Source::Inline).settings,
+        json!({ "record": record }),
+    );
+    let annotations = json!({ "wherewhen.policy/intent": intent, "wherewhen.policy/clusters": chosen });
+    outcome(
+        "placement-validator",
+        &settings,
+        &patched(pod(json!({})), json!({ "metadata": { "annotations": annotations } })),
+        &[],
+    )
+}
+
+#[test]
+fn sixty_four_kibibytes_of_intent() {
+    assert_limit(65_536, "64 KiB", |bytes| {
+        place(format!("anyOf: [{LEAF}]\n#{}", "x".repeat(bytes))[..bytes].to_owned(), None, 3, true)
+    });
+}
+
+#[test]
+fn intents_that_are_built_to_explode() {
+    let laughs: String =
+        (0..30).map(|level| format!("l{}: &l{0} [*l{level}, *l{level}, *l{level}]\n", level + 1)).collect();
+    let table = [
+        (format!("l0: &l0 [ha]\n{laughs}"), "aliases"),
+        ("[".repeat(30_000) + &"]".repeat(30_000), "32 levels"),
+        ("{a: ".repeat(10_000), "32 levels"),
+        ("- ".repeat(30_000), "32 levels"),
+        ("&loop [*loop]".to_owned(), "alias"),
+    ];
+    for (intent, cause) in table {
+        assert_mentions(&place(intent, None, 3, false).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
+fn an_intent_of_overlapping_groups() {
+    const GROUPS: usize = 1_250;
+    let intent = format!("allOf:\n{}", format!("- anyOf: [{LEAF}]\n").repeat(GROUPS));
+    let chosen = |count| Some((0..count).map(|number| format!("p/c{number}")).collect::<Vec<_>>().join(","));
+    place(intent.clone(), chosen(GROUPS), 10_000, false).unwrap();
+    assert_mentions(&place(intent.clone(), chosen(10_000), 10_000, false).unwrap_err(), &["surplus"]);
+    assert_mentions(&place(intent, None, 10_000, true).unwrap_err(), &["256 KiB"]);
+}
+
+#[test]
+fn schedules_that_a_scan_of_minutes_would_choke_on() {
+    let table = [
+        (json!({ "cronExpression": "* * * * *", "duration": "1m" }), None),
+        (json!({ "cronExpression": "* * * * *", "duration": "366d" }), None),
+        (
+            json!({ "cronExpression": "*/2 * * * *", "endCronExpression": "1/2 * * * *", "leadTime": "1m" }),
+            None,
+        ),
+        (
+            json!({ "cronExpression": "* * * * *", "duration": "1m", "except": ["2028-01-01"] }),
+            Some("2028-01-01T05:00:00Z"),
+        ),
+        (json!({ "cronExpression": "* 0-22 * * *", "duration": "1m" }), Some("2027-01-07T04:00:00Z")),
+        (json!({ "cronExpression": "0 0 29 2 *", "duration": "1m" }), Some("2028-02-29T05:00:00Z")),
+        (
+            json!({ "cronExpression": "0 0 * * *", "duration": "1m", "except": [{ "from": "1900-01-01", "to": "9000-01-01" }] }),
+            Some("9000-01-02T05:00:00Z"),
+        ),
+    ];
+    for (schedule, due) in table {
+        let schedule = patched(schedule, json!({ "type": "cron" }));
+        let rules = list(
+            2_000,
+            |number| json!({ "name": number, "schedule": schedule, "annotations": { "a": "b" } }),
+        );
+        let settings = json!({ "rules": rules, "defaultTimeZone": "America/New_York", "evaluateAt": "2027-01-06T12:00:00Z" });
+        assert_eq!(
+            annotation(
+                &outcome("time-window-annotator", &settings, &pod(json!({})), &[]).unwrap(),
+                "annotations-due"
+            ),
+            due,
+            "{schedule}"
+        );
+    }
+}

@@ -1,0 +1,13 @@
+//! Everything that runs without a control plane. `make test` builds what it needs.
+
+mod cases;
+mod chart;
+mod cli;
+mod kwctl;
+mod limits;
+mod merge_laws;
+mod protocol;
+mod publishing;
+mod restoration;
+mod schedule_laws;
+mod target_laws;

@@ -1,0 +1,152 @@
+//! `make push` and `make sign`, against a real registry on loopback.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use wherewhen_host::Module;
+use wherewhen_tests::chart::of_kind;
+use wherewhen_tests::policy::{cluster, decode, module_path, payload, request};
+use wherewhen_tests::process::{Daemon, announce, command, free_port, is_on_path, run};
+use wherewhen_tests::workloads::{Source, Workload};
+use wherewhen_tests::{POLICIES, assert_mentions, objects_in};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+struct Publisher<'a> {
+    folder: &'a Path,
+    registry: String,
+}
+
+impl Publisher<'_> {
+    /// With the variables that the Makefile exports, and a home of its own.
+    fn command(&self, line: &str) -> Command {
+        let mut words = line
+            .split(' ')
+            .map(|word| word.replace("$R", &self.registry).replace("$T", self.folder.to_str().unwrap()));
+        let mut command = command(words.next().unwrap());
+        command
+            .args(words)
+            .env("REGISTRY", &self.registry)
+            .env("VERSION", VERSION)
+            .env("POLICIES", POLICIES.join(" "));
+        command
+            .env("HOME", self.folder)
+            .env("COSIGN_PASSWORD", "")
+            .env("COSIGN_KEY", self.folder.join("ours.key"));
+        command
+    }
+
+    #[track_caller]
+    fn ok(&self, line: &str) -> String {
+        run(&mut self.command(line), "").ok()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(line)).unwrap()
+    }
+}
+
+#[test]
+fn what_is_pushed_can_be_verified_pulled_and_run() {
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+    let at = |name: &str| folder.path().join(name);
+    let config = json!({ "version": 0.1, "storage": { "inmemory": {} }, "http": { "addr": format!("127.0.0.1:{port}") } });
+    std::fs::write(at("registry.yml"), config.to_string()).unwrap();
+    let _registry =
+        Daemon::start(command("docker-registry").arg("serve").arg(at("registry.yml")), &at("registry.log"))
+            .listening_on(port);
+    let publisher = Publisher { folder: folder.path(), registry: format!("127.0.0.1:{port}/team") };
+
+    publisher.ok("cp -R dist $T/dist");
+    // Any file serves to check the image's shape, and a release build of the waker takes minutes.
+    publisher.ok("tools/scripts/push.sh $T/dist LICENSE");
+    for key in ["ours", "theirs"] {
+        publisher.ok(&format!("cosign generate-key-pair --output-key-prefix $T/{key}"));
+    }
+    publisher.ok("tools/scripts/sign.sh $T/dist");
+    let verify = |key: &str, artifact: &str| {
+        run(
+            &mut publisher
+                .command(&format!("cosign verify --insecure-ignore-tlog --key $T/{key}.pub $R/{artifact}")),
+            "",
+        )
+    };
+    verify("ours", &format!("charts/wherewhen:{VERSION}")).ok();
+    verify("ours", &format!("waker:v{VERSION}")).ok();
+    verify("theirs", &format!("waker:v{VERSION}")).failed();
+
+    for policy in POLICIES {
+        let artifact = format!("{policy}:v{VERSION}");
+        verify("ours", &artifact).ok();
+        let manifest = publisher.json(&format!("oras manifest fetch --plain-http $R/{artifact}"));
+        assert_eq!(manifest["config"]["mediaType"], "application/vnd.wasm.config.v1+json");
+        assert_eq!(
+            (&manifest["layers"][0]["mediaType"], &manifest["layers"][1]),
+            (&json!("application/vnd.wasm.content.layer.v1+wasm"), &Value::Null)
+        );
+        assert_eq!(
+            (
+                &manifest["annotations"]["io.kubewarden.policy.title"],
+                &manifest["annotations"]["io.kubewarden.policy.usage"]
+            ),
+            (&json!(policy), &Value::Null)
+        );
+
+        publisher.ok(&format!("oras pull --plain-http --output $T/pulled $R/{artifact}"));
+        let pulled = at(&format!("pulled/{policy}.wasm"));
+        assert!(std::fs::read(&pulled).unwrap() == std::fs::read(module_path(policy)).unwrap());
+        let workload = Workload::new(policy, 0, 2, Source::Inline);
+        let answer = Module::load(&pulled)
+            .unwrap()
+            .call("validate", &payload(&workload.settings, &request(&workload.object, None)), cluster(&[]))
+            .unwrap();
+        assert!(decode(&answer).mutated_object.is_some());
+    }
+    publisher.ok("cp dist/SHA256SUMS dist/sbom.cdx.json $T/pulled");
+    run(publisher.command("sha256sum --check SHA256SUMS").current_dir(at("pulled")), "").ok();
+
+    let image = publisher.json(&format!("crane config $R/waker:v{VERSION}"));
+    assert_eq!(
+        [&image["os"], &image["config"]["User"], &image["config"]["Entrypoint"]],
+        [&json!("linux"), &json!("65532:65532"), &json!(["/wherewhen-waker"])]
+    );
+    publisher.ok(&format!(
+        "helm pull --plain-http --destination $T --version {VERSION} oci://$R/charts/wherewhen"
+    ));
+    let rendered = objects_in(
+        &publisher
+            .ok(&format!("helm template $T/wherewhen-{VERSION}.tgz --values examples/chart-values.yaml")),
+    );
+    assert_eq!(
+        of_kind(&rendered, "ClusterAdmissionPolicy").next().unwrap()["spec"]["module"],
+        format!("registry://{}/target-selector:v{VERSION}", publisher.registry)
+    );
+
+    if !is_on_path("kwctl") {
+        return announce(
+            "kwctl is not on PATH, so this was not tried: `kwctl run` and `kwctl verify` on the registry",
+        );
+    }
+    std::fs::write(
+        at("sources.yml"),
+        json!({ "insecure_sources": [format!("127.0.0.1:{port}")] }).to_string(),
+    )
+    .unwrap();
+    let pod = &objects_in(
+        &std::fs::read_to_string(wherewhen_tests::root().join("examples/node-pools/manifests.yaml")).unwrap(),
+    )[0];
+    std::fs::write(at("request.json"), request(pod, None).to_string()).unwrap();
+    assert_mentions(&publisher.ok("kwctl run --sources-path $T/sources.yml --request-path $T/request.json $T/dist/examples/node-pools/policy.yaml"), &["JSONPatch"]);
+    publisher.ok(&format!("kwctl verify --sources-path $T/sources.yml --verification-key $T/ours.pub registry://$R/affinity-merger:v{VERSION}"));
+}
+
+#[test]
+fn pushing_needs_a_real_registry() {
+    for registry in ["", "registry.invalid/wherewhen", "https://example.com/team", "example.com/a|b"] {
+        assert_mentions(
+            &run(command("tools/scripts/push.sh").arg("--check").env("REGISTRY", registry), "").failed(),
+            &["make push REGISTRY="],
+        );
+    }
+}
