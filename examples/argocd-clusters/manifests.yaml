@@ -21,9 +21,9 @@ spec:
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
-  name: billing
+  name: wiki
   namespace: argocd
 spec:
   project: default
-  source: {repoURL: "https://git.example.com/apps.git", path: billing}
-  destination: {name: in-cluster, namespace: billing}
+  source: {repoURL: "https://git.example.com/apps.git", path: wiki}
+  destination: {name: in-cluster, namespace: wiki}

@@ -67,7 +67,9 @@ fn extreme_payloads_get_a_well_formed_answer() {
     for policy in POLICIES {
         let (workload, request) = workload(policy);
         let text = String::from_utf8(payload(&workload.settings, &request)).unwrap();
-        let buried = text.replace(r#""oldObject":null"#, &format!(r#""oldObject":{deep}"#)).replace("CREATE", "UPDATE");
+        let buried = text
+            .replace(r#""oldObject":null"#, &format!(r#""oldObject":{deep}"#))
+            .replace("CREATE", "UPDATE");
         for payload in [
             &b""[..],
             b"\xff\xfe",

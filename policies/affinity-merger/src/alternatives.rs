@@ -128,9 +128,13 @@ impl Recorded {
         if current == owners || current.len().max(owners.len()) > MOST_ALTERNATIVES {
             return None;
         }
-        let fingerprint = |alternative: &Value| F::parts(alternative).iter().map(Value::to_string).collect::<BTreeSet<_>>();
+        let fingerprint =
+            |alternative: &Value| F::parts(alternative).iter().map(Value::to_string).collect::<BTreeSet<_>>();
         let ours = || self.written.iter().zip(&self.narrowing.terms);
-        let mut gone: Vec<_> = ours().filter(|(term, _)| !current.contains(term)).map(|(term, derived)| (fingerprint(term), derived)).collect();
+        let mut gone: Vec<_> = ours()
+            .filter(|(term, _)| !current.contains(term))
+            .map(|(term, derived)| (fingerprint(term), derived))
+            .collect();
 
         let (mut list, mut has_ours) = (Vec::new(), false);
         for term in current {
@@ -141,10 +145,15 @@ impl Recorded {
             } else {
                 // An edited alternative is the one of ours, now gone, that differs from it the least.
                 let parts = fingerprint(term);
-                let is_related = |theirs: &BTreeSet<_>| if must_hold_all { theirs.is_subset(&parts) } else { !theirs.is_disjoint(&parts) };
+                let is_related = |theirs: &BTreeSet<_>| {
+                    if must_hold_all { theirs.is_subset(&parts) } else { !theirs.is_disjoint(&parts) }
+                };
                 let related = gone.iter().enumerate().filter(|(_, (theirs, _))| is_related(theirs));
                 match related.min_by_key(|(_, (theirs, _))| theirs.symmetric_difference(&parts).count()) {
-                    Some((position, _)) => without::<F>(term, &self.narrowing.added(gone.remove(position).1).map(Value::to_string).collect()),
+                    Some((position, _)) => without::<F>(
+                        term,
+                        &self.narrowing.added(gone.remove(position).1).map(Value::to_string).collect(),
+                    ),
                     None => Some(term.clone()),
                 }
             };
@@ -152,9 +161,13 @@ impl Recorded {
             list.extend(restored.filter(|restored| !list.contains(restored)));
         }
 
-        let is_dropped = |position: &usize| self.narrowing.terms.iter().all(|derived| derived.of != Some(*position));
-        let dropped: Vec<_> = owners.iter().enumerate().filter(|(position, _)| is_dropped(position)).collect();
-        if !has_ours || must_hold_all && (!gone.is_empty() || dropped.iter().any(|(_, term)| current.contains(term))) {
+        let is_dropped =
+            |position: &usize| self.narrowing.terms.iter().all(|derived| derived.of != Some(*position));
+        let dropped: Vec<_> =
+            owners.iter().enumerate().filter(|(position, _)| is_dropped(position)).collect();
+        if !has_ours
+            || must_hold_all && (!gone.is_empty() || dropped.iter().any(|(_, term)| current.contains(term)))
+        {
             return None;
         }
         for (position, term) in dropped {

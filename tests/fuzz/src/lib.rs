@@ -1,0 +1,31 @@
+//! What every answer of a policy must be.
+
+use serde_json::{Value, json};
+use wherewhen::engine::Linked;
+use wherewhen_shared::cluster::Snapshot;
+use wherewhen_shared::json::Document;
+
+const NOW: i64 = 1_799_236_800;
+
+/// The payload may hold a `cluster`, which the policy does not read, so that listed objects are fuzzed too.
+pub fn validate(policy: &str, payload: &[u8]) {
+    let policy = Linked::for_module(policy).unwrap();
+    let parsed: Option<Value> = serde_json::from_slice(payload).ok();
+    let cluster: Snapshot = parsed.iter().flat_map(|parsed| parsed["cluster"].as_array()).flatten().collect();
+    let answer = (policy.validate)(payload, &cluster, NOW);
+    Document::from_bytes(&answer).expect("the answer is JSON");
+
+    // The host writes each payload out from a parsed tree, so it has no repeated keys.
+    let Some(mut request) = parsed else { return };
+    let send = |request: &Value| serde_json::from_slice::<Value>(&(policy.validate)(request.to_string().as_bytes(), &cluster, NOW));
+    let _ = (policy.check)(Document::parse(request["settings"].to_string()).unwrap().root());
+    let Ok(mut answer) = send(&request) else { return };
+    assert_eq!(answer["accepted"] == true, answer["message"].is_null());
+    assert!(!answer["message"].as_str().unwrap_or_default().contains(char::is_control));
+    if !answer["mutated_object"].is_null() {
+        assert_ne!(answer["mutated_object"], request["request"]["object"]);
+        request["request"]["object"] = answer["mutated_object"].take();
+        let again = send(&request).unwrap();
+        assert_eq!((&again["accepted"], &again["mutated_object"]), (&json!(true), &Value::Null), "not idempotent: {request}\n{again}");
+    }
+}
