@@ -52,7 +52,16 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// `object` is the request's object, or the old one.
+    /// The value on the request's object or the old one. Absent if another object holds it.
+    pub fn on(self, object: Json<'a>, context: &Context<'a>) -> Json<'a> {
+        if self.reads().is_some() && !context.request.is_namespace() {
+            object.missing()
+        } else {
+            object.at(&self.path())
+        }
+    }
+
+    /// [`Self::on`], reading the Namespace if that holds the value.
     pub fn find(self, object: Json<'a>, context: &Context<'a>) -> Result<Json<'a>, Stop> {
         let holder = match self {
             Self::NamespaceLabel(_) if !context.request.is_namespace() => {

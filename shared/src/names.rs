@@ -66,17 +66,25 @@ pub fn object_name(text: &str) -> Result<(), &'static str> {
     )
 }
 
+fn is_plain_name(text: &str, is_separator: impl Fn(u8) -> bool) -> bool {
+    let bytes = text.as_bytes();
+    (1..=253).contains(&bytes.len())
+        && !matches!(bytes, [b' ', ..] | [.., b' '])
+        && !bytes.iter().any(|byte| byte.is_ascii_control() || is_separator(*byte))
+}
+
 /// A name that is written into comma-separated lists.
 pub fn list_item(text: &str) -> Result<(), &'static str> {
-    let clean = !text.bytes().any(|byte| byte == b',' || byte.is_ascii_control());
     require(
-        (1..=253).contains(&text.len()) && clean && text.trim_ascii().len() == text.len(),
+        is_plain_name(text, |byte| byte == b','),
         "a name has 1 to 253 characters, no comma or control character, and no space at either end",
     )
 }
 
 /// One half of `namespace/name` or `provider/name`.
 pub fn id_part(text: &str) -> Result<(), &'static str> {
-    list_item(text)?;
-    require(text.bytes().all(|byte| byte != b'/'), "a name has no '/'")
+    require(
+        is_plain_name(text, |byte| matches!(byte, b',' | b'/')),
+        "a name has 1 to 253 characters, no comma, slash or control character, and no space at either end",
+    )
 }

@@ -94,6 +94,14 @@ cases:
         patch: {metadata: {annotations: {"@/affinity-baseline": "garbage"}}}
         gives: {spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
           {matchExpressions: [*north]}, {matchExpressions: [*south]}]}}}}}}}
+  - case: an owner who leaves only our requirement asks for nothing
+    settings: *fast
+    steps:
+      - create: {kind: DaemonSet, spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [*north]}]}}}}}}}
+        gives: {kind: DaemonSet}
+      - patch: &only_ours {spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [*nvme]}]}}}}}}}
+        gives: *only_ours
+      - {settings: {}, patch: {}, gives: {spec: {template: {spec: {affinity: {nodeAffinity: {}}}}}}}
   - case: a forged record reaches no other field
     steps:
       - create:

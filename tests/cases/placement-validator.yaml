@@ -66,6 +66,12 @@ cases:
       - create: *anywhere
       - {unseen: {metadata: {deletionTimestamp: "2027-01-01T00:00:00Z"}}, patch: {spec: {intent: {anyOf: [{clusterProvider: gcp, cluster: "007"}]}}}, refused: [restricted]}
       - {settings: {<<: *checking, targets: []}, patch: {metadata: {labels: {any: change}}}}
+  - case: clusters chosen by the Namespace do not make an outage block an unrelated edit
+    settings: {targets: *fleet, chosenFrom: {namespaceLabel: cluster}}
+    steps:
+      - {cluster: [{kind: Namespace, metadata: {name: shop, labels: {cluster: "007"}}}], create: {kind: Job}, refused: [restricted]}
+      - {cluster: [{kind: Namespace, metadata: {name: shop, labels: {cluster: oslo}}}], create: {kind: Job}}
+      - {cluster: down, patch: {spec: {parallelism: 2}}}
   - case: a provider comes from the preset, a label or the namespace, and the inventory is read only for an intent
     settings: {targetsFrom: {preset: ocm}, intentFrom: {field: spec.intent}, record: true}
     steps:

@@ -45,6 +45,24 @@ cases:
       - {at: *after, create: {kind: Deployment, spec: {replicas: 10}}}
       - {patch: &stale {metadata: {annotations: {"@/scaling-baseline": *record}}}, gives: {metadata: {annotations: null}, spec: {replicas: 10}}}
       - {create: {<<: *stale, kind: Deployment, spec: {replicas: 10}}, gives: {spec: {replicas: 2}}}
+  - case: within a window, a stale record does not outrank what the owner has set since
+    settings: *deployments
+    steps:
+      - {create: {kind: Deployment, metadata: {generation: 1}, spec: {replicas: 2}}, gives: *stale}
+      - {patch: {spec: {replicas: 6}}, gives: &dated {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":6,"wrote":10,"after":1}}}'}}}}
+      - {unseen: {metadata: {generation: 2}}, patch: *stale, gives: *dated}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 6}}}
+  - case: what is recorded is a valid pair
+    settings: {rules: [{<<: *rule, selector: {}, targetRefs: {kind: HorizontalPodAutoscaler}, strategy: *ten}]}
+    steps:
+      - {create: {<<: *hpa, spec: {minReplicas: 9, maxReplicas: 4}}, gives: {spec: {minReplicas: 10, maxReplicas: 10}}}
+      - {at: *after, patch: {}, gives: {spec: {minReplicas: 9, maxReplicas: 9}}}
+  - case: an invalid rule object that aims at a Tortoise's HPA is warned of
+    settings: {maximum: {replicas: 20}, rulesFrom: {apiVersion: "@/v1alpha1", kind: ScheduledScaling}}
+    steps:
+      - cluster: [{kind: ScheduledScaling, spec: {targetRefs: {tortoiseName: slow}}}, {<<: *tortoise, metadata: {name: slow}, status: {targets: {horizontalPodAutoscaler: web}}}]
+        create: *hpa
+        warned: [skipped ScheduledScaling]
   - case: a forged record restores nothing that a rule could not write
     steps:
       - create:

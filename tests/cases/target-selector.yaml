@@ -30,6 +30,7 @@ cases:
       - {patch: {spec: {to: {namespace: west}}}, refused: [east/edge, west/edge, allowReassignment]}
       - {unseen: {metadata: {deletionTimestamp: "2027-01-01T00:00:00Z"}}, patch: {metadata: {labels: {"@/target": vault}}}, refused: [vault]}
       - patch: {metadata: {labels: null}}
+      - {patch: {metadata: {annotations: null}}, gives: *on_east}
   - case: reassignment is checked like a new claim
     settings: {<<: *writing, allowReassignment: true}
     steps:

@@ -97,7 +97,7 @@ cases:
       defaultTimeZone: Mars/Olympus
       rules:
         - {<<: *rule, name: a, schedule: {<<: *noon, cronExpression: "0 0 12 * * *", duration: 367d, timeZone: europe/berlin}}
-        - {<<: *rule, name: b, schedule: {<<: *noon, cronExpression: "@every 5m", leadTime: -5m, except: [2027-02-30, {from: 2027-02-02, to: 2027-02-01}]}}
+        - {<<: *rule, name: b, schedule: {<<: *noon, cronExpression: "@every 5m", leadTime: -5m, except: ["2027-02-30", {from: 2027-02-02, to: 2027-02-01}]}}
         - {<<: *rule, name: c, schedule: {<<: *noon, cronExpression: "TZ=UTC 0 0 * * *", action: apply, startAt: now}}
         - {<<: *rule, name: d, schedule: {type: cron, cronExpression: "0 0 * * 0", endCronExpression: "@weekly"}}
         - {<<: *rule, name: e, schedule: {<<: *noon, cronExpression: "0 0 30 feb *", duration: 60}}

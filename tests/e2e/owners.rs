@@ -79,8 +79,8 @@ fn the_owners_values_survive_every_way_of_editing() {
         edit(name, verb, deployment(name, 3, "app:2", "512Mi"));
         assert_eq!(state(plane, name), "5 app:2 1536Mi", "{name}");
     }
-    // Revision 1 is from before the window, and its ReplicaSet holds no record.
-    undo(1);
+    // Revision 2 is from inside the window, and its record says that the owner wants 2 replicas.
+    undo(2);
     assert_eq!(state(plane, "undo"), "5 app:1 1536Mi");
 
     floor(in_seconds(5));

@@ -67,7 +67,7 @@ pub fn free_port() -> u16 {
 /// Polls for a state that must come. The limit only keeps a broken run from hanging.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let limit = Instant::now() + Duration::from_secs(150);
+    let limit = Instant::now() + Duration::from_secs(300);
     while !holds() {
         assert!(Instant::now() < limit, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(200));

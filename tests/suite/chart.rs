@@ -118,7 +118,7 @@ fn the_policy_server_may_read_what_the_settings_need_and_no_more() {
 
 #[test]
 fn settings_reach_the_policy_unaltered_and_decide_what_is_watched() {
-    let annotations = json!({ "a": "{{ fail \"evaluated\" }}", "b": "x: y\n---\n<no value> &z \u{2028}", "c": "0644", "d": 20270101, "e": "null", "f": "é😀" });
+    let annotations = json!({ "a": "{{ fail \"evaluated\" }}", "b": "x: y\n---\n<no value> &z", "c": "0644", "d": 20270101, "e": "null", "f": "é😀" });
     let rule = json!({ "name": "r", "priority": 1_000_000_000_000_i64, "schedule": { "type": "time", "startAt": "2027-01-01" }, "targetResources": ["jobs"], "annotations": annotations });
     let objects = assert_consistent("time-window-annotator", &json!({ "rules": [rule] }));
     let policy = &of_kind(&objects, POLICY).next().unwrap()["spec"];

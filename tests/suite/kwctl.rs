@@ -138,13 +138,20 @@ fn it_reads_each_modules_metadata() {
 #[test]
 fn it_runs_the_example_policies_as_they_are() {
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("request.json");
+    let (file, session) = (folder.path().join("request.json"), folder.path().join("session.yml"));
+    // A policy that may read the cluster needs one, or a recording of one.
+    std::fs::write(&session, "[]").unwrap();
     for example in examples().iter().take_while(|_| is_available("the example policies through `kwctl run`"))
     {
         let object = &objects_in(&std::fs::read_to_string(example.join("manifests.yaml")).unwrap())[0];
         std::fs::write(&file, request(object, None).to_string()).unwrap();
         let printed = run(
-            command("kwctl").args(["run", "--request-path"]).arg(&file).arg(example.join("policy.yaml")),
+            command("kwctl")
+                .args(["run", "--replay-host-capabilities-interactions"])
+                .arg(&session)
+                .arg("--request-path")
+                .arg(&file)
+                .arg(example.join("policy.yaml")),
             "",
         )
         .ok();

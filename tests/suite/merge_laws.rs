@@ -187,7 +187,10 @@ proptest! {
         let restored = &restored["spec"]["template"]["spec"];
         prop_assert!(restored.to_string().contains("mine"));
         // No test node has that label, so the edit itself changes nothing, but for an empty term.
-        if items(spec.pointer(REQUIRED).unwrap_or(&Value::Null)).all(|term| term["matchExpressions"] != json!([])) {
+        // A list with nothing of ours is taken as the owner's own manifest, and gets no dropped term back.
+        let own: Vec<_> = items(spec.pointer(REQUIRED).unwrap_or(&Value::Null)).collect();
+        let has_ours = items(merged["spec"]["template"]["spec"].pointer(REQUIRED).unwrap()).any(|term| !own.contains(&term));
+        if has_ours && own.iter().all(|term| term["matchExpressions"] != json!([])) {
             prop_assert!(nodes().iter().all(|node| fits(node, restored) == fits(node, &spec)), "{restored}");
         }
     }

@@ -9,13 +9,14 @@ use wherewhen_shared::schedule::instant::{format_date, parse_now};
 use wherewhen_shared::schedule::{DAY, Schedule, Zone, Zones, date_of};
 use wherewhen_tests::{seeded, yaml};
 
-const CHANGES: [(&str, &str); 12] = [
+const CHANGES: [(&str, &str); 13] = [
     ("America/New_York", "2027-03-14T07:00:00Z"),
     ("America/New_York", "2027-11-07T06:00:00Z"),
     // At midnight.
     ("America/Santiago", "2027-04-04T03:00:00Z"),
     ("America/Santiago", "2027-09-05T04:00:00Z"),
     ("America/Havana", "2027-11-07T05:00:00Z"),
+    ("America/Nuuk", "2027-03-28T01:00:00Z"),
     ("America/St_Johns", "2010-11-07T02:31:00Z"),
     // By half an hour, by two hours, and by a whole day.
     ("Australia/Lord_Howe", "2027-04-03T15:00:00Z"),
@@ -58,6 +59,7 @@ fn cron() -> impl Strategy<Value = Cron> {
         ("1", &[1]),
         ("2", &[2]),
         ("23", &[23]),
+        ("22-23", &[22, 23]),
         ("0-3", &[0, 1, 2, 3]),
         ("*/12", &[0, 12]),
         ("1,22-23", &[1, 22, 23]),
@@ -217,4 +219,14 @@ fn schedules_read_as_words() {
     for (fields, words) in table {
         assert_eq!(schedule(&yaml(&format!("{{type: cron, {fields}}}"))).to_string(), words);
     }
+}
+
+#[test]
+fn a_firing_that_a_gap_pushes_past_midnight_does_not_join_the_next_day() {
+    let schedule = schedule(&yaml(
+        "{type: cron, cronExpression: '*/15 22-23 * * *', duration: 15m, timeZone: America/Nuuk}",
+    ));
+    let window = |at| schedule.state(parse_now(at).unwrap()).window.unwrap();
+    assert_eq!(window("2027-03-28T00:30:00Z").end, parse_now("2027-03-28T01:15:00Z").ok());
+    assert_eq!(window("2027-03-28T23:30:00Z").start, parse_now("2027-03-28T23:00:00Z").ok());
 }

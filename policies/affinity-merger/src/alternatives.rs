@@ -83,7 +83,11 @@ impl Narrowing {
         if Some(&written) == was.as_ref() {
             return Ok(());
         }
-        draft.write_recording(place, Some(written), Entry { was, wrote: serde_json::to_value(self).ok() })
+        draft.write_recording(
+            place,
+            Some(written),
+            Entry { was, wrote: serde_json::to_value(self).ok(), after: None },
+        )
     }
 }
 

@@ -48,6 +48,10 @@ pub fn take_back(draft: &mut Draft) {
         }
     }
     alternatives::take_back::<Terms>(draft, &terms_place());
+    // If only our requirements were left, the owner asks for nothing. No terms would mean no node.
+    if draft.get(&terms_place()).is_none() && draft.incoming(&terms_place()).is_some() {
+        draft.restore(&Place::new(REQUIRED), None);
+    }
     take_back_items(draft, &Place::new(PREFERRED));
     take_back_items(draft, &Place::new(TOLERATIONS));
 }
@@ -131,7 +135,10 @@ fn add_items(
     } else {
         [as_list(owners), &added].concat()
     };
-    let entry =
-        Entry { was: owners.filter(|_| as_list(owners).is_empty()).cloned(), wrote: Some(added.into()) };
+    let entry = Entry {
+        was: owners.filter(|_| as_list(owners).is_empty()).cloned(),
+        wrote: Some(added.into()),
+        after: None,
+    };
     draft.write_recording(&place, Some(list.into()), entry)
 }

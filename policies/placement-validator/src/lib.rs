@@ -58,16 +58,15 @@ impl Policy for PlacementValidator {
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
         let request = &context.request;
-        let new = Placement::on(request.object, settings, context);
-        let Some(old) = request.old else { return check(settings, new?, None, context) };
-        let (mut new, earlier) = (new?, Placement::on(old, settings, context)?);
+        let Some(old) = request.old else {
+            return check(settings, Placement::find(request.object, settings, context)?, None, context);
+        };
 
-        let same_intent = new.intent.same_as(earlier.intent);
-        let recorded = settings.record && !earlier.intent.is_null();
-        if new.chosen.is_empty() && (recorded || request.is_terminating()) {
-            new.chosen = earlier.chosen;
-        }
-        if same_intent && new.chosen.same_as(earlier.chosen) {
+        // What the Namespace holds is the same for both, so it need not be read to see what has changed.
+        let earlier = Placement::on(old, settings, context);
+        let new =
+            Placement::on(request.object, settings, context).with_dropped_choice(earlier, settings, context);
+        if new.intent.same_as(earlier.intent) && new.chosen.same_as(earlier.chosen) {
             if request.is_terminating() {
                 return Ok(Decision::unchanged(context));
             }
@@ -76,6 +75,9 @@ impl Policy for PlacementValidator {
                 return Recorder::new(settings, context).put_back(old, new.chosen);
             }
         }
+        let earlier = Placement::find(old, settings, context)?;
+        let new = Placement::find(request.object, settings, context)?
+            .with_dropped_choice(earlier, settings, context);
         check(settings, new, Some(earlier), context)
     }
 }
@@ -88,12 +90,29 @@ struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    fn on(object: Json<'a>, settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
+    /// What the object itself holds.
+    fn on(object: Json<'a>, settings: &Settings<'a>, context: &Context<'a>) -> Self {
+        Self {
+            intent: settings.intent_from.on(object, context),
+            chosen: Chosen::at(settings.chosen_from, settings.chosen_from.on(object, context)),
+        }
+    }
+
+    /// With what its Namespace holds.
+    fn find(object: Json<'a>, settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
         let intent = settings.intent_from.find(object, context)?;
         Ok(Self {
             intent,
             chosen: Chosen::at(settings.chosen_from, settings.chosen_from.find(object, context)?),
         })
+    }
+
+    /// A recorded list that an update drops counts as unchanged.
+    fn with_dropped_choice(self, earlier: Self, settings: &Settings<'a>, context: &Context<'a>) -> Self {
+        let was_recorded =
+            settings.record && (!earlier.intent.is_null() || settings.intent_from.reads().is_some());
+        let is_kept = self.chosen.is_empty() && (was_recorded || context.request.is_terminating());
+        if is_kept { Self { chosen: earlier.chosen, ..self } } else { self }
     }
 }
 

@@ -46,34 +46,47 @@ impl Field {
 impl Bounds {
     /// Whether anything went back to the owner's value.
     pub fn take_back(&self, draft: &mut Draft) -> bool {
-        let low_restored = draft.take_back(&self.low.place, self.low.meaning);
-        let Some(high) = &self.high else { return low_restored };
-        let restored = draft.take_back(&high.place, high.meaning) || low_restored;
+        let restored = self
+            .high
+            .iter()
+            .chain([&self.low])
+            .filter(|field| draft.take_back(&field.place, field.meaning))
+            .count()
+            > 0;
         // The owner may have raised the minimum under a maximum that was ours.
-        if restored
+        if restored {
+            self.put_in_order(draft);
+        }
+        restored
+    }
+
+    /// Raises the owner's maximum to the owner's minimum, so that the values to come back are valid.
+    fn put_in_order(&self, draft: &mut Draft) {
+        if let Some(high) = &self.high
             && let (Some(least), Some(most)) = (self.low.amount(draft), high.amount(draft))
             && most < least
             && draft.get(&self.low.place).is_some()
         {
             draft.adjust(&high.place, high.encode(&least), high.meaning);
         }
-        restored
     }
 
-    pub fn hold(&self, draft: &mut Draft, floor: &Quantity) -> Result<(), Stop> {
+    fn is_below(&self, draft: &Draft, floor: &Quantity) -> (bool, bool) {
         let most = self.high.as_ref().and_then(|high| high.amount(draft));
         let least = self
             .low
             .amount(draft)
             .or(most.clone().filter(|_| matches!(self.low.absent, Absent::LikeTheLimit)));
-        if least.map_or(!floor.is_zero(), |least| least < *floor) {
-            draft.write(&self.low.place, Some(self.low.encode(floor)), self.low.meaning)?;
+        (least.map_or(!floor.is_zero(), |least| least < *floor), most.is_some_and(|most| most < *floor))
+    }
+
+    pub fn hold(&self, draft: &mut Draft, floor: &Quantity) -> Result<(), Stop> {
+        if self.is_below(draft, floor) == (false, false) {
+            return Ok(());
         }
-        match &self.high {
-            Some(high) if most.is_some_and(|most| most < *floor) => {
-                draft.write(&high.place, Some(high.encode(floor)), high.meaning)
-            }
-            _ => Ok(()),
-        }
+        self.put_in_order(draft);
+        let (low, high) = self.is_below(draft, floor);
+        let mut below = low.then_some(&self.low).into_iter().chain(self.high.iter().filter(|_| high));
+        below.try_for_each(|field| draft.write(&field.place, Some(field.encode(floor)), field.meaning))
     }
 }

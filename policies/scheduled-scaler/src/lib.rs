@@ -101,6 +101,7 @@ fn hold_floors<'a>(
     for (bounds, floor) in &wanted {
         bounds.hold(&mut draft, floor.amount)?;
     }
+    scalable.date_replicas(&mut draft, context.request.old);
 
     restored.retain(|title| wanted.iter().all(|(bounds, _)| bounds.title != *title));
     let held = some_of(&wanted, ", ", |(bounds, floor)| {

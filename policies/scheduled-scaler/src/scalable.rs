@@ -244,6 +244,16 @@ impl Scalable {
         containers
     }
 
+    /// Within a window, an entry that `kubectl rollout undo` brings back fits as well as the stored
+    /// one does. Only their dates tell them apart.
+    pub fn date_replicas(self, draft: &mut Draft, old: Option<Json<'_>>) {
+        if self == Self::Workload {
+            let generation =
+                old.and_then(|old| old.at(&["metadata", "generation"]).as_number()?.parse().ok());
+            draft.date(&self.replicas().low.place, generation);
+        }
+    }
+
     /// `kubectl rollout undo` brings an old record back, but not old replicas. Taking its entry at
     /// its word would remove replicas that the owner has set since.
     pub fn has_stale_replicas(self, draft: &Draft, floor: Option<&Quantity>, old: Option<Json<'_>>) -> bool {

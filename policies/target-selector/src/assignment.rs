@@ -46,7 +46,10 @@ impl<'a> Assignment<'a> {
             return Ok(if changed.is_empty() { Self::Untouched } else { Self::Choose { claims: changed } });
         };
         match changed.iter().find(|claim| !claim.fits(had)) {
-            None if request.is_terminating() => Ok(Self::Untouched),
+            // Even then the annotation comes back, or the next update could name any target.
+            None if request.is_terminating() && Place::Annotation.claim_on(request.object).is_some() => {
+                Ok(Self::Untouched)
+            }
             None => {
                 // A place that disagreed before, and still does, is not ours to move.
                 let is_ours =

@@ -3,6 +3,7 @@
 mod place;
 mod record;
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
@@ -114,13 +115,26 @@ impl Draft {
         self.own_entry(place).filter(|_| !self.old.fields.contains_key(&place.id()))
     }
 
+    /// Dates the new entry for this place, unless its owner's value has a date already. Of two
+    /// entries that both fit, the later one is taken back.
+    pub fn date(&mut self, place: &Place, old_generation: Option<u64>) {
+        let Some(entry) = self.next.fields.get(&place.id()) else { return };
+        let earlier = self
+            .entries(place)
+            .max_by_key(|earlier| earlier.after)
+            .filter(|earlier| earlier.was == entry.was);
+        let after = earlier.map_or(old_generation, |earlier| earlier.after);
+        self.next.fields.entry(place.id()).and_modify(|entry| entry.after = after);
+    }
+
     /// Gives the field its owner's value back, if it still holds what the policy wrote.
     pub fn take_back(&mut self, place: &Place, meaning: Meaning) -> bool {
         let holds = |entry: &&Entry| {
             entry.was.iter().all(|was| meaning.admits(was))
                 && meaning.same(self.get(place), entry.wrote.as_ref())
         };
-        let Some(was) = self.entries(place).find(holds).map(|entry| entry.was.clone()) else { return false };
+        let latest = self.entries(place).filter(holds).min_by_key(|entry| Reverse(entry.after));
+        let Some(was) = latest.map(|entry| entry.was.clone()) else { return false };
         self.restore(place, was);
         true
     }
@@ -149,7 +163,7 @@ impl Draft {
         if meaning.same(self.get(place), value.as_ref()) {
             return Ok(());
         }
-        let entry = Entry { was: self.get(place).cloned(), wrote: value.clone() };
+        let entry = Entry { was: self.get(place).cloned(), wrote: value.clone(), after: None };
         let spelled = self.respelled(place, value, meaning);
         self.write_recording(place, spelled, entry)
     }

@@ -14,6 +14,9 @@ pub struct Entry {
     pub was: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrote: Option<Value>,
+    /// The generation that the object had before the owner chose `was`, where that can matter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<u64>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

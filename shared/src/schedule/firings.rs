@@ -109,10 +109,14 @@ impl Firings {
         }
     }
 
-    /// The first and last instants around this one with the same local date and the same offset.
+    /// The first and last instants around this one with the same local date and the same offset. The
+    /// instant of a clock change stands alone: what fires then may belong to the day before.
     pub fn day_around(&self, instant: i64) -> (i64, i64) {
         let span = self.zone.span(instant);
+        if instant == span.start {
+            return (instant, instant);
+        }
         let midnight = instant - (instant + span.offset).rem_euclid(DAY);
-        (midnight.max(span.start), (midnight + DAY).min(span.end) - 1)
+        (midnight.max(span.start + 1), (midnight + DAY).min(span.end) - 1)
     }
 }

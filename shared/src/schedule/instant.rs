@@ -11,7 +11,8 @@ fn rfc3339(text: &str) -> Option<DateTime<FixedOffset>> {
 
 /// A boundary within a second is reached at the next whole one, so a due time is never early.
 fn rounded_up(time: DateTime<FixedOffset>) -> i64 {
-    time.timestamp() + i64::from(time.nanosecond() > 0)
+    const END_OF_YEAR_9999: i64 = 253_402_300_799;
+    (time.timestamp() + i64::from(time.nanosecond() > 0)).min(END_OF_YEAR_9999)
 }
 
 const NOT_RFC3339: &str = "is not an RFC 3339 time, such as 2026-01-05T09:00:00Z";

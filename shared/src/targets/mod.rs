@@ -148,7 +148,10 @@ impl<'a> Inventory<'a> {
                 target.get("name"),
             ))
         });
-        Input::unique(ids, "is not unique: an earlier target has this name and namespace");
+        Input::unique(
+            ids,
+            "is not unique: an earlier target has this name and namespace; to tell them apart, give each a namespace",
+        );
     }
 
     pub fn is_empty(&self) -> bool {
@@ -183,7 +186,7 @@ impl<'a> Inventory<'a> {
 
 /// Orders as the text does, as far as it goes.
 fn leading_bytes(text: &str) -> u64 {
-    text.bytes()
-        .zip((0..8).rev())
-        .fold(0, |number, (byte, position)| number | u64::from(byte) << (8 * position))
+    let mut bytes = [0; 8];
+    bytes.iter_mut().zip(text.bytes()).for_each(|(slot, byte)| *slot = byte);
+    u64::from_be_bytes(bytes)
 }

@@ -65,6 +65,7 @@ pub struct Evaluation<'a, E> {
     /// Sorted by name.
     pub in_force: Vec<InForce<'a, E>>,
     due: Option<i64>,
+    is_suspended: bool,
 }
 
 impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
@@ -156,9 +157,13 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         rules.extend(self.stored_rules(context, now, applies)?);
 
         if let Some(until) = suspension(context).filter(|until| now < *until) {
-            return Ok(Evaluation { in_force: Vec::new(), due: (!rules.is_empty()).then_some(until) });
+            return Ok(Evaluation {
+                in_force: Vec::new(),
+                due: (!rules.is_empty()).then_some(until),
+                is_suspended: true,
+            });
         }
-        let mut evaluation = Evaluation { in_force: Vec::new(), due: None };
+        let mut evaluation = Evaluation { in_force: Vec::new(), due: None, is_suspended: false };
         for TimeRule { name, is_object, schedule, effect, .. } in rules {
             let state = schedule.state(now);
             evaluation.due = evaluation.due.into_iter().chain(state.next_change).min();
@@ -197,15 +202,20 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let mut rules = Vec::new();
         for listed in objects {
             let spec = listed.object.get("spec");
-            if !Selector::rules_out(spec.get("selector"), &context.request.labels) && applies(spec)? {
-                match self.read_rule_object(listed.object, now) {
-                    Ok(rule) => rules.push(rule),
+            if Selector::rules_out(spec.get("selector"), &context.request.labels) {
+                continue;
+            }
+            match applies(spec) {
+                Ok(false) => {}
+                // Even a read that it caused and that failed must not let an invalid rule hold up the others.
+                outcome => match self.read_rule_object(listed.object, now) {
+                    Ok(rule) => rules.push(outcome.map(|_| rule)?),
                     Err(faults) => context.warn(format!(
                         "skipped {} {}, which is not valid: {faults}",
                         source.kind.kind,
                         quote(listed.name)
                     )),
-                }
+                },
             }
         }
         Ok(rules)
@@ -228,7 +238,12 @@ impl<'a, E: Effect<'a>> Evaluation<'a, E> {
             .edits
             .annotate(E::ANNOTATIONS.rules, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
         if names.is_empty() {
-            decision.reasons.push("no rule is in force".to_owned());
+            let why = if self.is_suspended {
+                format!("suspended by {}", keys::SUSPEND_UNTIL)
+            } else {
+                "no rule is in force".to_owned()
+            };
+            decision.reasons.push(why);
         }
         stamp_due(self.due, E::ANNOTATIONS.due, decision)
     }

@@ -12,7 +12,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(ours.root().compact_len() <= text.len());
 
     let (mut edits, mut edited) = (Edits::new(ours.root()), String::new());
-    if theirs.is_object() && edits.set(&["key"], Some("new".into())).is_ok() && edits.render(&mut edited).is_ok() {
+    if theirs.is_object()
+        && edits.set(&["key"], Some("new".into())).is_ok()
+        && edits.render(&mut edited).is_ok()
+    {
         let repeats_key = ours.root().members().filter(|(key, _)| *key == "key").count() > 1;
         theirs["key"] = "new".into();
         assert!(repeats_key || serde_json::from_str::<Value>(&edited).unwrap() == theirs);

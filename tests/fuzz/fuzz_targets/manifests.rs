@@ -7,7 +7,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for document in parse("input", bytes).unwrap_or_default() {
         let printed = to_yaml(&document.object).unwrap();
         if let Ok(again) = parse("output", printed.as_bytes()) {
-            assert_eq!(again.iter().map(|again| &again.object).collect::<Vec<_>>(), [&document.object], "{printed}");
+            assert_eq!(
+                again.iter().map(|again| &again.object).collect::<Vec<_>>(),
+                [&document.object],
+                "{printed}"
+            );
         }
     }
 });

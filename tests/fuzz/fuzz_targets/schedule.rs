@@ -5,7 +5,16 @@ use wherewhen_shared::input::Reading;
 use wherewhen_shared::json::Document;
 use wherewhen_shared::schedule::{Schedule, Zones};
 
-const KEYS: [&str; 8] = ["type", "timeZone", "cronExpression", "duration", "endCronExpression", "leadTime", "startAt", "finishAt"];
+const KEYS: [&str; 8] = [
+    "type",
+    "timeZone",
+    "cronExpression",
+    "duration",
+    "endCronExpression",
+    "leadTime",
+    "startAt",
+    "finishAt",
+];
 
 // The input is the time, and then a value for each key, between bars.
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -13,7 +22,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(now) = parts.next().and_then(|now| now.parse::<u32>().ok()).map(i64::from) else { return };
     let settings: Value = KEYS.into_iter().zip(parts).filter(|(_, value)| !value.is_empty()).collect();
     let document = Document::parse(settings.to_string()).unwrap();
-    let Ok(schedule) = Reading::strict(document.root()).of(document.root(), |input| Schedule::read(input, &Zones::new("UTC"))) else { return };
+    let Ok(schedule) = Reading::strict(document.root())
+        .of(document.root(), |input| Schedule::read(input, &Zones::new("UTC")))
+    else {
+        return;
+    };
     assert!(schedule.to_string().ends_with(')'));
 
     let state = schedule.state(now);

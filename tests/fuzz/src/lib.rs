@@ -17,7 +17,9 @@ pub fn validate(policy: &str, payload: &[u8]) {
 
     // The host writes each payload out from a parsed tree, so it has no repeated keys.
     let Some(mut request) = parsed else { return };
-    let send = |request: &Value| serde_json::from_slice::<Value>(&(policy.validate)(request.to_string().as_bytes(), &cluster, NOW));
+    let send = |request: &Value| {
+        serde_json::from_slice::<Value>(&(policy.validate)(request.to_string().as_bytes(), &cluster, NOW))
+    };
     let _ = (policy.check)(Document::parse(request["settings"].to_string()).unwrap().root());
     let Ok(mut answer) = send(&request) else { return };
     assert_eq!(answer["accepted"] == true, answer["message"].is_null());
@@ -26,6 +28,10 @@ pub fn validate(policy: &str, payload: &[u8]) {
         assert_ne!(answer["mutated_object"], request["request"]["object"]);
         request["request"]["object"] = answer["mutated_object"].take();
         let again = send(&request).unwrap();
-        assert_eq!((&again["accepted"], &again["mutated_object"]), (&json!(true), &Value::Null), "not idempotent: {request}\n{again}");
+        assert_eq!(
+            (&again["accepted"], &again["mutated_object"]),
+            (&json!(true), &Value::Null),
+            "not idempotent: {request}\n{again}"
+        );
     }
 }

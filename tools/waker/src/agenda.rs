@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use crate::job::{Job, Outcome, Task};
 use crate::object::{Family, Key, Summary};
-use crate::queue::{Lane, Queue};
+use crate::queue::{Lane, Queue, Ticket};
 
 /// After these, one try a minute.
 const RETRIES: [i64; 5] = [1_000, 2_000, 4_000, 8_000, 16_000];
 const SLOW_RETRY: i64 = 60_000;
-/// The policy server's cache lags, by up to 5 s for a single object.
-const SECOND_SWEEP_AFTER: i64 = 10_000;
+/// The policy server's cache lags: by seconds as a rule, and by up to two minutes while its watches
+/// recover from an API server's restart.
+const SWEEP_AGAIN_AFTER: [i64; 3] = [10_000, 45_000, 150_000];
 
 #[derive(Default)]
 struct Tracked {
@@ -21,7 +22,9 @@ struct Tracked {
     affected: Option<u64>,
     failures: usize,
     not_before: i64,
+    last_try: i64,
     timer: Option<i64>,
+    ticket: Option<Ticket>,
     in_flight: bool,
     /// Not yet seen in the list that is under way.
     unconfirmed: bool,
@@ -34,8 +37,18 @@ impl Tracked {
 
     fn next_visit(&self) -> Option<i64> {
         let has_chores = self.needs_sweep || self.pending_count().is_some();
-        let wanted = if has_chores { Some(i64::MIN) } else { self.summary.due.map(|(due, _)| due) };
-        wanted.filter(|_| !self.in_flight).map(|at| at.max(self.not_before))
+        let wanted = if has_chores { Some(i64::MIN) } else { self.summary.first_due_after(i64::MIN) };
+        // A due time that has not been tried yet does not wait for the retry of something else.
+        let untried = self.summary.first_due_after(self.last_try);
+        wanted.map(|at| at.max(self.not_before)).into_iter().chain(untried).min().filter(|_| !self.in_flight)
+    }
+
+    fn lane(&self, now: i64) -> Lane {
+        match self.summary.due {
+            [Some(scaling), _] if scaling <= now => Lane::Scaling,
+            _ if self.summary.is_due(now) || self.pending_count().is_some() => Lane::Annotations,
+            _ => Lane::Sweep,
+        }
     }
 }
 
@@ -47,7 +60,8 @@ pub struct Agenda {
     objects: BTreeMap<Key, Tracked>,
     timers: BTreeSet<(i64, Key)>,
     queue: Queue,
-    second_sweeps: BTreeMap<Reach, i64>,
+    /// Each with the number of times that it has been repeated.
+    later_sweeps: BTreeMap<Reach, (i64, usize)>,
     paused_until: i64,
 }
 
@@ -56,26 +70,15 @@ impl Agenda {
     fn update(&mut self, key: &Key, now: i64, change: impl FnOnce(&mut Tracked)) {
         let Some(tracked) = self.objects.get_mut(key) else { return };
         change(tracked);
-        self.queue.remove(key);
         if let Some(at) = tracked.timer.take() {
             self.timers.remove(&(at, key.clone()));
         }
-        let Some(visit) = tracked.next_visit() else { return };
-        let lane = match tracked.summary.due {
-            Some((due, Family::Scaling)) if due <= now => Lane::Scaling,
-            _ if tracked.summary.is_due(now) || tracked.pending_count().is_some() => Lane::Annotations,
-            _ => Lane::Sweep,
-        };
-        // One that waits in a long sweep still needs its timer, to move up when it falls due.
-        tracked.timer = if visit > now {
-            Some(visit)
-        } else {
-            tracked.summary.due.map(|(due, _)| due).filter(|due| *due > now)
-        };
+        let visit = tracked.next_visit();
+        let lane = visit.filter(|visit| *visit <= now).map(|_| tracked.lane(now));
+        tracked.ticket = self.queue.place(key, tracked.ticket, lane);
+        // One that waits in line still needs a timer, to move up when it falls due.
+        tracked.timer = if lane.is_some() { tracked.summary.first_due_after(now) } else { visit };
         self.timers.extend(tracked.timer.map(|at| (at, key.clone())));
-        if visit <= now {
-            self.queue.push(lane, key.clone());
-        }
     }
 
     /// Takes in what a watch has seen. A rule object that is new, changed or gone sweeps its namespace.
@@ -93,12 +96,13 @@ impl Agenda {
                 });
             }
             None => {
-                self.update(key, now, |tracked| *tracked = Tracked::default());
+                // With a patch in flight, an object has no timer and no place in line.
+                self.update(key, now, |tracked| tracked.in_flight = true);
                 self.objects.remove(key);
             }
         }
         if spec_changed {
-            self.sweep_twice(Some(key.namespace.clone()), now);
+            self.sweep_now_and_later(Some(key.namespace.clone()), now);
         }
     }
 
@@ -143,13 +147,17 @@ impl Agenda {
         });
     }
 
-    pub fn sweep_twice(&mut self, reach: Reach, now: i64) {
+    pub fn sweep_now_and_later(&mut self, reach: Reach, now: i64) {
         self.sweep(&reach, now);
         self.sweep_later(reach, now);
     }
 
     pub fn sweep_later(&mut self, reach: Reach, now: i64) {
-        self.second_sweeps.insert(reach, now + SECOND_SWEEP_AFTER);
+        self.later_sweeps.insert(reach, (now + SWEEP_AGAIN_AFTER[0], 1));
+    }
+
+    pub fn cancel_later_sweeps(&mut self) {
+        self.later_sweeps.clear();
     }
 
     /// Works out `affectedResources` for the rule objects whose resource has a family.
@@ -172,46 +180,50 @@ impl Agenda {
     }
 
     pub fn next_job(&mut self, now: i64) -> Option<Job> {
-        for (reach, _) in self.second_sweeps.extract_if(.., |_, at| *at <= now).collect::<Vec<_>>() {
+        for (reach, (_, repeats)) in
+            self.later_sweeps.extract_if(.., |_, (at, _)| *at <= now).collect::<Vec<_>>()
+        {
             self.sweep(&reach, now);
+            // Only rule objects come through that cache, so a sweep of everything is repeated just once.
+            let delay = SWEEP_AGAIN_AFTER.get(repeats).filter(|_| reach.is_some());
+            self.later_sweeps.extend(delay.map(|delay| (reach, (now + delay, repeats + 1))));
         }
         while let Some((_, key)) = self.timers.first().filter(|(at, _)| *at <= now).cloned() {
             self.update(&key, now, |_| {});
         }
-        let key = (self.paused_until <= now).then(|| self.queue.pop())??;
+        let key = (self.paused_until <= now).then(|| self.queue.next())??;
         let tracked = self.objects.get(&key)?;
         let task = if tracked.summary.is_due(now) {
             Task::Wake
         } else {
             tracked.pending_count().map_or(Task::Sweep, Task::SetAffectedResources)
         };
-        let job = Job { key: key.clone(), task, before: tracked.summary.clone() };
+        let job = Job { key: key.clone(), task, before: tracked.summary.clone(), started: now };
         // Any patch runs the policies, so it does a sweep's work too.
-        self.update(&key, now, |tracked| (tracked.in_flight, tracked.needs_sweep) = (true, false));
+        self.update(&key, now, |tracked| {
+            (tracked.in_flight, tracked.needs_sweep, tracked.last_try) = (true, false, now)
+        });
         Some(job)
     }
 
     /// `Err` says why the job does not count, and whether it will be tried again.
     pub fn finish(&mut self, job: &Job, outcome: &Outcome, now: i64) -> Result<(), Failure> {
+        // The watch may be ahead of this reply, even with a new object of the same name.
+        let is_news =
+            self.objects.get(&job.key).is_some_and(|tracked| tracked.summary.version == job.before.version);
         let (cause, is_passing) = match outcome {
-            Outcome::Gone => {
+            Outcome::Gone if is_news || !self.objects.contains_key(&job.key) => {
                 self.observe(&job.key, None, now);
                 return Ok(());
             }
+            Outcome::Gone => ("it was replaced meanwhile", true),
             Outcome::Replied(reply) => {
-                // The watch may be ahead of this reply already.
-                if self
-                    .objects
-                    .get(&job.key)
-                    .is_some_and(|tracked| tracked.summary.version == job.before.version)
-                {
+                if is_news {
                     self.observe(&job.key, Some(reply.clone()), now);
                 }
                 match job.task {
                     // Clock skew, an old policy server and a webhook that failed open all answer 200.
-                    Task::Wake if reply.is_due(now) && reply.due == job.before.due => {
-                        ("the policy left the due time as it was", true)
-                    }
+                    Task::Wake if reply.is_due(job.started) => ("it is still due after the patch", true),
                     Task::SetAffectedResources(count) if reply.affected_resources != Some(count) => {
                         ("status.affectedResources was not stored", true)
                     }
@@ -244,7 +256,7 @@ impl Agenda {
     /// When [`Self::next_job`] may next have something.
     pub fn next_moment(&self) -> Option<i64> {
         let queued = (!self.queue.is_empty()).then_some(self.paused_until);
-        [queued, self.timers.first().map(|(at, _)| *at), self.second_sweeps.values().copied().min()]
+        [queued, self.timers.first().map(|(at, _)| *at), self.later_sweeps.values().map(|(at, _)| *at).min()]
             .into_iter()
             .flatten()
             .min()

@@ -22,6 +22,7 @@ pub struct Job {
     pub key: Key,
     pub task: Task,
     pub before: Summary,
+    pub started: i64,
 }
 
 #[derive(Debug)]

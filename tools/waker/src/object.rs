@@ -45,9 +45,8 @@ impl Key {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub version: Box<str>,
-    /// The earlier due time in Unix milliseconds, and whose it is.
-    pub due: Option<(i64, Family)>,
-    /// The rules in force, in the order of [`Family::ALL`].
+    /// In Unix milliseconds. This and the rules in force are in the order of [`Family::ALL`].
+    pub due: [Option<i64>; 2],
     pub rules: [Box<str>; 2],
     pub has_baseline: bool,
     /// A hash of what a policy may change: our annotations, and a rule object's status.
@@ -84,15 +83,12 @@ impl Summary {
                 .map(|(_, value)| *value)
         };
         let due = |family| {
-            Some((
-                chrono::DateTime::parse_from_rfc3339(find(family, "-due")?).ok()?.timestamp_millis(),
-                family,
-            ))
+            Some(chrono::DateTime::parse_from_rfc3339(find(family, "-due")?).ok()?.timestamp_millis())
         };
         let status = body.and_then(|body| body.get("status"));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
-            due: Family::ALL.into_iter().filter_map(due).min(),
+            due: Family::ALL.map(due),
             rules: Family::ALL.map(|family| find(family, "-rules").unwrap_or_default().into()),
             has_baseline: ours.iter().any(|(key, _)| key.ends_with("-baseline")),
             managed: hash((&ours, status)),
@@ -102,7 +98,11 @@ impl Summary {
     }
 
     pub fn is_due(&self, now: i64) -> bool {
-        self.due.is_some_and(|(due, _)| due <= now)
+        self.first_due_after(i64::MIN).is_some_and(|due| due <= now)
+    }
+
+    pub fn first_due_after(&self, instant: i64) -> Option<i64> {
+        self.due.into_iter().flatten().filter(|due| *due > instant).min()
     }
 
     pub fn rules_in_force(&self) -> impl Iterator<Item = (Family, &str)> {

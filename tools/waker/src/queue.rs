@@ -1,10 +1,12 @@
-//! Who goes next: by urgency, and in turn among namespaces.
+//! Who goes next: namespaces take turns, and the more urgent goes first.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use crate::object::Key;
+
+/// Sweeps get one turn in this many while wakes are waiting.
+const SWEEP_SHARE: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
@@ -13,60 +15,81 @@ pub enum Lane {
     Sweep,
 }
 
-#[derive(Default)]
-struct Turns {
-    waiting: BTreeMap<Arc<str>, BTreeSet<Key>>,
-    last_served: Option<Arc<str>>,
+/// A place in line. Within a lane it is first come, first served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket {
+    lane: Lane,
+    number: u64,
 }
 
-impl Turns {
-    fn pop(&mut self) -> Option<Key> {
-        let next =
-            self.last_served.clone().and_then(|last| self.waiting.range((Excluded(last), Unbounded)).next());
-        let key = next.or(self.waiting.first_key_value())?.1.first()?.clone();
-        self.remove(&key);
-        self.last_served = Some(key.namespace.clone());
-        Some(key)
-    }
+/// Each namespace is served once in a round, so one with forged due times gets only its own share.
+#[derive(Default)]
+struct Rounds {
+    waiting: BTreeMap<Arc<str>, BTreeMap<Ticket, Key>>,
+    served: BTreeSet<Arc<str>>,
+}
 
-    fn remove(&mut self, key: &Key) {
-        if self.waiting.get_mut(&key.namespace).is_some_and(|keys| keys.remove(key) && keys.is_empty()) {
-            self.waiting.remove(&key.namespace);
+impl Rounds {
+    fn next(&mut self) -> Option<Key> {
+        if self.waiting.keys().all(|namespace| self.served.contains(namespace)) {
+            self.served.clear();
         }
+        let unserved = self.waiting.iter().filter(|(namespace, _)| !self.served.contains(*namespace));
+        let (_, key) = unserved.filter_map(|(_, line)| line.first_key_value()).min()?;
+        self.served.insert(key.namespace.clone());
+        Some(key.clone())
     }
 }
 
 #[derive(Default)]
 pub struct Queue {
-    lanes: BTreeMap<Lane, Turns>,
-    served: u64,
+    wakes: Rounds,
+    sweeps: Rounds,
+    issued: u64,
+    turns: u64,
 }
 
 impl Queue {
-    pub fn push(&mut self, lane: Lane, key: Key) {
-        self.lanes.entry(lane).or_default().waiting.entry(key.namespace.clone()).or_default().insert(key);
+    fn rounds(&mut self, lane: Lane) -> &mut Rounds {
+        if lane == Lane::Sweep { &mut self.sweeps } else { &mut self.wakes }
     }
 
-    pub fn remove(&mut self, key: &Key) {
-        self.lanes.values_mut().for_each(|turns| turns.remove(key));
+    /// Moves the object to this lane, or out of line. It keeps its place if it is in that lane already.
+    pub fn place(&mut self, key: &Key, ticket: Option<Ticket>, lane: Option<Lane>) -> Option<Ticket> {
+        if ticket.map(|ticket| ticket.lane) == lane {
+            return ticket;
+        }
+        if let Some(ticket) = ticket {
+            let waiting = &mut self.rounds(ticket.lane).waiting;
+            if waiting
+                .get_mut(&key.namespace)
+                .is_some_and(|line| line.remove(&ticket).is_some() && line.is_empty())
+            {
+                waiting.remove(&key.namespace);
+            }
+        }
+        self.issued += 1;
+        let ticket = Ticket { lane: lane?, number: self.issued };
+        self.rounds(ticket.lane)
+            .waiting
+            .entry(key.namespace.clone())
+            .or_default()
+            .insert(ticket, key.clone());
+        Some(ticket)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.lanes.values().all(|turns| turns.waiting.is_empty())
+        self.wakes.waiting.is_empty() && self.sweeps.waiting.is_empty()
     }
 
-    /// Scaling goes first, but the other lanes keep a small share, or forged scaling due times
-    /// could starve them.
-    pub fn pop(&mut self) -> Option<Key> {
-        let favoured = match self.served % 16 {
-            15 => Lane::Sweep,
-            3 | 7 | 11 => Lane::Annotations,
-            _ => Lane::Scaling,
+    /// Whose turn it is. The caller then takes it out of line.
+    pub fn next(&mut self) -> Option<Key> {
+        let [first, second] = match self.turns % SWEEP_SHARE == SWEEP_SHARE - 1 {
+            true => [&mut self.sweeps, &mut self.wakes],
+            false => [&mut self.wakes, &mut self.sweeps],
         };
-        let key = [favoured, Lane::Scaling, Lane::Annotations, Lane::Sweep]
-            .iter()
-            .find_map(|lane| self.lanes.get_mut(lane)?.pop())?;
-        self.served += 1;
+        let key = first.next().or_else(|| second.next())?;
+        self.turns += 1;
         Some(key)
     }
 }

@@ -143,7 +143,8 @@ impl<'a> Waker<'a> {
     fn hear(&mut self, news: News) -> Result<()> {
         match news {
             News::Found(position, resource) => drop(self.resources.insert(position, resource)),
-            News::Absent(position) if self.unlisted.remove(&position) => {
+            News::Absent(position) if self.unlisted.contains(&position) => {
+                self.note_listed(position);
                 warn!(
                     "the cluster has no resource {}; it is watched once it appears",
                     self.resource_name(position)
@@ -153,10 +154,7 @@ impl<'a> Waker<'a> {
             News::Listing(position) => self.agenda.begin_list(position),
             News::Listed(position) => {
                 self.agenda.end_list(position, now());
-                // The policy server may be starting too, so the first sweep is repeated as well.
-                if self.unlisted.remove(&position) && self.unlisted.is_empty() {
-                    self.agenda.sweep_later(None, now());
-                }
+                self.note_listed(position);
             }
             News::Seen(key, summary) => {
                 let namespace =
@@ -169,13 +167,23 @@ impl<'a> Waker<'a> {
                 if self.policies.insert(name.clone(), generation) != Some(generation) && generation.is_some()
                 {
                     info!(policy = name, "sweeping: the policy has become active");
-                    self.agenda.sweep_twice(None, now());
+                    self.agenda.sweep_now_and_later(None, now());
                 }
             }
             News::Trouble(cause) if self.args.once => bail!(cause),
             News::Trouble(cause) => warn!("{cause}"),
         }
         Ok(())
+    }
+
+    fn note_listed(&mut self, position: usize) {
+        if self.unlisted.remove(&position) && self.unlisted.is_empty() {
+            // The rule objects of the first list were no changes. But the policy server may be starting too.
+            self.agenda.cancel_later_sweeps();
+            if !self.args.once {
+                self.agenda.sweep_later(None, now());
+            }
+        }
     }
 
     fn finish(&mut self, job: &Job, outcome: &Outcome) {
@@ -190,8 +198,8 @@ impl<'a> Waker<'a> {
         }
         self.given_up.remove(&job.key);
         let Outcome::Replied(reply) = outcome else { return };
-        match (job.task, job.before.due) {
-            (Task::Wake, Some((due, _))) => {
+        match (job.task, job.before.first_due_after(i64::MIN)) {
+            (Task::Wake, Some(due)) => {
                 self.metrics.wakes.inc();
                 self.metrics.lateness.observe((now - due) as f64 / 1000.0);
             }

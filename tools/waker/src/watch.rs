@@ -6,6 +6,7 @@ use futures::stream::{self, LocalBoxStream};
 use futures::{StreamExt, TryStreamExt};
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
 use kube::runtime::WatchStreamExt;
+use kube::runtime::utils::Backoff;
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Client, ResourceExt};
 use serde_json::Value;
@@ -16,6 +17,21 @@ use crate::resource::{Metadata, Resource, Wanted};
 const REDISCOVERY: Duration = Duration::from_secs(10);
 /// Small pages keep a list of large objects from being held all at once.
 const PAGE: u32 = 250;
+
+/// kube's own backoff grows to a minute, in which rule changes would go unseen.
+struct Steady;
+
+impl Iterator for Steady {
+    type Item = Duration;
+
+    fn next(&mut self) -> Option<Duration> {
+        Some(Duration::from_secs(3))
+    }
+}
+
+impl Backoff for Steady {
+    fn reset(&mut self) {}
+}
 
 pub enum News {
     Found(usize, Resource),
@@ -69,12 +85,12 @@ fn follow(position: usize, resource: Resource, name: String) -> LocalBoxStream<'
     }
     let config = watcher::Config::default().page_size(PAGE);
     let events = if resource.holds_rules {
-        let events = watcher(resource.api::<DynamicObject>(""), config).default_backoff();
+        let events = watcher(resource.api::<DynamicObject>(""), config).backoff(Steady);
         events
             .map_ok(move |event| news(position, event, |object| resource.summarise_whole(object)))
             .boxed_local()
     } else {
-        let events = watcher(resource.api::<Metadata>(""), config).default_backoff();
+        let events = watcher(resource.api::<Metadata>(""), config).backoff(Steady);
         events.map_ok(move |event| news(position, event, |object| resource.summarise(object))).boxed_local()
     };
     events
@@ -89,7 +105,7 @@ pub fn policy(client: Client, name: &str) -> LocalBoxStream<'static, News> {
     let kind = GroupVersionKind::gvk("policies.kubewarden.io", "v1", "ClusterAdmissionPolicy");
     let api = Api::<DynamicObject>::all_with(client, &ApiResource::from_gvk(&kind));
     let policies = watcher(api, watcher::Config::default().fields(&format!("metadata.name={name}")))
-        .default_backoff()
+        .backoff(Steady)
         .applied_objects();
     let name = name.to_owned();
     let news = policies.map(move |policy| match policy {

@@ -99,7 +99,7 @@ fn read_beside_labels<'a>(entry: Input<'a, '_>, labels: &[(&'a str, &'a str)]) -
     let input = entry.object(&[&["nodeSelector"]])?.get("nodeSelector");
     let mut selector = Selector::read_for_nodes(input).unwrap_or_default();
     if input.get("matchExpressions").json.items().next().is_some() {
-        input.get("matchExpressions").fault("cannot be used together with nodeAgent.podConfig.nodeSelector; move those labels into loadAffinity");
+        input.get("matchExpressions").fault("cannot be used together with nodeAgent.podConfig.nodeSelector; remove that first, and then give its labels in loadAffinity");
     }
     for (key, value) in labels {
         match selector.labels.iter().find(|(own_key, _)| own_key == key) {

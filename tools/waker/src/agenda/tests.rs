@@ -7,7 +7,7 @@ fn key(namespace: &str, name: impl ToString) -> Key {
 }
 
 fn due(at: i64, family: Family) -> Summary {
-    Summary { due: Some((at, family)), ..Summary::default() }
+    Summary { due: Family::ALL.map(|each| (each == family).then_some(at)), ..Summary::default() }
 }
 
 fn with(objects: impl IntoIterator<Item = (Key, Summary)>) -> Agenda {
@@ -84,25 +84,25 @@ fn an_object_that_falls_due_overtakes_a_sweep() {
 }
 
 #[test]
-fn a_changed_or_missing_rule_sweeps_its_namespace_twice() {
+fn a_changed_or_missing_rule_sweeps_its_namespace_until_caches_have_caught_up() {
     let rule = |spec| Some(Summary { spec: Some(spec), ..Summary::default() });
     let rule_key = Key { resource: 1, ..key("a", "rule") };
     let mut agenda = with([(key("a", "web"), Summary::default()), (key("b", "web"), Summary::default())]);
     let mut now = NOW;
     let mut sweeps_after = |change: &dyn Fn(&mut Agenda, i64)| {
-        now += 100_000;
+        now += 1_000_000;
         change(&mut agenda, now);
-        let visits = [drain(&mut agenda, now), drain(&mut agenda, now + SECOND_SWEEP_AFTER)].concat();
+        let visits: Vec<_> = (0..300).flat_map(|second| drain(&mut agenda, now + second * 1000)).collect();
         ["a/web", "b/web"].map(|name| visits.iter().filter(|(visited, _)| visited == name).count())
     };
-    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(1), now)), [2, 0]);
+    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(1), now)), [4, 0]);
     assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(1), now)), [0, 0]);
-    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(2), now)), [2, 0]);
+    assert_eq!(sweeps_after(&|agenda, now| agenda.observe(&rule_key, rule(2), now)), [4, 0]);
     let deleted_while_away = |agenda: &mut Agenda, now| {
         agenda.begin_list(1);
         agenda.end_list(1, now);
     };
-    assert_eq!(sweeps_after(&deleted_while_away), [2, 0]);
+    assert_eq!(sweeps_after(&deleted_while_away), [4, 0]);
 }
 
 #[test]
@@ -129,4 +129,47 @@ fn replica_sets_with_a_controller_and_dying_objects_are_never_tracked() {
     assert!(summary("ReplicaSet", owned.clone()).is_none());
     assert!(summary("Pod", owned).is_some());
     assert!(summary("Pod", serde_json::json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" })).is_none());
+}
+
+#[test]
+fn scaling_goes_first_among_namespaces() {
+    let order = drain(
+        &mut with([
+            (key("a", "pod"), due(NOW, Family::Annotations)),
+            (key("b", "hpa"), due(NOW, Family::Scaling)),
+        ]),
+        NOW,
+    );
+    assert_eq!(order, [("b/hpa".into(), Task::Wake), ("a/pod".into(), Task::Wake)]);
+}
+
+#[test]
+fn a_sweep_that_is_overtaken_by_the_next_still_reaches_everything() {
+    let mut agenda = with((0..5).map(|number| (key("a", number), Summary::default())));
+    let visit = |_| {
+        agenda.sweep(&None, NOW);
+        let job = agenda.next_job(NOW).unwrap();
+        agenda.finish(&job, &Outcome::Replied(Summary::default()), NOW).unwrap();
+        job.key.name.to_string()
+    };
+    assert_eq!((0..6).map(visit).collect::<String>(), "012340");
+}
+
+#[test]
+fn a_due_time_that_is_stuck_does_not_delay_the_other() {
+    let mut agenda =
+        with([(key("a", "web"), Summary { due: [Some(NOW + 40_000), Some(NOW)], ..Summary::default() })]);
+    let tries: Vec<_> =
+        (0..45).filter(|second| !drain(&mut agenda, NOW + second * 1000).is_empty()).collect();
+    assert_eq!(tries, [0, 1, 3, 7, 15, 31, 40]);
+}
+
+#[test]
+fn a_late_not_found_does_not_drop_a_new_object_of_the_same_name() {
+    let mut agenda = with([(key("a", "web-0"), due(NOW, Family::Annotations))]);
+    let job = agenda.next_job(NOW).unwrap();
+    agenda.observe(&job.key, None, NOW);
+    agenda.observe(&job.key, Some(Summary { version: "2".into(), ..Summary::default() }), NOW);
+    let _ = agenda.finish(&job, &Outcome::Gone, NOW);
+    assert_eq!(agenda.summaries().count(), 1);
 }
