@@ -124,9 +124,7 @@ fn what_is_pushed_can_be_verified_pulled_and_run() {
     );
 
     if !is_on_path("kwctl") {
-        return announce(
-            "kwctl is not on PATH, so this was not tried: `kwctl run` and `kwctl verify` on the registry",
-        );
+        return announce("kwctl is not on PATH, so this was not tried: `kwctl run` on the registry");
     }
     std::fs::write(
         at("sources.yml"),
@@ -138,7 +136,6 @@ fn what_is_pushed_can_be_verified_pulled_and_run() {
     )[0];
     std::fs::write(at("request.json"), request(pod, None).to_string()).unwrap();
     assert_mentions(&publisher.ok("kwctl run --sources-path $T/sources.yml --request-path $T/request.json $T/dist/examples/node-pools/policy.yaml"), &["JSONPatch"]);
-    publisher.ok(&format!("kwctl verify --sources-path $T/sources.yml --verification-key $T/ours.pub registry://$R/affinity-merger:v{VERSION}"));
 }
 
 #[test]

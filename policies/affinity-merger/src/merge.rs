@@ -53,9 +53,12 @@ pub fn merge<'a>(pod: Selection<'a>, rules: &[Rule<'a>]) -> Result<Option<Vec<Me
     for rule in &narrowing {
         let entries: Vec<_> = rule.load_affinity.iter().map(|entry| Entry::new(entry, rule.name)).collect();
         if !terms.iter().all(|term| term.implies_one_of(&entries)) {
-            terms = multiply(&terms, &entries, &selector, rule.name)?;
+            terms = multiply(terms, &entries, &selector, rule.name)?;
             changed = true;
         }
+    }
+    if changed {
+        terms = distinct(terms);
     }
     match narrowing.last() {
         Some(last) if terms.len() > limits::NODE_SELECTOR_TERMS => Err(too_many_terms(last.name)),
@@ -134,32 +137,33 @@ fn live_terms<'a>(
 }
 
 fn multiply<'a>(
-    terms: &[Merged<'a>],
+    terms: Vec<Merged<'a>>,
     entries: &[Entry<'a>],
     selector: &[Demand<'a>],
     rule: &str,
 ) -> Result<Vec<Merged<'a>>, Stop> {
-    let (mut product, mut seen, mut size) = (Vec::new(), BTreeSet::new(), 0);
+    if !terms.iter().any(|term| term.possible(entries).next().is_some()) {
+        return Err(no_node_fits(rule, explain(&terms, entries, selector)));
+    }
+    let (count_before, mut product, mut size) = (terms.len(), Vec::new(), 0);
     let mut keep = |term: Merged<'a>| {
-        if seen.insert(term.nodes.clone()) {
-            size += term.words;
-            product.push(term);
-        }
+        size += term.words;
+        product.push(term);
         check_size(size, rule)?;
         if product.len() > TERMS_ON_THE_WAY { Err(too_many_terms(rule)) } else { Ok(()) }
     };
     for term in terms {
         if term.implies_one_of(entries) {
-            keep(term.clone())?;
-        } else {
-            let mut possible =
-                entries.iter().filter(|entry| term.nodes.conflict_with(&entry.nodes).is_none());
-            possible.try_for_each(|entry| keep(term.and(entry)))?;
+            keep(term)?;
+        } else if let Some((last, others)) = term.possible(entries).collect::<Vec<_>>().split_last() {
+            others.iter().try_for_each(|entry| keep(term.clone().and(entry)))?;
+            keep(term.and(last))?;
         }
     }
-    if !product.is_empty() {
-        return Ok(product);
-    }
+    Ok(if product.len() > count_before { distinct(product) } else { product })
+}
+
+fn explain<'a>(terms: &[Merged<'a>], entries: &[Entry<'a>], selector: &[Demand<'a>]) -> BTreeSet<String> {
     let pairs = terms
         .iter()
         .take(EXPLAINED)
@@ -168,7 +172,14 @@ fn multiply<'a>(
         let theirs = entry.demands.iter().map(|(demand, _)| demand).chain(&term.added).map(Rc::as_ref);
         Some(sides(term.nodes.conflict_with(&entry.nodes)?, theirs.chain(selector).chain(term.own.iter())))
     });
-    Err(no_node_fits(rule, conflicts.collect::<BTreeSet<_>>()))
+    conflicts.collect()
+}
+
+/// Without the terms that allow the same nodes as an earlier one.
+fn distinct(terms: Vec<Merged<'_>>) -> Vec<Merged<'_>> {
+    let mut seen = BTreeSet::new();
+    let is_first: Vec<_> = terms.iter().map(|term| seen.insert(&term.nodes)).collect();
+    terms.into_iter().zip(is_first).filter_map(|(term, is_first)| is_first.then_some(term)).collect()
 }
 
 impl<'a> Entry<'a> {
@@ -189,16 +200,19 @@ impl<'a> Merged<'a> {
         entries.iter().any(|entry| self.nodes.is_within(&entry.nodes))
     }
 
-    fn and(&self, entry: &Entry<'a>) -> Self {
-        let mut term = self.clone();
+    fn possible<'e>(&self, entries: &'e [Entry<'a>]) -> impl Iterator<Item = &'e Entry<'a>> {
+        entries.iter().filter(|entry| self.nodes.conflict_with(&entry.nodes).is_none())
+    }
+
+    fn and(mut self, entry: &Entry<'a>) -> Self {
         for (demand, allowed) in &entry.demands {
-            if !term.nodes.ensures(demand.requirement.key, allowed) {
-                term.nodes.require(demand.requirement.key, allowed);
-                term.words += words(&demand.requirement);
-                term.added.push(Rc::clone(demand));
+            if !self.nodes.ensures(demand.requirement.key, allowed) {
+                self.nodes.require(demand.requirement.key, allowed);
+                self.words += words(&demand.requirement);
+                self.added.push(Rc::clone(demand));
             }
         }
-        term
+        self
     }
 }
 

@@ -9,7 +9,7 @@ use wherewhen_shared::message::some_of;
 use wherewhen_shared::{Context, Stop};
 
 use crate::fleet::{ClusterId, Fleet};
-use crate::groups::Group;
+use crate::groups::{Group, Groups};
 use crate::matching::first_unpaired;
 
 #[derive(Clone, Copy)]
@@ -45,11 +45,11 @@ impl<'a> Chosen<'a> {
     }
 
     /// Those that still exist.
-    pub fn known(self, fleet: &Fleet<'_>) -> BTreeSet<ClusterId> {
-        self.names().map(|name| fleet.meant_by(name)).filter(|meant| meant.len() == 1).flatten().collect()
+    pub fn known(self, fleet: &Fleet<'_>) -> FixedBitSet {
+        fleet.set(self.names().map(|name| fleet.meant_by(name)).filter(|meant| meant.len() == 1).flatten())
     }
 
-    fn all(self, fleet: &Fleet<'_>) -> Result<BTreeSet<ClusterId>, Stop> {
+    fn all(self, fleet: &Fleet<'_>) -> Result<FixedBitSet, Stop> {
         let unknown = self.names().filter(|name| fleet.meant_by(name).len() != 1);
         self.refuse(some_of(unknown, " | ", |name| fleet.explain_unknown(name)))?;
         Ok(self.known(fleet))
@@ -66,68 +66,69 @@ impl<'a> Chosen<'a> {
     pub fn check_without_intent(self, fleet: &Fleet<'_>, context: &Context<'_>) -> Result<(), Stop> {
         let chosen = self.all(fleet)?;
         let barred =
-            chosen.iter().filter(|cluster| fleet.is_off_limits(**cluster) || fleet.is_forbidden(**cluster));
-        self.refuse(some_of(barred, " | ", |cluster| fleet.objection(*cluster)))?;
-        for cluster in chosen.into_iter().filter(|cluster| !fleet.is_available(*cluster)) {
+            chosen.ones().filter(|cluster| fleet.is_off_limits(*cluster) || fleet.is_forbidden(*cluster));
+        self.refuse(some_of(barred, " | ", |cluster| fleet.objection(cluster)))?;
+        for cluster in chosen.ones().filter(|cluster| !fleet.is_available(*cluster)) {
             context.warn(format!("the chosen cluster {}", fleet.objection(cluster)));
         }
         Ok(())
     }
 
-    pub fn check_against(self, groups: &[Group], fleet: &Fleet<'_>) -> Result<(), Stop> {
-        let mut chosen = FixedBitSet::with_capacity(fleet.len());
-        chosen.extend(self.all(fleet)?);
-        let unmet = groups
-            .iter()
-            .zip(1..)
-            .filter(|(group, _)| !group.members.iter().any(|cluster| chosen.contains(*cluster)));
-        let unmet = some_of(unmet, " | ", |(group, number): (&Group, usize)| {
-            let needs = if group.is_mandatory { "the mandatory cluster" } else { "one of" };
-            format!(
-                "group {number} ({}) needs {needs} {}",
-                group.at,
-                fleet.names(group.members.iter().copied())
-            )
+    pub fn check_against(self, groups: &Groups<'_, '_>) -> Result<(), Stop> {
+        let chosen = self.all(groups.fleet)?;
+        let unmet = groups.list.iter().zip(1_usize..).filter(|(group, _)| !group.is_met_by(&chosen));
+        let unmet = some_of(unmet, " | ", |(group, number)| {
+            let (at, needs) = match group {
+                Group::Mandatory { at, .. } => (at, "the mandatory cluster"),
+                Group::AnyOf { at, .. } => (at, "one of"),
+            };
+            format!("group {number} ({at}) needs {needs} {}", groups.fleet.names(groups.members(group)))
         });
-        let problems = [Some(unmet).filter(|unmet| !unmet.is_empty()), surplus(chosen, groups, fleet)];
+        let problems = [Some(unmet).filter(|unmet| !unmet.is_empty()), surplus(chosen, groups)];
         self.refuse(problems.into_iter().flatten().collect::<Vec<_>>().join(" | "))
     }
 }
 
 /// Each chosen cluster that is not mandatory must pair with its own `anyOf` group.
-fn surplus(mut chosen: FixedBitSet, groups: &[Group], fleet: &Fleet<'_>) -> Option<String> {
-    let (mandatory, choices): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.is_mandatory);
-    mandatory.iter().flat_map(|group| &group.members).for_each(|cluster| chosen.remove(*cluster));
-    let mut options = vec![FixedBitSet::new(); fleet.len()];
-    for (position, group) in choices.iter().enumerate() {
-        for cluster in group.members.iter().filter(|cluster| chosen.contains(**cluster)) {
-            options.get_mut(*cluster)?.grow_and_insert(position);
-        }
+fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String> {
+    let fleet = groups.fleet;
+    optional.difference_with(&groups.mandatory);
+    let mut strays = optional.clone();
+    groups.choices().for_each(|members| strays.difference_with(members));
+    if !strays.is_clear() {
+        return Some(some_of(strays.ones(), " | ", |cluster| {
+            let is_removed =
+                fleet.is_off_limits(cluster) || fleet.is_forbidden(cluster) || !fleet.is_available(cluster);
+            if is_removed {
+                fleet.objection(cluster)
+            } else {
+                format!("{} is surplus: no group of the intent holds it", fleet.shown(cluster))
+            }
+        }));
     }
-    let optional: Vec<_> = chosen.ones().collect();
-    let options: Vec<_> =
-        optional.iter().filter_map(|cluster| options.get_mut(*cluster).map(std::mem::take)).collect();
 
-    let strays = optional.iter().zip(&options).filter(|(_, groups)| groups.is_clear());
-    let strays = some_of(strays, " | ", |(cluster, _)| {
-        let is_removed =
-            fleet.is_off_limits(*cluster) || fleet.is_forbidden(*cluster) || !fleet.is_available(*cluster);
-        if is_removed {
-            fleet.objection(*cluster)
-        } else {
-            format!("{} is surplus: no group of the intent holds it", fleet.shown(*cluster))
-        }
-    });
-    if !strays.is_empty() {
-        return Some(strays);
-    }
+    let choices: Vec<_> = groups.choices().collect();
+    // With more clusters than groups, one too many is enough to show it.
+    let clusters: Vec<_> = optional.ones().take(choices.len() + 1).collect();
+    let groups_of = |cluster: &ClusterId| {
+        let mut holders = FixedBitSet::with_capacity(choices.len());
+        holders.extend(
+            choices
+                .iter()
+                .enumerate()
+                .filter(|(_, members)| members.contains(*cluster))
+                .map(|(group, _)| group),
+        );
+        holders
+    };
+    let options: Vec<_> = clusters.iter().map(groups_of).collect();
     let unpaired = first_unpaired(&options, choices.len())?;
     let own_groups = options.get(unpaired)?;
     let rivals =
-        optional.iter().zip(&options).take(unpaired).filter(|(_, groups)| !groups.is_disjoint(own_groups));
+        clusters.iter().zip(&options).take(unpaired).filter(|(_, groups)| !groups.is_disjoint(own_groups));
     Some(format!(
         "{} is surplus: each anyOf group takes one cluster, and those that hold it are taken by {}",
-        fleet.shown(*optional.get(unpaired)?),
+        fleet.shown(*clusters.get(unpaired)?),
         fleet.names(rivals.map(|(cluster, _)| *cluster))
     ))
 }

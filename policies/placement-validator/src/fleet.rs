@@ -1,8 +1,8 @@
 //! The inventory as intents see it: clusters named `provider/name`.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
 use wherewhen_shared::Context;
 use wherewhen_shared::message::{clip, did_you_mean, names, quote};
 use wherewhen_shared::targets::Target;
@@ -18,7 +18,6 @@ pub type LabelQuery<'a> = (&'a str, &'a str, Option<&'a str>);
 pub struct Fleet<'a> {
     clusters: Vec<Target<'a>>,
     constraints: Constraints<'a>,
-    is_forbidden: Vec<OnceCell<bool>>,
 }
 
 impl<'a> Fleet<'a> {
@@ -32,11 +31,18 @@ impl<'a> Fleet<'a> {
         if has_namesakes {
             targets.dedup_by(|later, first| is_twin(later, first, context));
         }
-        Self { is_forbidden: vec![OnceCell::new(); targets.len()], clusters: targets, constraints }
+        Self { clusters: targets, constraints }
     }
 
     pub fn len(&self) -> usize {
         self.clusters.len()
+    }
+
+    /// Groups can overlap heavily, so sets of clusters are bits.
+    pub fn set(&self, clusters: impl IntoIterator<Item = ClusterId>) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.len());
+        set.extend(clusters);
+        set
     }
 
     pub fn target(&self, cluster: ClusterId) -> Option<&Target<'a>> {
@@ -103,10 +109,10 @@ impl<'a> Fleet<'a> {
     pub fn labelled(
         &self,
         queries: impl Iterator<Item = LabelQuery<'a>>,
-    ) -> BTreeMap<LabelQuery<'a>, Vec<ClusterId>> {
-        let mut by_key: BTreeMap<&str, BTreeMap<_, Vec<ClusterId>>> = BTreeMap::new();
+    ) -> BTreeMap<LabelQuery<'a>, FixedBitSet> {
+        let mut by_key: BTreeMap<&str, BTreeMap<_, FixedBitSet>> = BTreeMap::new();
         for (provider, key, value) in queries {
-            by_key.entry(key).or_default().entry((value, provider)).or_default();
+            by_key.entry(key).or_default().entry((value, provider)).or_insert_with(|| self.set([]));
         }
         for (cluster, target) in
             self.clusters.iter().enumerate().filter(|(cluster, _)| !self.is_off_limits(*cluster))
@@ -115,7 +121,7 @@ impl<'a> Fleet<'a> {
                 let Some((wanted, provider)) = by_key.get_mut(key).zip(target.provider) else { continue };
                 for value in [None, Some(value.as_text().unwrap_or_default())] {
                     if let Some(clusters) = wanted.get_mut(&(value, provider)) {
-                        clusters.push(cluster);
+                        clusters.insert(cluster);
                     }
                 }
             }
@@ -132,9 +138,7 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn is_forbidden(&self, cluster: ClusterId) -> bool {
-        let judge =
-            || self.target(cluster).is_some_and(|target| self.constraints.broken_by(target).is_some());
-        self.is_forbidden.get(cluster).is_some_and(|known| *known.get_or_init(judge))
+        self.target(cluster).is_some_and(|target| self.constraints.broken_by(target).is_some())
     }
 
     pub fn is_available(&self, cluster: ClusterId) -> bool {

@@ -22,6 +22,7 @@ use wherewhen_shared::{Context, Decision, Policy, Stop, export_policy};
 use chosen::Chosen;
 use constraint::{Constraint, Constraints};
 use fleet::Fleet;
+use groups::Groups;
 use intent::Intent;
 use record::Recorder;
 pub use settings::Settings;
@@ -159,13 +160,13 @@ fn check<'a>(
     }
     let fleet = fleet()?;
     let earlier = old.map(|old| old.chosen.known(&fleet)).unwrap_or_default();
-    let groups = groups::resolve(&intent, &fleet, &earlier, context)?;
+    let groups = Groups::resolve(&intent, &fleet, &earlier, context)?;
     if settings.record && (is_stale || new.chosen.is_empty()) {
-        let picked = groups::choose(&groups, &fleet, &earlier, Spread::of(&context.request));
-        return recorder.write_choice(&groups, &picked, &fleet, new.chosen);
+        let picked = groups.choose(&earlier, Spread::of(&context.request));
+        return recorder.write_choice(&groups, &picked, new.chosen);
     }
     if !new.chosen.is_empty() {
-        new.chosen.check_against(&groups, &fleet)?;
+        new.chosen.check_against(&groups)?;
     }
-    recorder.write_groups(&groups, &fleet, new.chosen)
+    recorder.write_groups(&groups, new.chosen)
 }

@@ -11,8 +11,7 @@ use wherewhen_shared::{Context, Decision, Stop, keys, limits};
 
 use crate::Settings;
 use crate::chosen::Chosen;
-use crate::fleet::Fleet;
-use crate::groups::Group;
+use crate::groups::Groups;
 
 pub struct Recorder<'r, 'a> {
     settings: &'r Settings<'a>,
@@ -61,46 +60,40 @@ impl<'r, 'a> Recorder<'r, 'a> {
         )
     }
 
-    pub fn write_groups(
-        &self,
-        groups: &[Group],
-        fleet: &Fleet<'_>,
-        chosen: Chosen<'a>,
-    ) -> Result<Decision<'a>, Stop> {
-        let text = self.settings.record.then(|| encode(groups, fleet)).transpose()?;
+    pub fn write_groups(&self, groups: &Groups<'_, '_>, chosen: Chosen<'a>) -> Result<Decision<'a>, Stop> {
+        let text = self.settings.record.then(|| encode(groups)).transpose()?;
         self.write(
             text.as_deref(),
             self.kept(chosen)?,
-            format!("recorded the intent's {} group(s), which the chosen clusters honour", groups.len()),
+            format!("recorded the intent's {} group(s), which the chosen clusters honour", groups.list.len()),
         )
     }
 
     /// A field that held a list stays a list.
     pub fn write_choice(
         &self,
-        groups: &[Group],
+        groups: &Groups<'_, '_>,
         picked: &FixedBitSet,
-        fleet: &Fleet<'_>,
         before: Chosen<'a>,
     ) -> Result<Decision<'a>, Stop> {
-        let mut clusters: Vec<_> = picked.ones().map(|cluster| fleet.name(cluster)).collect();
+        let mut clusters: Vec<_> = picked.ones().map(|cluster| groups.fleet.name(cluster)).collect();
         clusters.sort_unstable();
-        let reason = format!("chose {} for the intent's {} group(s)", names(&clusters), groups.len());
+        let reason = format!("chose {} for the intent's {} group(s)", names(&clusters), groups.list.len());
         let is_list = before.json.is_array()
             || self.context.request.object.at(&self.settings.chosen_from.path()).is_array();
         let list = if is_list { clusters.into() } else { clusters.join(",").into() };
-        self.write(Some(&encode(groups, fleet)?), Some(Some(list)), reason)
+        self.write(Some(&encode(groups)?), Some(Some(list)), reason)
     }
 }
 
 /// Stops as soon as the text cannot fit, since overlapping groups could make it huge.
-fn encode(groups: &[Group], fleet: &Fleet<'_>) -> Result<String, Stop> {
+fn encode(groups: &Groups<'_, '_>) -> Result<String, Stop> {
     let mut text = String::from("[");
-    for (group, number) in groups.iter().zip(1..) {
+    for (group, number) in groups.list.iter().zip(1..) {
         let _ = write!(text, r#"{}{{"group":{number},"clusters":["#, if number == 1 { "" } else { "," });
-        for (position, cluster) in group.members.iter().enumerate() {
+        for (position, cluster) in groups.members(group).into_iter().enumerate() {
             text.push_str(if position == 0 { "\"" } else { ",\"" });
-            for part in fleet.name_parts(*cluster) {
+            for part in groups.fleet.name_parts(cluster) {
                 // No name has a control character, so these two are all that JSON must escape.
                 if part.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {
                     text.push_str(&part.replace('\\', "\\\\").replace('"', "\\\""));

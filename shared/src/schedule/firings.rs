@@ -9,7 +9,7 @@ use super::zone::Zone;
 
 /// The years 1900 to 9999, as days.
 const SEARCHED: RangeInclusive<i64> = -25_567..=2_932_890;
-const LAST_MINUTE: u32 = 24 * 60 - 1;
+pub const LAST_MINUTE: u32 = 24 * 60 - 1;
 
 #[derive(Clone, Debug)]
 pub struct Firings {
@@ -109,14 +109,23 @@ impl Firings {
         }
     }
 
-    /// The first and last instants around this one with the same local date and the same offset. The
-    /// instant of a clock change stands alone: what fires then may belong to the day before.
-    pub fn day_around(&self, instant: i64) -> (i64, i64) {
-        let span = self.zone.span(instant);
-        if instant == span.start {
-            return (instant, instant);
+    /// The first and last instants around a firing with the same offset, on its local date or else
+    /// on the dates between two exceptions. The instant of a clock change stands alone: what fires
+    /// then may belong to the day before.
+    pub fn stretch_around(&self, firing: i64, one_day: bool) -> (i64, i64) {
+        let span = self.zone.span(firing);
+        if firing == span.start {
+            return (firing, firing);
         }
-        let midnight = instant - (instant + span.offset).rem_euclid(DAY);
-        (midnight.max(span.start + 1), (midnight + DAY).min(span.end) - 1)
+        let day = (firing + span.offset).div_euclid(DAY);
+        let (before, after) = self.except.split_at(self.except.partition_point(|(_, last)| *last < day));
+        let (first, last) = match one_day {
+            true => (day, day),
+            false => (
+                before.last().map_or(*SEARCHED.start(), |(_, last)| last + 1),
+                after.first().map_or(*SEARCHED.end(), |(first, _)| first - 1),
+            ),
+        };
+        ((first * DAY - span.offset).max(span.start + 1), ((last + 1) * DAY - span.offset).min(span.end) - 1)
     }
 }

@@ -62,6 +62,10 @@ impl Pattern {
             || values(self.months).any(|month| NaiveDate::from_ymd_opt(LEAP_YEAR, month, first_day).is_some())
     }
 
+    pub fn is_daily(&self) -> bool {
+        (self.days, self.months, self.weekdays) == (ALL_DAYS, ALL_MONTHS, ALL_WEEKDAYS)
+    }
+
     /// Such a schedule follows the clock as it runs, through skipped and repeated hours.
     pub fn is_hourly(&self) -> bool {
         self.hours == ALL_HOURS
@@ -69,6 +73,9 @@ impl Pattern {
 
     /// `Ok` if it fires on this day. Otherwise the first and last of a run of days around it on which it does not.
     pub fn fires_on(&self, day: i64) -> Result<(), (i64, i64)> {
+        if self.is_daily() {
+            return Ok(());
+        }
         let date = date_of(day);
         let around = |back: u32, forward: u32| Err((day - i64::from(back), day + i64::from(forward)));
         let (today, month_length) = (date.day(), u32::from(date.num_days_in_month()));

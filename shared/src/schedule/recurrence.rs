@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::firings::Firings;
+use super::firings::{Firings, LAST_MINUTE};
 use super::{DAY, Window};
 
 /// A chain with no gap this far from now is endless.
@@ -14,17 +14,25 @@ pub enum Ending {
     AtFirst(Firings),
 }
 
+/// How far each window is sure to reach the next, while the offset stays the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Joins {
+    NotAlways,
+    WithinDays,
+    AcrossDays,
+}
+
 #[derive(Clone, Debug)]
 pub struct Recurrence {
     pub starts: Firings,
     pub ending: Ending,
     pub lead: i64,
-    days_are_solid: OnceCell<bool>,
+    joins: OnceCell<Joins>,
 }
 
 impl Recurrence {
     pub fn new(starts: Firings, ending: Ending, lead: i64) -> Self {
-        Self { starts, ending, lead, days_are_solid: OnceCell::new() }
+        Self { starts, ending, lead, joins: OnceCell::new() }
     }
 
     /// The end of one firing's own window.
@@ -35,20 +43,42 @@ impl Recurrence {
         }
     }
 
-    /// Whether the windows of one day always join up. If so a chain is followed a day at a time;
-    /// if not, it breaks within days. Either way the search is short.
-    fn days_are_solid(&self) -> bool {
-        *self.days_are_solid.get_or_init(|| {
-            let times = self.starts.pattern.times();
+    /// If windows do not join up within a day, a chain breaks within days. If they do, it is followed
+    /// a day or a season at a time. Either way the search is short.
+    fn joins(&self) -> Joins {
+        *self.joins.get_or_init(|| {
             let seconds = |minutes: u32| i64::from(minutes) * 60;
-            times.clone().zip(times.skip(1)).all(|(start, next)| {
+            // An end that is not on the same day is taken at its earliest: the next day's first.
+            let reaches = |start: u32, next: i64| {
                 let end = match &self.ending {
-                    Ending::After(duration) => Some(seconds(start) + duration),
-                    Ending::AtFirst(ends) => ends.pattern.first_time_from(start + 1).map(seconds),
+                    Ending::After(duration) => seconds(start) + duration,
+                    Ending::AtFirst(Firings { pattern, .. }) => {
+                        pattern.first_time_from(start + 1).map_or_else(|| DAY + seconds(pattern.first_time_from(0).unwrap_or(0)), seconds)
+                    }
                 };
-                end.is_none_or(|end| seconds(next) - self.lead <= end)
-            })
+                next - self.lead <= end
+            };
+            let pattern = &self.starts.pattern;
+            let times = pattern.times();
+            let overnight = pattern.last_time_until(LAST_MINUTE).zip(pattern.first_time_from(0));
+            // Windows that last an hour, or start every minute, need no look at each pair.
+            let is_dense = pattern.is_hourly() && matches!(self.ending, Ending::After(duration) if duration >= 3600 || pattern.minutes.count_ones() == 60);
+            if !(is_dense || times.clone().zip(times.skip(1)).all(|(start, next)| reaches(start, seconds(next)))) {
+                Joins::NotAlways
+            } else if pattern.is_daily() && overnight.is_some_and(|(last, first)| reaches(last, DAY + seconds(first))) {
+                Joins::AcrossDays
+            } else {
+                Joins::WithinDays
+            }
         })
+    }
+
+    /// The time around a firing in which all windows are known to join up.
+    fn joined_around(&self, firing: i64) -> (i64, i64) {
+        match self.joins() {
+            Joins::NotAlways => (firing, firing),
+            joins => self.starts.stretch_around(firing, joins == Joins::WithinDays),
+        }
     }
 
     /// Where the chain that holds this firing ends.
@@ -58,11 +88,8 @@ impl Recurrence {
             let Some(later) = self.starts.last_until(end + self.lead).filter(|later| *later > start) else {
                 return Some(end);
             };
-            start = if self.days_are_solid() {
-                self.starts.last_until(self.starts.day_around(later).1)?
-            } else {
-                later
-            };
+            let (_, reach) = self.joined_around(later);
+            start = if reach > later { self.starts.last_until(reach)? } else { later };
         }
     }
 
@@ -78,11 +105,8 @@ impl Recurrence {
             else {
                 return Some(opening);
             };
-            start = if self.days_are_solid() {
-                self.starts.first_from(self.starts.day_around(earlier).0)?
-            } else {
-                earlier
-            };
+            let (reach, _) = self.joined_around(earlier);
+            start = if reach < earlier { self.starts.first_from(reach)? } else { earlier };
         }
         None
     }
