@@ -84,7 +84,9 @@ cases:
             metadata: {name: a, namespace: null, labels: {cloud: gcp, region: eu}}
             status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True"}]}
           - {<<: *managed, metadata: {name: b, namespace: null, labels: {cloud: gcp, region: eu, "@/provider": own}}}
+          - {<<: *managed, metadata: {name: "c,d", namespace: null, labels: {cloud: gcp, region: eu}}}
         create: *anywhere
+        warned: ['"c,d" cannot be a target']
         gives: {metadata: {annotations: {"@/groups": '[{"group":1,"clusters":["gcp/a"]}]'}}}
   - case: faults
     settings: {record: true, chosenFrom: {label: at}, mode: verify, constraints: [{targetSelector: {matchLabel: {}}}]}

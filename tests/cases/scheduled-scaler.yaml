@@ -84,6 +84,8 @@ cases:
       - patch: {spec: {resourcePolicy: [*ours, &theirs {containerName: log, minAllocatedResources: {cpu: 2}}]}}
         gives: {spec: {resourcePolicy: [*ours, *theirs]}}
       - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {resourcePolicy: [*theirs]}}}
+  - case: a Tortoise's entries are never reordered
+    steps: [{create: {<<: *tortoise, spec: {resourcePolicy: [{containerName: a}, {}, {containerName: b}, {containerName: a}]}}}]
   - case: a Tortoise's HPA, if it has one
     settings: {rules: [{<<: *rule, targetRefs: {tortoiseName: slow}, strategy: *ten}]}
     steps:

@@ -32,7 +32,7 @@ impl<'a> Chosen<'a> {
             .chain(single)
             .filter(|item| !item.is_null())
             .map(|item| item.as_text().unwrap_or(item.raw()));
-        texts.flat_map(|text| text.split(',')).map(str::trim).filter(|name| !name.is_empty())
+        texts.flat_map(|text| text.split(',')).map(str::trim_ascii).filter(|name| !name.is_empty())
     }
 
     pub fn is_empty(self) -> bool {

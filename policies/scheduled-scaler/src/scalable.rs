@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use wherewhen_shared::baseline::{Draft, Meaning, Place};
 use wherewhen_shared::json::{Edits, Json};
 use wherewhen_shared::quantity::Quantity;
@@ -108,18 +108,13 @@ impl Scalable {
     }
 
     pub fn put_back(self, draft: Draft, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
-        let order_before = self.containers_of(draft.incoming(&Place::default()));
-        let mut fields = draft.finish(edits)?;
-        // Our entries were taken out and added again; that must not move them.
-        if let Some(Value::Array(entries)) = fields.get_mut(RESOURCE_POLICY) {
-            entries.sort_by_cached_key(|entry| {
-                order_before
-                    .iter()
-                    .position(|known| entry.get("containerName") == Some(&json!(known.name)))
-                    .unwrap_or(usize::MAX)
-            });
-        }
-        for (name, path) in self.paths() {
+        let policies = Place::new(&[RESOURCE_POLICY]);
+        // Our entries were taken out and added again. If that only moved them, they stay where they were.
+        let is_only_reordered = sorted_items(draft.incoming(&policies)) == sorted_items(draft.get(&policies));
+        let fields = draft.finish(edits)?;
+        for (name, path) in
+            self.paths().iter().filter(|(name, _)| !(is_only_reordered && *name == RESOURCE_POLICY))
+        {
             edits.set(path, Place::new(&[name]).get(&fields).cloned())?;
         }
         let mut rolls = false;
@@ -203,23 +198,17 @@ impl Scalable {
         })
     }
 
-    fn containers_of(self, fields: Option<&Value>) -> Vec<Container> {
-        let in_list = |(list, key): &(&'static str, &'static str)| {
-            let items = fields.and_then(|fields| fields.get(list)?.as_array()).into_iter().flatten();
-            items
-                .filter_map(|item| {
-                    Some(Container {
-                        name: item.get(key)?.as_str()?.to_owned(),
-                        is_init: *list == "initContainers",
-                    })
+    pub fn containers_in(self, draft: &Draft) -> Vec<Container> {
+        let in_list = |(list, key): &'static (&str, &str)| {
+            let items = draft.get(&Place::new(&[list])).and_then(Value::as_array).into_iter().flatten();
+            items.filter_map(|item| {
+                Some(Container {
+                    name: item.get(*key)?.as_str()?.to_owned(),
+                    is_init: *list == "initContainers",
                 })
-                .collect::<Vec<_>>()
+            })
         };
         self.container_lists().iter().flat_map(in_list).collect()
-    }
-
-    pub fn containers_in(self, draft: &Draft) -> Vec<Container> {
-        self.containers_of(draft.get(&Place::default()))
     }
 
     /// A Tortoise has no pod template, so its containers are those that it or a rule names anywhere.
@@ -264,4 +253,10 @@ impl Scalable {
         let stored = old.and_then(|old| Quantity::parse(old.at(&["spec", "replicas"]).as_number()?).ok());
         stored.as_ref() == Some(&wrote) && floor != Some(&wrote)
     }
+}
+
+fn sorted_items(list: Option<&Value>) -> Option<Vec<String>> {
+    let mut items: Vec<_> = list?.as_array()?.iter().map(Value::to_string).collect();
+    items.sort_unstable();
+    Some(items)
 }

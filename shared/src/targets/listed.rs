@@ -55,7 +55,17 @@ impl<'a> TargetsFrom<'a> {
         let query = Query { label_selector, ..Query::new(self.shape.kind, self.namespace, &fields) };
         let mut warnings = Vec::new();
         let listed = context.list_unordered(query)?.filter(|listed| self.exists(listed.object));
-        let targets = listed.map(|listed| self.describe(listed, &mut warnings)).collect();
+        let mut targets = Vec::new();
+        for listed in listed {
+            match names::id_part(listed.name) {
+                Ok(()) => targets.push(self.describe(listed, &mut warnings)),
+                Err(rule) => warnings.push(format!(
+                    "{} {} cannot be a target: {rule}",
+                    self.shape.kind.kind,
+                    quote(listed.name)
+                )),
+            }
+        }
         warnings.sort();
         warnings.into_iter().for_each(|warning| context.warn(warning));
         Ok(targets)

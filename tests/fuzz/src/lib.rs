@@ -24,7 +24,7 @@ pub fn validate(policy: &str, payload: &[u8]) {
     let Ok(mut answer) = send(&request) else { return };
     assert_eq!(answer["accepted"] == true, answer["message"].is_null());
     assert!(!answer["message"].as_str().unwrap_or_default().contains(char::is_control));
-    if !answer["mutated_object"].is_null() {
+    if !answer["mutated_object"].is_null() && !has_two_baselines(&request["request"]) {
         assert_ne!(answer["mutated_object"], request["request"]["object"]);
         request["request"]["object"] = answer["mutated_object"].take();
         let again = send(&request).unwrap();
@@ -34,4 +34,17 @@ pub fn validate(policy: &str, payload: &[u8]) {
             "not idempotent: {request}\n{again}"
         );
     }
+}
+
+/// If the object's record is at odds with the old object's, taking back the one can leave a value
+/// that the other would take back again. Only the first counts, since a request is admitted once.
+fn has_two_baselines(request: &Value) -> bool {
+    ["affinity", "annotations", "scaling"].into_iter().any(|family| {
+        let record = |object: &str| {
+            request[object]["metadata"]["annotations"][format!("wherewhen.policy/{family}-baseline")].as_str()
+        };
+        record("object")
+            .zip(record("oldObject"))
+            .is_some_and(|(own, old)| own != old && serde_json::from_str::<Value>(own).is_ok())
+    })
 }

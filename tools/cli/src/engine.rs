@@ -51,7 +51,7 @@ impl Linked {
 pub enum Engine {
     Linked(Linked),
     #[cfg(feature = "modules")]
-    Module(wherewhen_host::Module),
+    Module(Box<wherewhen_host::Module>),
 }
 
 impl Engine {
@@ -59,9 +59,9 @@ impl Engine {
         match modules {
             None => Ok(Self::Linked(linked)),
             #[cfg(feature = "modules")]
-            Some(folder) => {
-                wherewhen_host::Module::load(&folder.join(format!("{}.wasm", linked.name))).map(Self::Module)
-            }
+            Some(folder) => wherewhen_host::Module::load(&folder.join(format!("{}.wasm", linked.name)))
+                .map(Box::new)
+                .map(Self::Module),
             #[cfg(not(feature = "modules"))]
             Some(_) => {
                 anyhow::bail!("--modules needs a wherewhen that was installed with `--features modules`")
