@@ -94,6 +94,11 @@ cases:
       - {cluster: [{<<: *tortoise, metadata: {name: slow}, status: {targets: {horizontalPodAutoscaler: web}}}], patch: {}, gives: {spec: {minReplicas: 10, maxReplicas: 10}}}
   - case: an invalid object is left for the API server to refuse
     steps: [{create: {<<: *hpa, spec: {minReplicas: 9, maxReplicas: 4}}}]
+  - case: a value that is no quantity is not hidden under a floor
+    settings: {rules: [{<<: *rule, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {cpu: 1}}}}]}
+    steps:
+      - create: {kind: Deployment, spec: &garbled {template: {spec: {containers: [{name: a, resources: {requests: {cpu: 6/4}}}]}}}}
+        gives: {metadata: {annotations: {"@/scaling-baseline": null}}, spec: *garbled}
   - case: a rule object is no longer due once nothing reads it
     steps: [{create: {kind: ScheduledScaling, metadata: {annotations: {"@/scaling-due": *after}}}, gives: {metadata: {annotations: null}}}]
   - case: faults

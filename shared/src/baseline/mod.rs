@@ -158,9 +158,11 @@ impl Draft {
         self.own.created.contains(&id) || self.old.created.contains(&id)
     }
 
-    /// Overrides the owner's value. A field is written at most once in a request.
+    /// Overrides the owner's value. A field is written at most once in a request. A value that makes
+    /// no sense there could not be given back, so it stays, for the API server to refuse.
     pub fn write(&mut self, place: &Place, value: Option<Value>, meaning: Meaning) -> Result<(), Stop> {
-        if meaning.same(self.get(place), value.as_ref()) {
+        let current = self.get(place);
+        if meaning.same(current, value.as_ref()) || current.is_some_and(|current| !meaning.admits(current)) {
             return Ok(());
         }
         let entry = Entry { was: self.get(place).cloned(), wrote: value.clone(), after: None };
