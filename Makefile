@@ -65,7 +65,8 @@ bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
 bench-modules: dist ## Time the modules beside two baselines
 	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)
 	for baseline in accept typed; do $(MODULE) -p baseline-$$baseline || exit; done
-	cargo test $(NATIVE) --bench modules
+	@# The search for peak memory makes modules run out of it, and they say so.
+	cargo test $(NATIVE) --bench modules 2>$(TARGET_DIR)/bench-modules.log || { tail -n 40 $(TARGET_DIR)/bench-modules.log; exit 1; }
 
 bench-cli: ## Time `wherewhen preview` beside parsing and printing alone
 	cargo bench --locked -p wherewhen

@@ -23,8 +23,20 @@ const PAGE: usize = 64 * 1024;
 type Contender<'a> = Box<dyn Fn() -> bool + 'a>;
 
 fn modules(policy: &str) -> [PathBuf; 3] {
-    let baseline = |name| target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
-    [module_path(policy), baseline("accept"), baseline("typed")]
+    [module_path(policy), annotated_baseline("accept"), annotated_baseline("typed")]
+}
+
+/// The policy server loads no module without metadata.
+fn annotated_baseline(name: &str) -> PathBuf {
+    const NAME: &[u8] = b"io.kubewarden.metadata";
+    const METADATA: &[u8] = br#"{"protocolVersion":"v1","rules":[],"mutating":true}"#;
+    let built = target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
+    // A custom section, short enough for each length to be one byte.
+    let header = [0, (1 + NAME.len() + METADATA.len()) as u8, NAME.len() as u8];
+    let annotated = built.with_extension("annotated.wasm");
+    std::fs::write(&annotated, [&std::fs::read(built).unwrap(), &header[..], NAME, METADATA].concat())
+        .unwrap();
+    annotated
 }
 
 fn main() {
@@ -143,11 +155,11 @@ fn report(
         "all but the first baseline must change the object"
     );
     let rounds = if bytes > 100_000 {
-        25
+        12
     } else if count > 100 {
-        200
+        120
     } else {
-        600
+        420
     };
     let mut times = [const { Vec::new() }; 3];
     // Each order in turn, so that no contender always follows the same other.

@@ -73,7 +73,11 @@ fn hold_floors<'a>(
     let evaluation = settings.evaluate(context, |rule| target::is_target(rule, scalable, context))?;
     let rules = &evaluation.in_force;
     let replica_floor = floors::highest(rules, |floors| floors.replicas.as_ref());
-    let mut draft = Draft::open(scalable.fields(object)?, keys::SCALING.baseline, context);
+    let floors_resources = rules.iter().any(|rule| rule.effect.has_resources());
+    let recorded =
+        Draft::recorded_on(context.request.old.into_iter().chain([object]), keys::SCALING.baseline);
+    let fields = scalable.fields(object, floors_resources || recorded.iter().any(|id| id != "replicas"))?;
+    let mut draft = Draft::open(fields, keys::SCALING.baseline, context);
 
     let replicas = scalable.replicas();
     let mut restored = Vec::new();
@@ -88,7 +92,7 @@ fn hold_floors<'a>(
     }
 
     let mut wanted = Vec::from_iter(replica_floor.map(|floor| (replicas, floor)));
-    if rules.iter().any(|rule| rule.effect.has_resources()) {
+    if floors_resources {
         for container in scalable.containers_to_floor(&draft, object, rules) {
             for (resource, bounds) in scalable.resources(&container).into_iter().enumerate() {
                 wanted.extend(

@@ -81,12 +81,13 @@ impl Scalable {
         }
     }
 
-    pub fn fields(self, object: Json<'_>) -> Result<Value, Stop> {
+    /// Copying a workload's containers costs more than all the rest, so it is done only if they may change.
+    pub fn fields(self, object: Json<'_>, with_containers: bool) -> Result<Value, Stop> {
         let mut fields = Map::new();
         for (name, path) in self.paths() {
             fields.insert((*name).to_owned(), object.at(path).to_value()?);
         }
-        for (list, _) in self.container_lists().iter().filter(|_| self == Self::Workload) {
+        for (list, _) in self.container_lists().iter().filter(|_| with_containers && self == Self::Workload) {
             let brief = |container: Json<'_>| {
                 let mut brief =
                     Map::from_iter([("name".to_owned(), container.get("name").str_or_empty().into())]);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Cluster, Query};
+use crate::json::text_at;
 use crate::request::group_of;
 
 /// Group, kind, namespace and name. Without a version, as in a real cluster.
@@ -16,7 +17,7 @@ pub struct Snapshot {
 }
 
 fn key_of(object: &Value) -> Key {
-    let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    let text = |pointer| text_at(object, pointer);
     [group_of(text("/apiVersion")), text("/kind"), text("/metadata/namespace"), text("/metadata/name")]
         .map(str::to_owned)
 }
@@ -29,7 +30,7 @@ fn key_in(query: Query<'_>, name: &str) -> Key {
 impl Snapshot {
     /// Stores the object, in place of any earlier one of its kind and name.
     pub fn insert(&mut self, object: &Value) {
-        self.objects.insert(key_of(object), object.to_string());
+        self.objects.insert(key_of(object), serde_json::to_string(object).unwrap_or_default());
     }
 
     /// The stored object of the same kind and name, as JSON.
@@ -40,7 +41,9 @@ impl Snapshot {
 
 impl<'a> FromIterator<&'a Value> for Snapshot {
     fn from_iter<I: IntoIterator<Item = &'a Value>>(objects: I) -> Self {
-        Self { objects: objects.into_iter().map(|object| (key_of(object), object.to_string())).collect() }
+        let mut snapshot = Self::default();
+        objects.into_iter().for_each(|object| snapshot.insert(object));
+        snapshot
     }
 }
 

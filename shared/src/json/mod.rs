@@ -206,3 +206,8 @@ impl<'a> Json<'a> {
         path
     }
 }
+
+/// The text at `/a/b` in a parsed value, or `""`. Unlike `Value::pointer`, it allocates nothing.
+pub fn text_at<'v>(object: &'v Value, pointer: &str) -> &'v str {
+    pointer.split('/').skip(1).try_fold(object, Value::get).and_then(Value::as_str).unwrap_or_default()
+}

@@ -107,15 +107,19 @@ impl Zone {
     }
 }
 
-/// The zones of one request, each loaded once and only if a schedule names it.
+thread_local! {
+    /// A module lives for one request, but a native program sends many.
+    static LOADED: RefCell<Vec<Rc<Zone>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Each zone is loaded once, and only if a schedule names it.
 pub struct Zones<'a> {
     default: &'a str,
-    loaded: RefCell<Vec<Rc<Zone>>>,
 }
 
 impl<'a> Zones<'a> {
     pub fn new(default: &'a str) -> Self {
-        Self { default, loaded: RefCell::default() }
+        Self { default }
     }
 
     pub fn default_name(&self) -> &'a str {
@@ -127,12 +131,12 @@ impl<'a> Zones<'a> {
     }
 
     pub fn get(&self, name: &str) -> Result<Rc<Zone>, String> {
-        let mut loaded = self.loaded.borrow_mut();
-        if let Some(zone) = loaded.iter().find(|zone| zone.name == name) {
-            return Ok(Rc::clone(zone));
+        if let Some(zone) = LOADED.with_borrow(|loaded| loaded.iter().find(|zone| zone.name == name).cloned())
+        {
+            return Ok(zone);
         }
         let zone = Rc::new(Zone::named(name)?);
-        loaded.push(Rc::clone(&zone));
+        LOADED.with_borrow_mut(|loaded| loaded.push(Rc::clone(&zone)));
         Ok(zone)
     }
 }

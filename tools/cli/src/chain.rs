@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wherewhen_shared::json::{Document, Json};
 use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::selector::{Labels, Selector};
@@ -86,7 +86,7 @@ impl Chain {
     pub fn admit(&self, request: &Request<'_>) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         let envelope = request.envelope();
-        let mut text = request.object.to_string();
+
         for Link { policy, engine, settings, view, hides_clock_warning } in &self.links {
             if !request.matches_rules(policy)
                 || !self.matches_selectors(
@@ -98,6 +98,7 @@ impl Chain {
                 continue;
             }
             let old = request.old.as_deref().unwrap_or("null");
+            let text = serde_json::to_string(outcome.changed.as_ref().unwrap_or(request.object))?;
             let payload = format!(
                 r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":{text}}}}}"#
             );
@@ -127,7 +128,7 @@ impl Chain {
                     break;
                 }
                 outcome.decisions.extend(decision.map(remark));
-                text = changed.to_string();
+
                 outcome.changed = Some(changed);
             }
         }
@@ -178,17 +179,17 @@ impl Request<'_> {
     /// The request's members but for its objects, without the braces.
     fn envelope(&self) -> String {
         let (group, version) = self.group_and_version();
-        let envelope = json!({
-            "uid": self.uid,
-            "kind": { "group": group, "version": version, "kind": text_at(self.object, "/kind") },
-            "resource": { "group": group, "version": version, "resource": self.resource.plural },
-            "name": text_at(self.object, "/metadata/name"),
-            "namespace": text_at(self.object, "/metadata/namespace"),
-            "operation": self.operation(),
-            "userInfo": { "username": self.user },
-        });
-        let text = envelope.to_string();
-        text.get(1..text.len() - 1).unwrap_or_default().to_owned()
+        let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
+        let [kind, name, namespace] =
+            ["/kind", "/metadata/name", "/metadata/namespace"].map(|at| quoted(text_at(self.object, at)));
+        let [group, version, plural, uid, user] =
+            [group, version, &self.resource.plural, &self.uid, self.user].map(quoted);
+        let operation = self.operation();
+        format!(
+            r#""uid":{uid},"operation":"{operation}","name":{name},"namespace":{namespace},"userInfo":{{"username":{user}}},
+            "kind":{{"group":{group},"version":{version},"kind":{kind}}},
+            "resource":{{"group":{group},"version":{version},"resource":{plural}}}"#
+        )
     }
 
     fn matches_rules(&self, policy: &AdmissionPolicy) -> bool {

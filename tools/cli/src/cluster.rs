@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use wherewhen_shared::cluster::{Cluster, Kind, Query, Snapshot};
 
 use crate::documents::text_at;
@@ -39,8 +39,11 @@ impl State {
 
     /// As JSON. One that no input holds has only the label that every Namespace has.
     pub fn namespace(&self, name: &str) -> String {
-        let bare = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name, "labels": { NAME_LABEL: name } } });
-        self.stored(&bare).unwrap_or_else(|| bare.to_string())
+        let stored = self.contents().objects.get(Query::new(Kind::NAMESPACE, None, &[]), name).ok().flatten();
+        stored.unwrap_or_else(|| {
+            let name = Value::from(name);
+            format!(r#"{{"metadata":{{"name":{name},"labels":{{"{NAME_LABEL}":{name}}}}}}}"#)
+        })
     }
 
     pub fn assumed_namespaces(&self) -> BTreeSet<String> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
+pub use wherewhen_shared::json::text_at;
 
 pub struct Document {
     /// As `app.yaml, document 2 (line 14)`.
@@ -173,9 +174,4 @@ fn flatten(mut value: Value, source: String, documents: &mut Vec<Document>) -> R
 pub fn to_yaml(object: &Value) -> Result<String> {
     let options = serde_saphyr::ser_options! { compact_list_indent: true, min_fold_chars: usize::MAX, folded_wrap_chars: usize::MAX };
     Ok(serde_saphyr::to_string_with_options(object, options)?)
-}
-
-/// The text at a JSON pointer, or `""`.
-pub fn text_at<'v>(object: &'v Value, pointer: &str) -> &'v str {
-    object.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
 }

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::Admission;
 use crate::args::PreviewFormat;
-use crate::chain::Remark;
+use crate::chain::{Outcome, Remark};
 use crate::documents::to_yaml;
 use crate::style::{BAD, DECISION, GOOD, HEADING, QUIET, WARNING};
 
@@ -16,7 +17,7 @@ pub struct Report<'w> {
     format: PreviewFormat,
     out: &'w mut dyn Write,
     notes: &'w mut dyn Write,
-    entries: Vec<Value>,
+    entries: Vec<String>,
     changed: usize,
     unchanged: usize,
     rejected: usize,
@@ -67,12 +68,7 @@ impl<'w> Report<'w> {
                 }
             }
             PreviewFormat::Json => {
-                let mut entry = to_json(object)?;
-                entry.extend([
-                    ("source".to_owned(), source.into()),
-                    ("pod".to_owned(), pod.map(to_json).transpose()?.into()),
-                ]);
-                self.entries.push(entry.into());
+                self.entries.push(serde_json::to_string_pretty(&Entry::new(source, object, pod))?);
             }
         }
         Ok(())
@@ -85,24 +81,40 @@ impl<'w> Report<'w> {
             PreviewFormat::Diff => {
                 writeln!(self.out, "{changed} changed, {unchanged} unchanged, {rejected} rejected")?
             }
-            PreviewFormat::Json => writeln!(self.out, "{:#}", Value::from(self.entries))?,
+            PreviewFormat::Json => writeln!(self.out, "[{}]", self.entries.join(",\n"))?,
             PreviewFormat::Yaml => {}
         }
         Ok(rejected == 0)
     }
 }
 
-fn to_json(admission: &Admission) -> Result<serde_json::Map<String, Value>> {
-    let mut entry = serde_json::to_value(&admission.outcome)?.as_object().cloned().unwrap_or_default();
-    let members = [
-        ("name", json!(admission.title())),
-        ("operation", json!(admission.operation)),
-        ("allowed", json!(admission.is_admitted())),
-        ("changed", json!(admission.is_admitted() && admission.outcome.changed.is_some())),
-        ("object", json!(admission.is_admitted().then(|| admission.result()))),
-    ];
-    entry.extend(members.map(|(key, value)| (key.to_owned(), value)));
-    Ok(entry)
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: String,
+    source: &'a str,
+    operation: &'a str,
+    allowed: bool,
+    changed: bool,
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+    object: Option<&'a Value>,
+    pod: Option<Box<Entry<'a>>>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(source: &'a str, admission: &'a Admission, pod: Option<&'a Admission>) -> Self {
+        let allowed = admission.is_admitted();
+        Self {
+            name: admission.title(),
+            source,
+            operation: admission.operation,
+            allowed,
+            changed: allowed && admission.outcome.changed.is_some(),
+            outcome: &admission.outcome,
+            object: allowed.then(|| admission.result()),
+            pod: pod.map(|pod| Box::new(Self::new(source, pod, None))),
+        }
+    }
 }
 
 fn write_diff(out: &mut dyn Write, title: &str, admission: &Admission) -> Result<()> {
