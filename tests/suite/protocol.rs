@@ -62,6 +62,25 @@ fn a_wrong_type_anywhere_gets_a_well_formed_answer() {
 }
 
 #[test]
+fn a_faulty_target_is_refused_by_a_request_as_it_is_by_validate_settings() {
+    for policy in ["target-selector", "placement-validator"] {
+        for (target, fault) in [
+            (json!({ "name": "a", "restrcted": true }), "targets[1].restrcted: unknown key"),
+            (json!({ "name": "a", "load": -1 }), "targets[1].load: must not be negative"),
+            (json!({ "provider": "p" }), "targets[1].name: is required"),
+            (json!("a"), "targets[1]: must be a map"),
+            (json!(null), "targets[1]: is required"),
+        ] {
+            let (Workload { mut settings, .. }, request) = workload(policy);
+            settings["targets"][1] = target;
+            let answer = module(policy).call("validate", &payload(&settings, &request), Arc::new(Outage));
+            assert_mentions(&decode(&answer.unwrap()).message.unwrap(), &[fault]);
+            assert_mentions(&settings_faults(&module(policy), &settings).unwrap(), &[fault]);
+        }
+    }
+}
+
+#[test]
 fn extreme_payloads_get_a_well_formed_answer() {
     let deep = "[".repeat(200_000) + &"]".repeat(200_000);
     for policy in POLICIES {

@@ -92,7 +92,10 @@ fn encode(groups: &Groups<'_, '_>) -> Result<String, Stop> {
     for (group, number) in groups.list.iter().zip(1..) {
         let _ = write!(text, r#"{}{{"group":{number},"clusters":["#, if number == 1 { "" } else { "," });
         for (position, cluster) in groups.members(group).into_iter().enumerate() {
-            text.push_str(if position == 0 { "\"" } else { ",\"" });
+            if position > 0 {
+                text.push(',');
+            }
+            text.push('"');
             for part in groups.fleet.name_parts(cluster) {
                 // No name has a control character, so these two are all that JSON must escape.
                 if part.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {

@@ -160,25 +160,7 @@ impl<'a, 'n> Input<'a, 'n> {
 
     /// A map with no keys but the known ones, which come in groups so that callers can share some.
     pub fn object(self, known: &[&[&str]]) -> Option<Self> {
-        self.visit(known.iter().copied().flatten(), |_, _| {})
-    }
-
-    /// [`Self::object`] and [`Self::get`] for each key in one pass, for lists that every request reads whole.
-    #[inline(always)]
-    pub fn fields<const N: usize>(self, keys: &[&'static str; N]) -> Option<[Self; N]> {
-        let mut fields = keys.map(|key| Self { json: self.json.missing(), parent: self.json, key, ..self });
-        self.visit(keys.iter(), |position, json| {
-            fields.get_mut(position).into_iter().for_each(|field| field.json = json)
-        })?;
-        Some(fields)
-    }
-
-    #[inline(always)]
-    fn visit<'k>(
-        self,
-        known: impl Iterator<Item = &'k &'k str> + Clone,
-        mut found: impl FnMut(usize, Json<'a>),
-    ) -> Option<Self> {
+        let known = known.iter().copied().flatten();
         if !self.json.is_object() {
             return self.expected("a map");
         }
@@ -186,10 +168,7 @@ impl<'a, 'n> Input<'a, 'n> {
         for (key, value) in self.json.members() {
             match known.clone().position(|name| *name == key) {
                 Some(position) if seen >> position & 1 == 1 => self.child(value).fault("is given twice"),
-                Some(position) => {
-                    seen |= 1 << position;
-                    found(position, value);
-                }
+                Some(position) => seen |= 1 << position,
                 None if self.notes.reading.allows_unknown_keys => {}
                 None => {
                     self.child(value).note(&|| format!("unknown key{}", did_you_mean(key, known.clone())))
@@ -238,7 +217,12 @@ impl<'a, 'n> Input<'a, 'n> {
 
     #[inline]
     pub fn text(self) -> Option<&'a str> {
-        self.given()?.json.as_text().or_else(|| match self.json.as_number() {
+        self.given()?.json.as_str().or_else(|| self.unquoted_text())
+    }
+
+    #[cold]
+    fn unquoted_text(self) -> Option<&'a str> {
+        self.json.as_text().or_else(|| match self.json.as_number() {
             Some(number) => {
                 self.fail(format_args!("is a fraction; quote it, as {}, to mean text", quote(number)))
             }
@@ -283,7 +267,12 @@ impl<'a, 'n> Input<'a, 'n> {
     /// A whole number that is never negative.
     #[inline]
     pub fn count(self) -> Option<u64> {
-        match self.given()?.json.as_number() {
+        self.given()?.json.as_number().and_then(|number| number.parse().ok()).or_else(|| self.not_a_count())
+    }
+
+    #[cold]
+    fn not_a_count(self) -> Option<u64> {
+        match self.json.as_number() {
             Some(number) if number.starts_with('-') => {
                 self.fail(format_args!("must not be negative, but is {}", quote(number)))
             }

@@ -135,16 +135,16 @@ impl Scanner<'_> {
         }
     }
 
-    /// The next byte that is not white space.
+    /// The next byte that is not white space. Kubewarden checks its time limit on entering any loop,
+    /// so here and in `string` the usual case is kept out of one.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        loop {
-            let byte = *self.bytes.get(self.at)?;
-            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-                return Some(byte);
-            }
-            self.at += 1;
+        let byte = *self.bytes.get(self.at)?;
+        if byte > b' ' {
+            return Some(byte);
         }
+        self.at = end_of_space(self.bytes, self.at);
+        self.bytes.get(self.at).copied()
     }
 
     #[inline(always)]
@@ -163,24 +163,18 @@ impl Scanner<'_> {
     #[inline(always)]
     fn string(&mut self) -> Option<()> {
         let start = self.at;
-        let mut token = Token::PlainString;
-        self.at += 1;
-        loop {
-            self.at = end_of_plain_text(self.bytes, self.at);
-            match *self.bytes.get(self.at)? {
-                b'"' => break,
-                b'\\' => {
-                    token = Token::EscapedString;
-                    self.at += escape_length(self.bytes.get(self.at + 1..)?)?;
-                }
-                _ => return None,
+        self.at = end_of_plain_text(self.bytes, start + 1);
+        let is_plain = self.bytes.get(self.at) == Some(&b'"');
+        if !is_plain {
+            while *self.bytes.get(self.at)? == b'\\' {
+                self.at += escape_length(self.bytes.get(self.at + 1..)?)?;
+                self.at = end_of_plain_text(self.bytes, self.at);
             }
-        }
-        self.at += 1;
-        if token == Token::EscapedString {
+            (*self.bytes.get(self.at)? == b'"').then_some(())?;
             self.escaped.push((self.nodes.len() as u32, OnceCell::new()));
         }
-        self.leaf(token, start);
+        self.at += 1;
+        self.leaf(if is_plain { Token::PlainString } else { Token::EscapedString }, start);
         Some(())
     }
 
@@ -203,6 +197,11 @@ impl Scanner<'_> {
 
 fn closer(in_object: bool) -> u8 {
     if in_object { b'}' } else { b']' }
+}
+
+#[cold]
+fn end_of_space(bytes: &[u8], at: usize) -> usize {
+    at + bytes.iter().skip(at).take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count()
 }
 
 /// The position of the first quote, backslash or control character, found eight bytes at a time.

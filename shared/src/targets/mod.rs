@@ -9,7 +9,7 @@ use std::fmt;
 pub use rank::Spread;
 
 use crate::cluster::Kind;
-use crate::input::Input;
+use crate::input::{Input, Reading};
 use crate::json::Json;
 use crate::message::clip;
 use crate::{Context, Stop, limits, names};
@@ -17,6 +17,19 @@ use listed::TargetsFrom;
 
 /// The settings keys of an inventory.
 pub const KEYS: &[&str] = &["targets", "targetsFrom"];
+
+const TARGET_KEYS: &[&str] = &[
+    "name",
+    "namespace",
+    "provider",
+    "labels",
+    "priority",
+    "load",
+    "capacity",
+    "restricted",
+    "visible",
+    "ready",
+];
 
 /// Ordered by name first, so that the targets that share a name lie together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,36 +76,45 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// `None` also for an invisible target, which does not exist.
+    /// `None` also for an invisible target, which does not exist. A request reads every target, so
+    /// this is one pass with a `match`, where other readers look each key up.
+    #[inline(always)]
     fn read(input: Input<'a, '_>) -> Option<Self> {
-        let [name, namespace, provider, labels, priority, load, capacity, restricted, visible, ready] = input
-            .fields(&[
-                "name",
-                "namespace",
-                "provider",
-                "labels",
-                "priority",
-                "load",
-                "capacity",
-                "restricted",
-                "visible",
-                "ready",
-            ])?;
-        let name = name.required().name(names::id_part);
-        let namespace = namespace.name(names::namespace);
-
-        let target = Self {
-            id: TargetId { name: name.unwrap_or_default(), namespace },
-            provider: provider.name(names::id_part).or(namespace),
-            labels: labels.json,
-            priority: priority.count().unwrap_or(1),
-            load: load.count().unwrap_or(0),
-            capacity: capacity.count(),
-            restricted: restricted.flag().unwrap_or(false),
-            ready: ready.flag().unwrap_or(true),
+        let mut target = Self {
+            id: TargetId { name: "", namespace: None },
+            provider: None,
+            labels: input.json.missing(),
+            priority: 1,
+            load: 0,
+            capacity: None,
+            restricted: false,
+            ready: true,
             is_listed: false,
         };
-        visible.flag().unwrap_or(true).then_some(target)
+        let (mut is_visible, mut has_unknown_key) = (true, false);
+        for (key, value) in input.members() {
+            match key {
+                "name" => target.id.name = value.name(names::id_part).unwrap_or_default(),
+                "namespace" => target.id.namespace = value.name(names::namespace),
+                "provider" => target.provider = value.name(names::id_part),
+                "labels" => target.labels = value.json,
+                "priority" => target.priority = value.count().unwrap_or(1),
+                "load" => target.load = value.count().unwrap_or(0),
+                "capacity" => target.capacity = value.count(),
+                "restricted" => target.restricted = value.flag().unwrap_or(false),
+                "visible" => is_visible = value.flag().unwrap_or(true),
+                "ready" => target.ready = value.flag().unwrap_or(true),
+                _ => has_unknown_key = true,
+            }
+        }
+        if has_unknown_key {
+            input.object(&[TARGET_KEYS]);
+        }
+        if target.id.name.is_empty() && input.json.is_object() {
+            input.get("name").required();
+        }
+        target.provider = target.provider.or(target.id.namespace);
+        (is_visible && !target.id.name.is_empty()).then_some(target)
     }
 
     pub fn label(&self, key: &str) -> Option<&'a str> {
@@ -118,19 +140,19 @@ impl<'a> Target<'a> {
 
 /// Where targets come from.
 pub struct Inventory<'a> {
-    inline: Option<Vec<Target<'a>>>,
+    /// Not yet read, since most updates need no target.
+    inline: Json<'a>,
+    reading: Reading<'a>,
     from: Option<TargetsFrom<'a>>,
 }
 
 impl<'a> Inventory<'a> {
     pub fn read(settings: Input<'a, '_>) -> Self {
-        let inline = settings.get("targets").given();
-        Self {
-            inline: inline.map(|list| {
-                if list.is_within(limits::TARGETS, "targets") { list.list(Target::read) } else { Vec::new() }
-            }),
-            from: TargetsFrom::read(settings.get("targetsFrom")),
-        }
+        let inline = settings.get("targets");
+        inline.items().next();
+        inline.is_within(limits::TARGETS, "targets");
+        let from = TargetsFrom::read(settings.get("targetsFrom"));
+        Self { inline: inline.json, reading: inline.reading(), from }
     }
 
     /// Whether the settings give an inventory, even a faulty one.
@@ -138,10 +160,15 @@ impl<'a> Inventory<'a> {
         KEYS.iter().any(|key| settings.get(key).is_given())
     }
 
-    /// Notes the faults that a request need not look for: misspelled labels, and targets given twice.
+    /// Notes the faults of every inline target.
     pub fn check(settings: Input<'_, '_>) {
-        let list = Some(settings.get("targets")).filter(|list| list.json.is_array());
-        let ids = list.into_iter().flat_map(Input::items).filter_map(|target| {
+        let list = settings.get("targets");
+        // `read` has reported a list that is too long, or is none.
+        if !list.json.is_array() || list.json.items().count() > limits::TARGETS {
+            return;
+        }
+        list.list(Target::read);
+        let ids = list.items().filter_map(|target| {
             target.get("labels").labels();
             Some((
                 (target.json.get("name").as_text()?, target.json.get("namespace").as_text()),
@@ -155,7 +182,7 @@ impl<'a> Inventory<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.inline.is_none() && self.from.is_none()
+        self.inline.is_null() && self.from.is_none()
     }
 
     pub fn reads(&self) -> Option<Kind<'a>> {
@@ -169,7 +196,12 @@ impl<'a> Inventory<'a> {
 
     /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id.
     pub fn targets(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
-        let mut targets = self.inline.clone().unwrap_or_default();
+        let mut targets = Vec::with_capacity(self.inline.items().count());
+        let read = |list: Input<'a, '_>| {
+            list.items().for_each(|target| targets.extend(Target::read(target.required())));
+            Some(())
+        };
+        self.reading.of(self.inline, read).map_err(Stop::invalid_settings)?;
         if let Some(from) = &self.from {
             targets.extend(from.list(context)?);
         }
