@@ -1,5 +1,6 @@
 //! One request through the policies, as the API server would send it.
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use crate::documents::text_at;
 use crate::engine::Engine;
 use crate::kinds::Resource;
 use crate::policies::AdmissionPolicy;
+
+const USUAL_PAYLOAD_BYTES: usize = 4096;
 
 pub struct Request<'a> {
     pub object: &'a Value,
@@ -85,25 +88,19 @@ impl Chain {
 
     pub fn admit(&self, request: &Request<'_>) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let envelope = request.envelope();
+        let (envelope, old) = (request.envelope(), request.old.as_deref().unwrap_or("null"));
+        let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
 
         for Link { policy, engine, settings, view, hides_clock_warning } in &self.links {
-            if !request.matches_rules(policy)
-                || !self.matches_selectors(
-                    policy,
-                    request,
-                    outcome.changed.as_ref().unwrap_or(request.object),
-                )?
-            {
+            let object = outcome.changed.as_ref().unwrap_or(request.object);
+            if !request.matches_rules(policy) || !self.matches_selectors(policy, request, object)? {
                 continue;
             }
-            let old = request.old.as_deref().unwrap_or("null");
-            let text = serde_json::to_string(outcome.changed.as_ref().unwrap_or(request.object))?;
-            let payload = format!(
-                r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":{text}}}}}"#
-            );
-            let response =
-                engine.validate(payload.as_bytes(), view.clone()).with_context(|| policy.title())?;
+            payload.clear();
+            write!(payload, r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":"#)?;
+            serde_json::to_writer(&mut payload, object)?;
+            payload.extend(b"}}");
+            let response = engine.validate(&payload, view.clone()).with_context(|| policy.title())?;
 
             let remark = |message: String| Remark { policy: policy.name.clone(), message };
             let warnings = response
@@ -128,7 +125,6 @@ impl Chain {
                     break;
                 }
                 outcome.decisions.extend(decision.map(remark));
-
                 outcome.changed = Some(changed);
             }
         }
