@@ -5,7 +5,7 @@ mod floors;
 mod scalable;
 mod target;
 
-use wherewhen_shared::baseline::Draft;
+use wherewhen_shared::baseline::Records;
 use wherewhen_shared::cluster::Kind;
 use wherewhen_shared::input::Input;
 use wherewhen_shared::message::{quote, some_of};
@@ -74,10 +74,10 @@ fn hold_floors<'a>(
     let rules = &evaluation.in_force;
     let replica_floor = floors::highest(rules, |floors| floors.replicas.as_ref());
     let floors_resources = rules.iter().any(|rule| rule.effect.has_resources());
-    let recorded =
-        Draft::recorded_on(context.request.old.into_iter().chain([object]), keys::SCALING.baseline);
-    let fields = scalable.fields(object, floors_resources || recorded.iter().any(|id| id != "replicas"))?;
-    let mut draft = Draft::open(fields, keys::SCALING.baseline, context);
+    let records = Records::of(keys::SCALING.baseline, context);
+    let fields =
+        scalable.fields(object, floors_resources || records.ids().iter().any(|id| id != "replicas"))?;
+    let mut draft = records.into_draft(fields);
 
     let replicas = scalable.replicas();
     let mut restored = Vec::new();

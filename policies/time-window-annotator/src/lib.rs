@@ -4,7 +4,7 @@ mod claims;
 mod effect;
 
 use serde_json::{Map, Value};
-use wherewhen_shared::baseline::{Draft, Meaning, Place};
+use wherewhen_shared::baseline::{Meaning, Place, Records};
 use wherewhen_shared::cluster::Kind;
 use wherewhen_shared::input::Input;
 use wherewhen_shared::message::quote;
@@ -53,16 +53,15 @@ impl Policy for TimeWindowAnnotator {
         let evaluation = settings.evaluate(context, |rule| Ok(Annotate::targets(rule, resource)))?;
         let claims = claims::winners(&evaluation.in_force);
 
+        let records = Records::of(keys::ANNOTATIONS.baseline, context);
         // A record is as forgeable as any annotation, so it reaches only keys that a rule could write.
-        let mut managed =
-            Draft::recorded_on(request.old.into_iter().chain([request.object]), keys::ANNOTATIONS.baseline);
+        let mut managed = records.ids();
         managed.retain(|key| settings.fence.check(key).is_ok());
         managed.extend(claims.keys().map(|key| (*key).to_owned()));
         let current = managed
             .iter()
             .filter_map(|key| Some((key.clone(), Value::from(annotation(request.object, key)?))));
-        let mut draft =
-            Draft::open(current.collect::<Map<_, _>>().into(), keys::ANNOTATIONS.baseline, context);
+        let mut draft = records.into_draft(current.collect::<Map<_, _>>().into());
 
         for key in &managed {
             let place = Place::new(&[key]);

@@ -14,7 +14,7 @@ use record::Record;
 
 use crate::Stop;
 use crate::context::Context;
-use crate::json::{Edits, Json};
+use crate::json::Edits;
 use crate::message::clip;
 use crate::quantity::Quantity;
 use crate::request::annotation;
@@ -43,25 +43,16 @@ impl Meaning {
     }
 }
 
-/// A working copy of the few fields that a policy manages, which remembers what the policy overrides.
-pub struct Draft {
+/// The records that a request brings. What the object's own lacks is taken from the old object's.
+#[derive(Default)]
+pub struct Records {
     annotation: Option<&'static str>,
-    incoming: Value,
-    fields: Value,
     own: Record,
     old: Record,
-    next: Record,
 }
 
-impl Draft {
-    /// For an object that is changed once and for all, such as a Pod.
-    pub fn without_record(fields: Value) -> Self {
-        let (own, old, next) = Default::default();
-        Self { annotation: None, incoming: fields.clone(), fields, own, old, next }
-    }
-
-    /// What the object's record lacks is taken from the old object's.
-    pub fn open(fields: Value, key: &'static str, context: &Context<'_>) -> Self {
+impl Records {
+    pub fn of(key: &'static str, context: &Context<'_>) -> Self {
         let own = annotation(context.request.object, key).filter(|text| !text.is_empty()).map(Record::decode);
         let old = context.request.old.and_then(|old| Record::decode(annotation(old, key)?));
         if matches!((&own, &old), (Some(None), None)) {
@@ -69,26 +60,43 @@ impl Draft {
                 "{key} is unreadable and there is no earlier copy: the current values are now the owner's"
             ));
         }
-        Self {
-            annotation: Some(key),
-            own: own.flatten().unwrap_or_default(),
-            old: old.unwrap_or_default(),
-            ..Self::without_record(fields)
-        }
+        Self { annotation: Some(key), own: own.flatten().unwrap_or_default(), old: old.unwrap_or_default() }
     }
 
-    /// The ids of the places that a record of the object, or of the old object, names.
-    pub fn recorded_on<'a>(objects: impl IntoIterator<Item = Json<'a>>, key: &str) -> BTreeSet<String> {
-        let records = objects.into_iter().filter_map(|object| Record::decode(annotation(object, key)?));
-        records.flat_map(|record| record.fields.into_keys()).collect()
-    }
-
-    pub fn recorded(&self) -> BTreeSet<String> {
+    /// The ids of the places that either record names.
+    pub fn ids(&self) -> BTreeSet<String> {
         self.own.fields.keys().chain(self.old.fields.keys()).cloned().collect()
     }
 
+    pub fn into_draft(self, fields: Value) -> Draft {
+        Draft { records: self, incoming: fields.clone(), fields, next: Record::default() }
+    }
+}
+
+/// A working copy of the few fields that a policy manages, which remembers what the policy overrides.
+pub struct Draft {
+    records: Records,
+    incoming: Value,
+    fields: Value,
+    next: Record,
+}
+
+impl Draft {
+    /// For an object that is changed once and for all, such as a Pod.
+    pub fn without_record(fields: Value) -> Self {
+        Records::default().into_draft(fields)
+    }
+
+    pub fn open(fields: Value, key: &'static str, context: &Context<'_>) -> Self {
+        Records::of(key, context).into_draft(fields)
+    }
+
+    pub fn recorded(&self) -> BTreeSet<String> {
+        self.records.ids()
+    }
+
     pub fn has_record(&self) -> bool {
-        !(self.own.fields.is_empty() && self.old.fields.is_empty())
+        !(self.records.own.fields.is_empty() && self.records.old.fields.is_empty())
     }
 
     pub fn get(&self, place: &Place) -> Option<&Value> {
@@ -103,16 +111,16 @@ impl Draft {
     /// The object's own entry, then the old object's.
     pub fn entries(&self, place: &Place) -> impl Iterator<Item = &Entry> + use<'_> {
         let id = place.id();
-        [self.own.fields.get(&id), self.old.fields.get(&id)].into_iter().flatten()
+        [self.records.own.fields.get(&id), self.records.old.fields.get(&id)].into_iter().flatten()
     }
 
     pub fn own_entry(&self, place: &Place) -> Option<&Entry> {
-        self.own.fields.get(&place.id())
+        self.records.own.fields.get(&place.id())
     }
 
     /// The object's entry, if the old object's record has none for this place.
     pub fn entry_new_since_old(&self, place: &Place) -> Option<&Entry> {
-        self.own_entry(place).filter(|_| !self.old.fields.contains_key(&place.id()))
+        self.own_entry(place).filter(|_| !self.records.old.fields.contains_key(&place.id()))
     }
 
     /// Dates the new entry for this place, unless its owner's value has a date already. Of two
@@ -155,7 +163,7 @@ impl Draft {
 
     fn was_created(&self, place: &Place) -> bool {
         let id = place.id();
-        self.own.created.contains(&id) || self.old.created.contains(&id)
+        self.records.own.created.contains(&id) || self.records.old.created.contains(&id)
     }
 
     /// Overrides the owner's value. A field is written at most once in a request. A value that makes
@@ -184,7 +192,7 @@ impl Draft {
 
     /// [`Self::write`] for lists, whose entries the policy makes and reads itself.
     pub fn write_recording(&mut self, place: &Place, value: Option<Value>, entry: Entry) -> Result<(), Stop> {
-        if self.annotation.is_some() {
+        if self.records.annotation.is_some() {
             self.next.fields.insert(place.id(), entry);
             let created = place.ancestors().filter(|ancestor| ancestor.get(&self.fields).is_none());
             self.next.created.extend(created.map(|ancestor| ancestor.id()));
@@ -204,7 +212,7 @@ impl Draft {
 
     /// Writes the record, or removes an empty one, and gives the fields for the policy to put back.
     pub fn finish(self, edits: &mut Edits<'_>) -> Result<Value, Stop> {
-        if let Some(key) = self.annotation {
+        if let Some(key) = self.records.annotation {
             edits.annotate(key, self.next.encode().as_deref())?;
         }
         Ok(self.fields)
