@@ -2,7 +2,7 @@
 
 use crate::cluster::Kind;
 use crate::context::Context;
-use crate::input::{Input, Reading};
+use crate::input::{Deferred, Input};
 use crate::json::Json;
 use crate::selector::{Labels, Selector};
 use crate::{Stop, limits, names};
@@ -20,16 +20,11 @@ pub fn read_scope<'a>(rule: Input<'a, '_>) -> Option<&'a str> {
 
 /// A list of rules in the settings, not yet read.
 #[derive(Clone, Copy)]
-pub struct Rules<'a> {
-    list: Json<'a>,
-    reading: Reading<'a>,
-}
+pub struct Rules<'a>(Deferred<'a>);
 
 impl<'a> Rules<'a> {
     pub fn defer(input: Input<'a, '_>) -> Self {
-        input.items().next();
-        input.is_within(limits::RULES, "rules");
-        Self { list: input.json, reading: input.reading() }
+        Self(input.defer_list(limits::RULES, "rules"))
     }
 
     /// Notes the faults of every rule in the list.
@@ -44,11 +39,11 @@ impl<'a> Rules<'a> {
     }
 
     pub fn unread(self) -> impl Iterator<Item = Json<'a>> {
-        self.list.items()
+        self.0.json.items()
     }
 
     pub fn read<T>(self, rule: Json<'a>, read: impl FnOnce(Input<'a, '_>) -> Option<T>) -> Result<T, Stop> {
-        self.reading.of(rule, read).map_err(Stop::invalid_settings)
+        self.0.read(rule, read)
     }
 
     /// Namespace, if a rule's scope needs it.

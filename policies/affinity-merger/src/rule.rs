@@ -91,8 +91,7 @@ fn read_preference(input: Input<'_, '_>) -> Option<PreferredSchedulingTerm> {
 pub fn read_toleration(input: Input<'_, '_>) -> Option<Toleration> {
     let input = input.object(&[&["key", "operator", "value", "effect", "tolerationSeconds"]])?;
     // The API server drops empty strings, so here they mean "not given".
-    let field =
-        |key| Some(input.get(key)).filter(|field| field.is_given() && field.json.as_str() != Some(""));
+    let field = |key| input.get(key).non_empty();
     let one_of = |key, names: &[&'static str]| {
         field(key)?.choice(&names.iter().map(|name| (*name, *name)).collect::<Vec<_>>())
     };

@@ -4,14 +4,14 @@ use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 use serde_json::{Value, json};
 use wherewhen_shared::selector::{Operator, Requirement};
 
-use crate::alternatives::Form;
+use crate::alternatives::{Form, as_list};
 use crate::node_set::NODE_NAME;
 
 const EXPRESSIONS: &str = "matchExpressions";
 const FIELDS: &str = "matchFields";
 
 pub fn items<'v>(value: &'v Value, key: &str) -> &'v [Value] {
-    value.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    as_list(value.get(key))
 }
 
 /// The term's requirements, or `None` for an empty term, which matches no node. One that we cannot

@@ -137,9 +137,7 @@ fn read_leaf<'a>(input: Input<'a, '_>, at: Position) -> Option<Leaf<'a>> {
             "nests {key} too deeply; the only nesting is an anyOf of leaves inside allOf"
         ));
     }
-    let field = |[first, second]: [&'static str; 2]| {
-        input.get_any(first, &[second]).given().filter(|field| field.json.as_str() != Some(""))
-    };
+    let field = |[first, second]: [&'static str; 2]| input.get_any(first, &[second]).non_empty();
     let provider = field(PROVIDER)
         .or_else(|| input.fail("has no provider; give provider-name or clusterProvider"))
         .and_then(Input::text);

@@ -54,8 +54,7 @@ impl<'a> Rule<'a> {
 fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {
     let input = input.object(&[&["name", "namespace"]])?;
     // Landscaper writes an empty namespace for none.
-    let namespace = Some(input.get("namespace")).filter(|namespace| namespace.json.as_str() != Some(""));
-    let namespace = namespace.and_then(|namespace| namespace.name(names::namespace));
+    let namespace = input.get("namespace").non_empty().and_then(|namespace| namespace.name(names::namespace));
     Some(TargetId { name: input.get("name").required().name(names::id_part)?, namespace })
 }
 

@@ -14,7 +14,7 @@ pub use faults::{Fault, Faults};
 
 use crate::json::Json;
 use crate::message::{did_you_mean, quote};
-use crate::{limits, names};
+use crate::{Stop, limits, names};
 
 /// How one input is read.
 #[derive(Clone, Copy)]
@@ -47,6 +47,20 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// A part of the settings that only some requests need, so it is not read yet.
+#[derive(Clone, Copy)]
+pub struct Deferred<'a> {
+    pub json: Json<'a>,
+    reading: Reading<'a>,
+}
+
+impl<'a> Deferred<'a> {
+    /// Reads `json`, which is this part or lies inside it.
+    pub fn read<T>(self, json: Json<'a>, read: impl FnOnce(Input<'a, '_>) -> Option<T>) -> Result<T, Stop> {
+        self.reading.of(json, read).map_err(Stop::invalid_settings)
+    }
+}
+
 struct Notes<'a> {
     reading: Reading<'a>,
     faults: RefCell<Faults>,
@@ -65,6 +79,17 @@ pub struct Input<'a, 'n> {
 impl<'a, 'n> Input<'a, 'n> {
     pub fn reading(self) -> Reading<'a> {
         self.notes.reading
+    }
+
+    pub fn defer(self) -> Deferred<'a> {
+        Deferred { json: self.json, reading: self.reading() }
+    }
+
+    /// Notes now only that it is no list, or one over the limit.
+    pub fn defer_list(self, limit: usize, things: &str) -> Deferred<'a> {
+        self.items().next();
+        self.is_within(limit, things);
+        self.defer()
     }
 
     pub fn path(self) -> String {
@@ -109,6 +134,11 @@ impl<'a, 'n> Input<'a, 'n> {
 
     pub fn given(self) -> Option<Self> {
         self.is_given().then_some(self)
+    }
+
+    /// [`Self::given`], for fields where Go programs write `""` for none.
+    pub fn non_empty(self) -> Option<Self> {
+        self.given().filter(|field| field.json.as_str() != Some(""))
     }
 
     pub fn required(self) -> Self {

@@ -9,7 +9,7 @@ use std::fmt;
 pub use rank::Spread;
 
 use crate::cluster::Kind;
-use crate::input::{Input, Reading};
+use crate::input::{Deferred, Input};
 use crate::json::Json;
 use crate::message::clip;
 use crate::{Context, Stop, limits, names};
@@ -141,18 +141,16 @@ impl<'a> Target<'a> {
 /// Where targets come from.
 pub struct Inventory<'a> {
     /// Not yet read, since most updates need no target.
-    inline: Json<'a>,
-    reading: Reading<'a>,
+    inline: Deferred<'a>,
     from: Option<TargetsFrom<'a>>,
 }
 
 impl<'a> Inventory<'a> {
     pub fn read(settings: Input<'a, '_>) -> Self {
-        let inline = settings.get("targets");
-        inline.items().next();
-        inline.is_within(limits::TARGETS, "targets");
-        let from = TargetsFrom::read(settings.get("targetsFrom"));
-        Self { inline: inline.json, reading: inline.reading(), from }
+        Self {
+            inline: settings.get("targets").defer_list(limits::TARGETS, "targets"),
+            from: TargetsFrom::read(settings.get("targetsFrom")),
+        }
     }
 
     /// Whether the settings give an inventory, even a faulty one.
@@ -182,7 +180,7 @@ impl<'a> Inventory<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.inline.is_null() && self.from.is_none()
+        self.inline.json.is_null() && self.from.is_none()
     }
 
     pub fn reads(&self) -> Option<Kind<'a>> {
@@ -196,12 +194,12 @@ impl<'a> Inventory<'a> {
 
     /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id.
     pub fn targets(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
-        let mut targets = Vec::with_capacity(self.inline.items().count());
+        let mut targets = Vec::with_capacity(self.inline.json.items().count());
         let read = |list: Input<'a, '_>| {
             list.items().for_each(|target| targets.extend(Target::read(target.required())));
             Some(())
         };
-        self.reading.of(self.inline, read).map_err(Stop::invalid_settings)?;
+        self.inline.read(self.inline.json, read)?;
         if let Some(from) = &self.from {
             targets.extend(from.list(context)?);
         }

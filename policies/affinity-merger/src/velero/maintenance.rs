@@ -73,9 +73,7 @@ pub struct Resources([Amounts; 2]);
 impl Resources {
     fn read(input: Input<'_, '_>) -> Option<Self> {
         let input = input.object(&[&["cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"]])?;
-        let amount = |key| {
-            Some(input.get(key)).filter(|field| field.json.as_str() != Some("")).and_then(Quantity::read)
-        };
+        let amount = |key| input.get(key).non_empty().and_then(Quantity::read);
         let read = |(resource, request_key, limit_key)| {
             let (request, limit) = (amount(request_key), amount(limit_key));
             if let (Some(request), Some(limit)) = (&request, &limit)

@@ -5,7 +5,7 @@ mod config_map;
 mod configuration;
 mod maintenance;
 
-use wherewhen_shared::input::{Input, Reading};
+use wherewhen_shared::input::{Deferred, Input};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::selector::Labels;
 use wherewhen_shared::{Context, Decision, Stop, keys, names};
@@ -18,10 +18,7 @@ use crate::merge::{Selection, merge};
 use crate::rule::{Rule, read_load_affinity, read_toleration};
 
 /// The `velero` setting, read only for requests in its namespace.
-pub struct Velero<'a> {
-    json: Json<'a>,
-    reading: Reading<'a>,
-}
+pub struct Velero<'a>(Deferred<'a>);
 
 struct Setting<'a> {
     configuration: Configuration<'a>,
@@ -59,7 +56,7 @@ impl<'a> Setting<'a> {
 
 impl<'a> Velero<'a> {
     pub fn defer(input: Input<'a, '_>) -> Self {
-        Self { json: input.json, reading: input.reading() }
+        Self(input.defer())
     }
 
     pub fn check(input: Input<'a, '_>) {
@@ -67,8 +64,8 @@ impl<'a> Velero<'a> {
     }
 
     fn setting(&self, context: &Context<'a>) -> Result<Option<Setting<'a>>, Stop> {
-        let applies = self.json.get("namespace").as_text() == Some(context.request.namespace);
-        applies.then(|| self.reading.of(self.json, Setting::read).map_err(Stop::invalid_settings)).transpose()
+        let applies = self.0.json.get("namespace").as_text() == Some(context.request.namespace);
+        applies.then(|| self.0.read(self.0.json, Setting::read)).transpose()
     }
 
     pub fn rules_for(
