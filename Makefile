@@ -18,6 +18,7 @@ DIST := cargo run --locked --quiet -p wherewhen-dist -- --source-url "$$SOURCE_U
 MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cdylib
 # One set of features for every native target, so that the embedded host is compiled only once.
 NATIVE := --locked --workspace
+GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
 
 .DEFAULT_GOAL := help
@@ -27,7 +28,8 @@ CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-s
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
-demo: dist programs ## Run the examples through the built modules
+demo: ## Run the examples through the policies
+	cargo build --locked -p wherewhen
 	@tools/scripts/demo.sh $(TARGET_DIR)/debug/wherewhen
 
 programs:
@@ -43,12 +45,14 @@ dist: wasm-target ## Build dist/<policy>.wasm, with checksums and an SBOM
 test: dist programs ## Test the policies, the modules, the tools, the chart and publishing
 	@$(NEED) helm oras crane cosign docker-registry
 	cargo test $(NATIVE)
+	! command -v kwctl >/dev/null || cargo test $(NATIVE) --test suite -- --ignored kwctl
 
 lint: wasm-target ## Check formatting, clippy, the wasm build and the generated files
 	cargo fmt --all --check
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
 	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) -p baseline-accept -p baseline-typed -- -D warnings
+	$(GENERATE) --check
 	$(DIST) generate --registry "$$REGISTRY" --check
 
 audit: ## Check the dependencies' licences and sources, and the workflows
@@ -80,7 +84,8 @@ fuzz: ## Run each fuzz target for FUZZ_SECONDS
 	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 	tools/scripts/fuzz.sh $(FUZZ_SECONDS)
 
-generate: ## Rewrite artifacthub/ and the chart's version
+generate: ## Rewrite what follows from the policies' contracts and from the version
+	$(GENERATE)
 	$(DIST) generate --registry "$$REGISTRY"
 
 waker: ## Build dist/wherewhen-waker, a static Linux binary

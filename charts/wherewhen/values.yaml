@@ -16,20 +16,21 @@ drain: false
 # Each policy takes:
 #   settings           exactly as its README describes
 #   resources          what it is sent beyond what its settings imply, as `pods` or `applications.argoproj.io`
+#   verify             adds a second policy that checks the result after all mutating webhooks have run
 #   failurePolicy      what the API server does while the policy server is away
 #   namespaceSelector, objectSelector, timeoutSeconds    as on a ClusterAdmissionPolicy
+# Written by `make generate`, from the policies' contracts.
 policies:
   target-selector:
     enabled: false
-    # Adds a second policy that checks the result after all mutating webhooks have run.
     verify: false
-    # Required: the objects that get a target.
+    # Required.
     resources: []
     failurePolicy: Fail
     settings: {}
   placement-validator:
     enabled: false
-    # Required: the objects that carry an intent.
+    # Required.
     resources: []
     failurePolicy: Fail
     settings: {}
@@ -48,8 +49,9 @@ policies:
     resources: []
     failurePolicy: Ignore
     settings: {}
+# End of what `make generate` writes.
 
-# The plural of each kind that settings name and files/plurals.yaml lacks, as `Widget: widgets`.
+# The plural of each kind that settings name and files/catalog.yaml lacks, as `Widget: widgets`.
 # It is never guessed: a list that RBAC does not allow hangs the policy.
 plurals: {}
 

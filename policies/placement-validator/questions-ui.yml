@@ -1,89 +1,174 @@
-# Rancher's form for the common settings. Its YAML editor takes the rest.
+# Written by `make generate`, from the policies' contracts.
 questions:
-- variable: targets
-  label: Targets
-  type: sequence[
-  description: Give targets here, a preset below, or both.
+- default: []
+  description: Targets that are written out here.
   group: Settings
   hide_input: true
-  default: []
+  label: targets
   sequence_questions:
-  - variable: name
-    label: Name
-    type: string
+  - description: With its namespace it makes the id, namespace/name or name.
+    label: name
     required: true
-  - variable: provider
-    label: Provider
     type: string
-  - variable: labels
-    label: Labels
+    variable: name
+  - description: Tells targets of one name apart.
+    label: namespace
+    type: string
+    variable: namespace
+  - description: As intents name it. The default is the namespace.
+    label: provider
+    type: string
+    variable: provider
+  - description: For intents and constraints.
+    label: labels
     type: map[
-  - variable: priority
-    label: Priority
+    variable: labels
+  - default: 1
+    description: Its weight among the candidates.
+    label: priority
     type: int
-    default: 1
-  - variable: capacity
-    label: Capacity
+    variable: priority
+  - default: 0
+    description: How many objects it has already.
+    label: load
     type: int
-  - variable: restricted
-    label: Restricted
+    variable: load
+  - description: The load at which it is full.
+    label: capacity
+    type: int
+    variable: capacity
+  - default: false
+    description: Only a rule or constraint opens it.
+    label: restricted
     type: boolean
-    default: false
-- variable: targetsFrom.preset
-  label: Inventory in the cluster
-  type: enum
+    variable: restricted
+  - default: true
+    description: An invisible target does not exist.
+    label: visible
+    type: boolean
+    variable: visible
+  - default: true
+    description: One that is not ready is not chosen.
+    label: ready
+    type: boolean
+    variable: ready
+  type: sequence[
+  variable: targets
+- description: A known kind of inventory.
   group: Settings
+  label: targetsFrom.preset
   options:
   - landscaper
   - ocm
   - karmada
   - cluster-api
   - cluster-profile
-- variable: targetsFrom.namespace
-  label: Namespace of that inventory
-  type: string
-  description: Needed by landscaper, cluster-api and cluster-profile; * for all.
+  type: enum
+  variable: targetsFrom.preset
+- description: Where to look, or * for everywhere. A preset whose objects are in a namespace requires it.
   group: Settings
-- variable: constraints
-  label: Constraints
-  type: sequence[
+  label: targetsFrom.namespace
+  type: string
+  variable: targetsFrom.namespace
+- group: Settings
+  label: targetsFrom.selector.matchLabels
+  type: map[
+  variable: targetsFrom.selector.matchLabels
+- description: With kind, in place of a preset.
+  group: Settings
+  label: targetsFrom.apiVersion
+  type: string
+  variable: targetsFrom.apiVersion
+- description: With apiVersion, in place of a preset.
+  group: Settings
+  label: targetsFrom.kind
+  type: string
+  variable: targetsFrom.kind
+- description: The type of the condition that says that such an object is ready.
+  group: Settings
+  label: targetsFrom.readyCondition
+  type: string
+  variable: targetsFrom.readyCondition
+- description: A label of the object.
+  group: Settings
+  label: intentFrom.label
+  type: string
+  variable: intentFrom.label
+- description: An annotation of the object.
+  group: Settings
+  label: intentFrom.annotation
+  type: string
+  variable: intentFrom.annotation
+- description: A dotted path, such as spec.destination.name.
+  group: Settings
+  label: intentFrom.field
+  type: string
+  variable: intentFrom.field
+- description: A label of the object's Namespace.
+  group: Settings
+  label: intentFrom.namespaceLabel
+  type: string
+  variable: intentFrom.namespaceLabel
+- description: A label of the object.
+  group: Settings
+  label: chosenFrom.label
+  type: string
+  variable: chosenFrom.label
+- description: An annotation of the object.
+  group: Settings
+  label: chosenFrom.annotation
+  type: string
+  variable: chosenFrom.annotation
+- description: A dotted path, such as spec.destination.name.
+  group: Settings
+  label: chosenFrom.field
+  type: string
+  variable: chosenFrom.field
+- description: A label of the object's Namespace.
+  group: Settings
+  label: chosenFrom.namespaceLabel
+  type: string
+  variable: chosenFrom.namespaceLabel
+- default: false
+  description: Rejects an object that has no intent.
+  group: Settings
+  label: requireIntent
+  type: boolean
+  variable: requireIntent
+- default: false
+  description: Writes the groups, and chooses clusters if none are chosen. The policy must then be mutating.
+  group: Settings
+  label: record
+  type: boolean
+  variable: record
+- default: []
   description: Which clusters the objects in scope may use.
   group: Settings
   hide_input: true
-  default: []
+  label: constraints
   sequence_questions:
-  - variable: name
-    label: Name
-    type: string
+  - description: Unique in its list.
+    label: name
     required: true
-  - variable: namespaces
-    label: Namespaces
+    type: string
+    variable: name
+  - description: The namespaces that it applies in; all, if left out.
+    label: namespaces
     type: array[
-    description: Leave out for every namespace.
-  - variable: targetSelector.matchLabels
-    label: Cluster labels
-    type: map[
-  - variable: allowRestricted
-    label: Allow restricted clusters
+    variable: namespaces
+  - default: false
+    description: Opens restricted clusters.
+    label: allowRestricted
     type: boolean
-    default: false
-- variable: requireIntent
-  label: Require an intent
-  type: boolean
+    variable: allowRestricted
+  type: sequence[
+  variable: constraints
+- default: reject
+  description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
   group: Settings
-  default: false
-- variable: record
-  label: Record groups and choose clusters
-  type: boolean
-  description: The policy must then be mutating.
-  group: Settings
-  default: false
-- variable: onError
-  label: When a cluster read fails
-  type: enum
-  description: admit passes the object unchanged, with a warning.
-  group: Settings
+  label: onError
   options:
   - reject
   - admit
-  default: reject
+  type: enum
+  variable: onError

@@ -1,25 +1,70 @@
-# `make dist` adds the title, version, licence and usage.
-rules:
-  - {apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers], operations: [CREATE, UPDATE]}
-  - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets], operations: [CREATE, UPDATE]}
-  - {apiGroups: [keda.sh], apiVersions: [v1alpha1], resources: [scaledobjects], operations: [CREATE, UPDATE]}
-  - {apiGroups: [autoscaling.mercari.com], apiVersions: [v1beta3], resources: [tortoises], operations: [CREATE, UPDATE]}
-  - {apiGroups: [wherewhen.policy], apiVersions: [v1alpha1], resources: [scheduledscalings], operations: [CREATE, UPDATE]}
-mutating: true
-backgroundAudit: false
-contextAwareResources:
-  - {apiVersion: v1, kind: Namespace}
-  - {apiVersion: wherewhen.policy/v1alpha1, kind: ScheduledScaling}
-  - {apiVersion: autoscaling.mercari.com/v1alpha1, kind: ScheduledScaling}
-  - {apiVersion: autoscaling.mercari.com/v1beta3, kind: Tortoise}
-hostCapabilities:
-  - kubernetes/get_resource
-  - kubernetes/list_resources_by_namespace
-executionMode: kubewarden-wapc
+# Written by `make generate`, from the policies' contracts.
 annotations:
   io.artifacthub.displayName: Scheduled Scaler
-  io.artifacthub.resources: HorizontalPodAutoscaler, ScaledObject, Deployment, StatefulSet, Tortoise, ScheduledScaling
   io.artifacthub.keywords: schedule, cron, autoscaling, hpa, keda, tortoise
-  io.kubewarden.policy.description: Holds replica and resource floors on a schedule, and restores the owner's values afterwards
+  io.artifacthub.resources: Deployment, HorizontalPodAutoscaler, ScaledObject, ScheduledScaling, StatefulSet, Tortoise
   io.kubewarden.policy.category: Scheduling
+  io.kubewarden.policy.description: Holds replica and resource floors on a schedule, and restores the owner's values afterwards
   io.kubewarden.policy.severity: low
+backgroundAudit: false
+contextAwareResources:
+- apiVersion: autoscaling.mercari.com/v1alpha1
+  kind: ScheduledScaling
+- apiVersion: autoscaling.mercari.com/v1beta3
+  kind: Tortoise
+- apiVersion: v1
+  kind: Namespace
+- apiVersion: wherewhen.policy/v1alpha1
+  kind: ScheduledScaling
+executionMode: kubewarden-wapc
+hostCapabilities:
+- kubernetes/get_resource
+- kubernetes/list_resources_by_namespace
+mutating: true
+rules:
+- apiGroups:
+  - apps
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - deployments
+  - statefulsets
+- apiGroups:
+  - autoscaling
+  apiVersions:
+  - v2
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - horizontalpodautoscalers
+- apiGroups:
+  - autoscaling.mercari.com
+  apiVersions:
+  - v1beta3
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - tortoises
+- apiGroups:
+  - keda.sh
+  apiVersions:
+  - v1alpha1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - scaledobjects
+- apiGroups:
+  - wherewhen.policy
+  apiVersions:
+  - v1alpha1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - scheduledscalings

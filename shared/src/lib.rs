@@ -1,27 +1,18 @@
-//! What the wherewhen policies have in common. `docs/design.md` shows how the parts fit.
+//! What the wherewhen policies have in common. Each folder imports only from those above it in the
+//! table in `docs/design.md`.
 
+pub mod admission;
 pub mod baseline;
-pub mod cluster;
-mod context;
-pub mod driver;
-pub mod guest;
-pub mod input;
+pub mod contract;
 pub mod json;
-pub mod keys;
-pub mod limits;
-pub mod locator;
-pub mod message;
-pub mod names;
-mod policy;
-pub mod quantity;
-pub mod request;
-mod response;
-pub mod rule_objects;
+pub mod kubernetes;
+pub mod reading;
+mod released;
 pub mod rules;
 pub mod schedule;
-pub mod selector;
 pub mod targets;
-pub mod timed;
+pub mod text;
 
-pub use context::{Context, Listed};
-pub use policy::{Decision, OnError, Policy, Stop};
+pub use admission::{Context, Decision, Described, Listed, OnError, Policy};
+pub use released::*;
+pub use text::Stop;

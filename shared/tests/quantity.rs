@@ -1,6 +1,6 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use wherewhen_shared::quantity::Quantity;
+use wherewhen_shared::kubernetes::quantity::Quantity;
 
 #[test]
 fn quantities_compare_by_their_exact_amount() {

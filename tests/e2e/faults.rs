@@ -4,7 +4,7 @@ use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::eventually;
 
-use crate::{time_values, with_waker};
+use crate::support::{time_values, with_waker};
 
 const COUNT: usize = 40;
 

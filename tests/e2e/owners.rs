@@ -4,7 +4,7 @@ use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::eventually;
 
-use crate::{reaches, time_values, with_waker};
+use crate::support::{reaches, time_values, with_waker};
 
 /// Each Deployment is named for the way that its owner edits it.
 const WAYS: [(&str, &str); 4] = [

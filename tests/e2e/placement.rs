@@ -6,7 +6,7 @@ use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::{annotation, assert_mentions, yaml};
 
-use crate::with_waker;
+use crate::support::with_waker;
 
 fn node(name: &str, pool: &str, disk: &str) -> Value {
     let room = json!({ "pods": "100", "cpu": "64", "memory": "512Gi" });

@@ -4,7 +4,7 @@ use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::{annotation, assert_mentions};
 
-use crate::{reaches, time_values, with_waker};
+use crate::support::{reaches, time_values, with_waker};
 
 const MODE: &str = "/metadata/annotations/example.com~1mode";
 

@@ -5,71 +5,7 @@ pub mod control_plane;
 pub mod policy;
 pub mod policy_server;
 pub mod process;
+mod support;
 pub mod workloads;
 
-use std::path::{Path, PathBuf};
-
-use proptest::test_runner::{Config, RngSeed};
-use serde_json::Value;
-
-pub const POLICIES: [&str; 5] = [
-    "target-selector",
-    "placement-validator",
-    "affinity-merger",
-    "time-window-annotator",
-    "scheduled-scaler",
-];
-
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-/// Cargo's target folder.
-pub fn target_dir() -> PathBuf {
-    std::env::current_exe().unwrap().ancestors().nth(3).unwrap().to_owned()
-}
-
-pub fn built_program(name: &str) -> PathBuf {
-    target_dir().join("debug").join(name)
-}
-
-/// `@/` is short for the project's prefix.
-pub fn yaml(text: &str) -> Value {
-    serde_saphyr::from_str(&text.replace("@/", "wherewhen.policy/"))
-        .unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
-
-pub fn objects_in(text: &str) -> Vec<Value> {
-    wherewhen::documents::parse("test input", text.as_bytes())
-        .unwrap()
-        .into_iter()
-        .map(|document| document.object)
-        .collect()
-}
-
-pub fn annotation<'v>(object: &'v Value, name: &str) -> Option<&'v str> {
-    object["metadata"]["annotations"][format!("wherewhen.policy/{name}")].as_str()
-}
-
-/// The same inputs on every run.
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0x5eed), failure_persistence: None, ..Config::default() }
-}
-
-#[track_caller]
-pub fn assert_mentions(text: &str, fragments: &[impl AsRef<str>]) {
-    for fragment in fragments {
-        assert!(text.contains(fragment.as_ref()), "{:?} is missing from: {text}", fragment.as_ref());
-    }
-}
-
-/// The folders of `examples/`.
-pub fn examples() -> Vec<PathBuf> {
-    let mut folders: Vec<_> = std::fs::read_dir(root().join("examples"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir())
-        .collect();
-    folders.sort();
-    folders
-}
+pub use support::*;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use wherewhen::engine::Linked;
 use wherewhen::kinds::Kinds;
 use wherewhen_host::{Module, SharedCluster};
-use wherewhen_shared::cluster::{Cluster, Query, Snapshot};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Query, Snapshot};
 
 pub fn module_path(policy: &str) -> PathBuf {
     crate::root().join(format!("dist/{policy}.wasm"))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use wherewhen::kinds::Kinds;
-use wherewhen_shared::request::group_of;
+use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_tests::chart::{module_of, of_kind, render, strings, template};
 use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::{module, settings_faults};

@@ -1,9 +1,9 @@
 //! Everything that runs without a control plane. `make test` builds what it needs.
 
-mod cases;
 mod chart;
 mod cli;
-mod kwctl;
+mod contracts;
+mod layers;
 mod limits;
 mod merge_laws;
 mod protocol;
@@ -11,3 +11,4 @@ mod publishing;
 mod restoration;
 mod schedule_laws;
 mod target_laws;
+mod traces;

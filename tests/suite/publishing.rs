@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wherewhen_host::Module;
 use wherewhen_tests::chart::of_kind;
 use wherewhen_tests::policy::{cluster, decode, module_path, payload, request};
-use wherewhen_tests::process::{Daemon, announce, command, free_port, is_on_path, run};
+use wherewhen_tests::process::{Daemon, command, free_port, run};
 use wherewhen_tests::workloads::{Source, Workload};
 use wherewhen_tests::{POLICIES, assert_mentions, objects_in};
 
@@ -47,20 +47,27 @@ impl Publisher<'_> {
     }
 }
 
-#[test]
-fn what_is_pushed_can_be_verified_pulled_and_run() {
-    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
-    let at = |name: &str| folder.path().join(name);
+/// Starts a registry, and publishes to it.
+fn push(folder: &Path, port: u16) -> (Daemon, Publisher<'_>) {
+    let at = |name: &str| folder.join(name);
     let config = json!({ "version": 0.1, "storage": { "inmemory": {} }, "http": { "addr": format!("127.0.0.1:{port}") } });
     std::fs::write(at("registry.yml"), config.to_string()).unwrap();
-    let _registry =
+    let registry =
         Daemon::start(command("docker-registry").arg("serve").arg(at("registry.yml")), &at("registry.log"))
             .listening_on(port);
-    let publisher = Publisher { folder: folder.path(), registry: format!("127.0.0.1:{port}/team") };
+    let publisher = Publisher { folder, registry: format!("127.0.0.1:{port}/team") };
 
     publisher.ok("cp -R dist $T/dist");
     // Any file serves to check the image's shape, and a release build of the waker takes minutes.
     publisher.ok("tools/scripts/push.sh $T/dist LICENSE");
+    (registry, publisher)
+}
+
+#[test]
+fn what_is_pushed_can_be_verified_pulled_and_run() {
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+    let at = |name: &str| folder.path().join(name);
+    let (_registry, publisher) = push(folder.path(), port);
     for key in ["ours", "theirs"] {
         publisher.ok(&format!("cosign generate-key-pair --output-key-prefix $T/{key}"));
     }
@@ -122,10 +129,14 @@ fn what_is_pushed_can_be_verified_pulled_and_run() {
         of_kind(&rendered, "ClusterAdmissionPolicy").next().unwrap()["spec"]["module"],
         format!("registry://{}/target-selector:v{VERSION}", publisher.registry)
     );
+}
 
-    if !is_on_path("kwctl") {
-        return announce("kwctl is not on PATH, so this was not tried: `kwctl run` on the registry");
-    }
+#[test]
+#[ignore = "needs kwctl: make test runs it if that is on PATH"]
+fn kwctl_runs_what_is_pushed() {
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+    let at = |name: &str| folder.path().join(name);
+    let (_registry, publisher) = push(folder.path(), port);
     std::fs::write(
         at("sources.yml"),
         json!({ "insecure_sources": [format!("127.0.0.1:{port}")] }).to_string(),

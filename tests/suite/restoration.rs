@@ -115,9 +115,10 @@ impl Subject {
 
     /// Floors are written in Gi, and come back in Mi, as if the API server had respelled them.
     fn stored(self, mut object: Value) -> Value {
-        for (pointer, level) in
-            self.pointers().into_iter().zip(self.levels(&object)).filter(|_| self == Self::Memory)
-        {
+        if self != Self::Memory {
+            return object;
+        }
+        for (pointer, level) in self.pointers().into_iter().zip(self.levels(&object)) {
             object
                 .pointer_mut(pointer)
                 .into_iter()
@@ -168,7 +169,7 @@ proptest! {
                 Event::Edit(low) => {
                     let [pointer, _] = subject.pointers();
                     let is_valid = subject.levels(&stored)[1].is_none_or(|high| low <= Some(high));
-                    if let Some(value) = sent.pointer_mut(pointer).filter(|_| is_valid) {
+                    if is_valid && let Some(value) = sent.pointer_mut(pointer) {
                         *value = subject.manifest(low, 0).pointer(pointer).unwrap().clone();
                         owners = [low, owners[1].map(|high| high.max(low.unwrap()))];
                     }

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
-use wherewhen_shared::input::Reading;
 use wherewhen_shared::json::Document;
+use wherewhen_shared::reading::Reading;
 use wherewhen_shared::schedule::instant::{format_date, parse_now};
 use wherewhen_shared::schedule::{DAY, Schedule, Zone, Zones, date_of};
 use wherewhen_tests::{seeded, yaml};
@@ -167,10 +167,13 @@ proptest! {
         for minute in probes.into_iter().map(|offset| (REACH + offset) as usize) {
             // A rare start with a rarer end may have opened before the scan began.
             let is_known = fires[..minute].contains(&true);
-            for state in [0, 59].map(|second| schedule.state(instant(minute) + second)).into_iter().filter(|_| is_known) {
+            if !is_known {
+                continue;
+            }
+            for state in [0, 59].map(|second| schedule.state(instant(minute) + second)) {
                 prop_assert_eq!(state.window.is_some(), is_action || open[minute], "{} at minute {}", settings, minute);
                 prop_assert_eq!(in_sight(state.next_change), (minute + 1..trusted.end).find(is_edge).map(instant), "{} at minute {}", settings, minute);
-                if let Some(window) = state.window.filter(|_| fires[..trusted.start].contains(&true)) {
+                if let Some(window) = state.window && fires[..trusted.start].contains(&true) {
                     prop_assert_eq!(in_sight(window.start), (trusted.start..=minute).rfind(is_edge).map(instant), "{} at minute {}", settings, minute);
                 }
             }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# demo.sh WHEREWHEN: runs examples through the modules in dist/.
+# demo.sh WHEREWHEN: runs examples through the policies that it links.
 set -euo pipefail
 wherewhen=$1
 
@@ -8,7 +8,7 @@ show() {
   local -i expected=$1 status=0
   local title=$2 example=examples/$3
   shift 3
-  local -a command=(preview --modules dist -p "$example/policy.yaml" -f "$example/manifests.yaml" "$@")
+  local -a command=(preview -p "$example/policy.yaml" -f "$example/manifests.yaml" "$@")
   [[ -f $example/cluster.yaml ]] && command+=(--cluster "$example/cluster.yaml")
   printf '\n=== %s\n$ wherewhen %s\n\n' "$title" "${command[*]}"
   "$wherewhen" "${command[@]}" || status=$?
@@ -23,7 +23,7 @@ show 0 "An HPA before its window" weekday-peaks --at 2027-03-24T08:00:00+01:00
 show 0 "The same HPA during its window" weekday-peaks --at 2027-03-24T10:00:00+01:00
 
 printf '\n=== That floored HPA after its window\n\n'
-peaks=(preview --modules dist -p examples/weekday-peaks/policy.yaml)
+peaks=(preview -p examples/weekday-peaks/policy.yaml)
 "$wherewhen" "${peaks[@]}" -f examples/weekday-peaks/manifests.yaml --at 2027-03-24T10:00:00+01:00 -o yaml |
   "$wherewhen" "${peaks[@]}" -f - --at 2027-03-24T18:00:00+01:00
 

@@ -5,51 +5,70 @@ annotations:
       kind: Namespace
   kubewarden/mutation: "true"
   kubewarden/questions-ui: |
-    # Rancher's form for the common settings. Its YAML editor takes the rest.
+    # Written by `make generate`, from the policies' contracts.
     questions:
-    - variable: rules
-      label: Rules
-      type: sequence[
-      description: A pod runs only on nodes that satisfy every rule in scope.
+    - default: []
+      description: A pod runs only on nodes that satisfy every rule in scope. selector is on the pod or pod template.
       group: Settings
       hide_input: true
-      default: []
+      label: rules
       sequence_questions:
-      - variable: name
-        label: Name
-        type: string
+      - description: Unique in its list.
+        label: name
         required: true
-      - variable: namespaces
-        label: Namespaces
+        type: string
+        variable: name
+      - description: The namespaces that it applies in; all, if left out.
+        label: namespaces
         type: array[
-        description: Leave out for every namespace.
-      - variable: selector.matchLabels
-        label: Object labels
+        variable: namespaces
+      - description: Joins the pod's. The same key with another value is a contradiction.
+        label: nodeSelector
         type: map[
-      - variable: nodeSelector
-        label: Node labels
-        type: map[
-    - variable: mode
-      label: Mode
-      type: enum
-      description: In verify mode, a request that would be changed is rejected.
+        variable: nodeSelector
+      type: sequence[
+      variable: rules
+    - description: Where Velero runs.
       group: Settings
+      label: velero.namespace
+      type: string
+      variable: velero.namespace
+    - description: The labels that a node must have.
+      group: Settings
+      label: velero.velero.podConfig.nodeSelector
+      type: map[
+      variable: velero.velero.podConfig.nodeSelector
+    - description: The labels that a node must have.
+      group: Settings
+      label: velero.nodeAgent.podConfig.nodeSelector
+      type: map[
+      variable: velero.nodeAgent.podConfig.nodeSelector
+    - description: How many data movers a node runs at once.
+      group: Settings
+      label: velero.nodeAgent.loadConcurrency.globalConfig
+      type: int
+      variable: velero.nodeAgent.loadConcurrency.globalConfig
+    - default: mutate
+      description: verify rejects what mutate would change.
+      group: Settings
+      label: mode
       options:
       - mutate
       - verify
-      default: mutate
-    - variable: onError
-      label: When a cluster read fails
       type: enum
-      description: admit passes the object unchanged, with a warning.
+      variable: mode
+    - default: reject
+      description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings
+      label: onError
       options:
       - reject
       - admit
-      default: reject
+      type: enum
+      variable: onError
   kubewarden/resources: >-
-    Pod, DaemonSet, Deployment, StatefulSet, ReplicaSet, ReplicationController,
-    Job, CronJob, ConfigMap, DataProtectionApplication
+    ConfigMap, CronJob, DaemonSet, DataProtectionApplication, Deployment, Job, Pod,
+    ReplicaSet, ReplicationController, StatefulSet
   kubewarden/rules: |
     - apiGroups:
       - ""
@@ -67,8 +86,8 @@ annotations:
       - CREATE
       - UPDATE
       resources:
-      - replicationcontrollers
       - configmaps
+      - replicationcontrollers
     - apiGroups:
       - apps
       apiVersions:

@@ -1,103 +1,77 @@
 # Written by `make generate` from policies/scheduled-scaler.
 annotations:
   kubewarden/contextAwareResources: |
-    - apiVersion: v1
-      kind: Namespace
-    - apiVersion: wherewhen.policy/v1alpha1
-      kind: ScheduledScaling
     - apiVersion: autoscaling.mercari.com/v1alpha1
       kind: ScheduledScaling
     - apiVersion: autoscaling.mercari.com/v1beta3
       kind: Tortoise
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: wherewhen.policy/v1alpha1
+      kind: ScheduledScaling
   kubewarden/mutation: "true"
   kubewarden/questions-ui: |
-    # Rancher's form for the common settings. Its YAML editor takes the rest.
+    # Written by `make generate`, from the policies' contracts.
     questions:
-    - variable: rules
-      label: Rules
-      type: sequence[
-      description: Floors that hold while a window is open.
+    - description: Of the rule objects.
       group: Settings
-      hide_input: true
-      default: []
-      sequence_questions:
-      - variable: name
-        label: Name
-        type: string
-        required: true
-      - variable: namespaces
-        label: Namespaces
-        type: array[
-        description: Leave out for every namespace.
-      - variable: schedule.type
-        label: Schedule type
-        type: enum
-        options:
-        - cron
-        - time
-        default: cron
-      - variable: schedule.cronExpression
-        label: Opens at (cron)
-        type: string
-      - variable: schedule.duration
-        label: Stays open for (cron)
-        type: string
-      - variable: schedule.startAt
-        label: Start (time)
-        type: string
-      - variable: schedule.finishAt
-        label: End (time)
-        type: string
-      - variable: targetRefs.kind
-        label: Kind
-        type: enum
-        options:
-        - HorizontalPodAutoscaler
-        - ScaledObject
-        - Deployment
-        - StatefulSet
-        - Tortoise
-        default: HorizontalPodAutoscaler
-      - variable: targetRefs.name
-        label: Object name
-        type: string
-        required: true
-      - variable: strategy.static.minimumMinReplicas
-        label: Least replicas
-        type: int
-        required: true
-    - variable: maximum.replicas
-      label: Most replicas that a rule may ask for
-      type: int
-      group: Settings
-    - variable: defaultTimeZone
-      label: Default time zone
+      label: rulesFrom.apiVersion
       type: string
-      description: An IANA name, such as Europe/Berlin.
+      variable: rulesFrom.apiVersion
+    - description: Of the rule objects.
       group: Settings
-      default: Asia/Tokyo
-    - variable: onError
-      label: When a cluster read fails
-      type: enum
-      description: admit passes the object unchanged, with a warning.
+      label: rulesFrom.kind
+      type: string
+      variable: rulesFrom.kind
+    - description: Reads only the rule objects in this namespace.
       group: Settings
+      label: rulesFrom.namespace
+      type: string
+      variable: rulesFrom.namespace
+    - description: Reads only the rule objects with this name.
+      group: Settings
+      label: rulesFrom.name
+      type: string
+      variable: rulesFrom.name
+    - description: A number of pods.
+      group: Settings
+      label: maximum.replicas
+      type: int
+      variable: maximum.replicas
+    - description: A quantity, such as 500m.
+      group: Settings
+      label: maximum.cpu
+      type: string
+      variable: maximum.cpu
+    - description: A quantity, such as 1.5Gi.
+      group: Settings
+      label: maximum.memory
+      type: string
+      variable: maximum.memory
+    - default: Asia/Tokyo
+      description: The IANA zone of schedules that name none.
+      group: Settings
+      label: defaultTimeZone
+      type: string
+      variable: defaultTimeZone
+    - description: An RFC 3339 time in place of the clock, for tests.
+      group: Settings
+      label: evaluateAt
+      type: string
+      variable: evaluateAt
+    - default: admit
+      description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
+      group: Settings
+      label: onError
       options:
-      - admit
       - reject
-      default: admit
+      - admit
+      type: enum
+      variable: onError
   kubewarden/resources: >-
-    HorizontalPodAutoscaler, ScaledObject, Deployment, StatefulSet, Tortoise,
-    ScheduledScaling
+    Deployment, HorizontalPodAutoscaler, ScaledObject, ScheduledScaling,
+    StatefulSet, Tortoise
   kubewarden/rules: |
-    - apiGroups:
-      - autoscaling
-      apiVersions:
-      - v2
-      operations:
-      - CREATE
-      - UPDATE
-      resources:
-      - horizontalpodautoscalers
     - apiGroups:
       - apps
       apiVersions:
@@ -109,14 +83,14 @@ annotations:
       - deployments
       - statefulsets
     - apiGroups:
-      - keda.sh
+      - autoscaling
       apiVersions:
-      - v1alpha1
+      - v2
       operations:
       - CREATE
       - UPDATE
       resources:
-      - scaledobjects
+      - horizontalpodautoscalers
     - apiGroups:
       - autoscaling.mercari.com
       apiVersions:
@@ -126,6 +100,15 @@ annotations:
       - UPDATE
       resources:
       - tortoises
+    - apiGroups:
+      - keda.sh
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - scaledobjects
     - apiGroups:
       - wherewhen.policy
       apiVersions:

@@ -1,118 +1,235 @@
 # Written by `make generate` from policies/target-selector.
 annotations:
   kubewarden/contextAwareResources: |
-    - apiVersion: v1
-      kind: Namespace
     - apiVersion: argoproj.io/v1alpha1
       kind: Application
-    - apiVersion: wherewhen.policy/v1alpha1
-      kind: TargetScheduling
-    - apiVersion: landscaper-service.gardener.cloud/v1alpha1
-      kind: TargetScheduling
-    - apiVersion: landscaper-service.gardener.cloud/v1alpha1
-      kind: ServiceTargetConfig
-    - apiVersion: cluster.open-cluster-management.io/v1
-      kind: ManagedCluster
     - apiVersion: cluster.karmada.io/v1alpha1
       kind: Cluster
+    - apiVersion: cluster.open-cluster-management.io/v1
+      kind: ManagedCluster
     - apiVersion: cluster.x-k8s.io/v1beta2
       kind: Cluster
+    - apiVersion: landscaper-service.gardener.cloud/v1alpha1
+      kind: ServiceTargetConfig
+    - apiVersion: landscaper-service.gardener.cloud/v1alpha1
+      kind: TargetScheduling
     - apiVersion: multicluster.x-k8s.io/v1alpha1
       kind: ClusterProfile
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: wherewhen.policy/v1alpha1
+      kind: TargetScheduling
   kubewarden/mutation: "true"
   kubewarden/questions-ui: |
-    # Rancher's form for the common settings. Its YAML editor takes the rest.
+    # Written by `make generate`, from the policies' contracts.
     questions:
-    - variable: targets
-      label: Targets
-      type: sequence[
-      description: Give targets here, a preset below, or both.
+    - default: []
+      description: Targets that are written out here.
       group: Settings
       hide_input: true
-      default: []
+      label: targets
       sequence_questions:
-      - variable: name
-        label: Name
-        type: string
+      - description: With its namespace it makes the id, namespace/name or name.
+        label: name
         required: true
-      - variable: provider
-        label: Provider
         type: string
-      - variable: labels
-        label: Labels
+        variable: name
+      - description: Tells targets of one name apart.
+        label: namespace
+        type: string
+        variable: namespace
+      - description: As intents name it. The default is the namespace.
+        label: provider
+        type: string
+        variable: provider
+      - description: For intents and constraints.
+        label: labels
         type: map[
-      - variable: priority
-        label: Priority
+        variable: labels
+      - default: 1
+        description: Its weight among the candidates.
+        label: priority
         type: int
-        default: 1
-      - variable: capacity
-        label: Capacity
+        variable: priority
+      - default: 0
+        description: How many objects it has already.
+        label: load
         type: int
-      - variable: restricted
-        label: Restricted
+        variable: load
+      - description: The load at which it is full.
+        label: capacity
+        type: int
+        variable: capacity
+      - default: false
+        description: Only a rule or constraint opens it.
+        label: restricted
         type: boolean
-        default: false
-    - variable: targetsFrom.preset
-      label: Inventory in the cluster
-      type: enum
+        variable: restricted
+      - default: true
+        description: An invisible target does not exist.
+        label: visible
+        type: boolean
+        variable: visible
+      - default: true
+        description: One that is not ready is not chosen.
+        label: ready
+        type: boolean
+        variable: ready
+      type: sequence[
+      variable: targets
+    - description: A known kind of inventory.
       group: Settings
+      label: targetsFrom.preset
       options:
       - landscaper
       - ocm
       - karmada
       - cluster-api
       - cluster-profile
-    - variable: targetsFrom.namespace
-      label: Namespace of that inventory
-      type: string
-      description: Needed by landscaper, cluster-api and cluster-profile; * for all.
-      group: Settings
-    - variable: strategy
-      label: Strategy
       type: enum
+      variable: targetsFrom.preset
+    - description: Where to look, or * for everywhere. A preset whose objects are in a namespace requires it.
+      group: Settings
+      label: targetsFrom.namespace
+      type: string
+      variable: targetsFrom.namespace
+    - group: Settings
+      label: targetsFrom.selector.matchLabels
+      type: map[
+      variable: targetsFrom.selector.matchLabels
+    - description: With kind, in place of a preset.
+      group: Settings
+      label: targetsFrom.apiVersion
+      type: string
+      variable: targetsFrom.apiVersion
+    - description: With apiVersion, in place of a preset.
+      group: Settings
+      label: targetsFrom.kind
+      type: string
+      variable: targetsFrom.kind
+    - description: The type of the condition that says that such an object is ready.
+      group: Settings
+      label: targetsFrom.readyCondition
+      type: string
+      variable: targetsFrom.readyCondition
+    - description: Of the rule objects.
+      group: Settings
+      label: rulesFrom.apiVersion
+      type: string
+      variable: rulesFrom.apiVersion
+    - description: Of the rule objects.
+      group: Settings
+      label: rulesFrom.kind
+      type: string
+      variable: rulesFrom.kind
+    - description: Reads only the rule objects in this namespace.
+      group: Settings
+      label: rulesFrom.namespace
+      type: string
+      variable: rulesFrom.namespace
+    - description: Reads only the rule objects with this name.
+      group: Settings
+      label: rulesFrom.name
+      type: string
+      variable: rulesFrom.name
+    - description: A label of the object.
+      group: Settings
+      label: tenantFrom.label
+      type: string
+      variable: tenantFrom.label
+    - description: An annotation of the object.
+      group: Settings
+      label: tenantFrom.annotation
+      type: string
+      variable: tenantFrom.annotation
+    - description: A dotted path, such as spec.destination.name.
+      group: Settings
+      label: tenantFrom.field
+      type: string
+      variable: tenantFrom.field
+    - description: A label of the object's Namespace.
+      group: Settings
+      label: tenantFrom.namespaceLabel
+      type: string
+      variable: tenantFrom.namespaceLabel
+    - default: balanced
       description: balanced follows load; hashed needs none, and suits bursts.
       group: Settings
+      label: strategy
       options:
       - balanced
       - hashed
-      default: balanced
-    - variable: whenRulesHaveNoTarget
-      label: When no target of a rule exists
       type: enum
+      variable: strategy
+    - default: []
+      description: Objects whose annotation names a target add to its inline load, and replace any load that a preset reads.
       group: Settings
+      hide_input: true
+      label: loadFrom
+      sequence_questions:
+      - label: apiVersion
+        required: true
+        type: string
+        variable: apiVersion
+      - label: kind
+        required: true
+        type: string
+        variable: kind
+      - description: Counts only the objects in this namespace.
+        label: namespace
+        type: string
+        variable: namespace
+      type: sequence[
+      variable: loadFrom
+    - default: fallback
+      description: What happens when no target of the rules that match exists.
+      group: Settings
+      label: whenRulesHaveNoTarget
       options:
       - fallback
       - reject
-      default: fallback
-    - variable: allowReassignment
-      label: Allow reassignment
-      type: boolean
-      group: Settings
-      default: false
-    - variable: writeTo.name
-      label: Field that gets the target
-      type: string
-      description: Such as spec.destination.name.
-      group: Settings
-    - variable: mode
-      label: Mode
       type: enum
-      description: In verify mode, a request that would be changed is rejected.
+      variable: whenRulesHaveNoTarget
+    - default: false
+      description: Lets an update name another target.
       group: Settings
+      label: allowReassignment
+      type: boolean
+      variable: allowReassignment
+    - description: The field that gets the target's name, such as spec.destination.name.
+      group: Settings
+      label: writeTo.name
+      type: string
+      variable: writeTo.name
+    - description: The field that gets the target's namespace.
+      group: Settings
+      label: writeTo.namespace
+      type: string
+      variable: writeTo.namespace
+    - description: A value of those fields that names no target.
+      group: Settings
+      label: writeTo.placeholder
+      type: string
+      variable: writeTo.placeholder
+    - default: mutate
+      description: verify rejects what mutate would change.
+      group: Settings
+      label: mode
       options:
       - mutate
       - verify
-      default: mutate
-    - variable: onError
-      label: When a cluster read fails
       type: enum
-      description: admit passes the object unchanged, with a warning.
+      variable: mode
+    - default: reject
+      description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings
+      label: onError
       options:
       - reject
       - admit
-      default: reject
-  kubewarden/resources: Namespace, Application, LandscaperDeployment, TargetScheduling
+      type: enum
+      variable: onError
+  kubewarden/resources: Application, LandscaperDeployment, Namespace, TargetScheduling
   kubewarden/rules: |
     - apiGroups:
       - ""

@@ -1,79 +1,62 @@
 # Written by `make generate` from policies/time-window-annotator.
 annotations:
   kubewarden/contextAwareResources: |
+    - apiVersion: scheduler.k8s.io/v1
+      kind: AnnotationScheduleRule
     - apiVersion: v1
       kind: Namespace
     - apiVersion: wherewhen.policy/v1alpha1
       kind: AnnotationScheduleRule
-    - apiVersion: scheduler.k8s.io/v1
-      kind: AnnotationScheduleRule
   kubewarden/mutation: "true"
   kubewarden/questions-ui: |
-    # Rancher's form for the common settings. Its YAML editor takes the rest.
+    # Written by `make generate`, from the policies' contracts.
     questions:
-    - variable: rules
-      label: Rules
-      type: sequence[
-      description: Annotations that hold while a window is open.
+    - description: Of the rule objects.
       group: Settings
-      hide_input: true
-      default: []
-      sequence_questions:
-      - variable: name
-        label: Name
-        type: string
-        required: true
-      - variable: namespaces
-        label: Namespaces
-        type: array[
-        description: Leave out for every namespace.
-      - variable: selector.matchLabels
-        label: Object labels
-        type: map[
-      - variable: schedule.type
-        label: Schedule type
-        type: enum
-        options:
-        - cron
-        - time
-        default: cron
-      - variable: schedule.cronExpression
-        label: Opens at (cron)
-        type: string
-      - variable: schedule.duration
-        label: Stays open for (cron)
-        type: string
-      - variable: schedule.startAt
-        label: Start (time)
-        type: string
-      - variable: schedule.finishAt
-        label: End (time)
-        type: string
-      - variable: annotations
-        label: Annotations
-        type: map[
-        required: true
-    - variable: allowedPrefixes
-      label: Allowed key prefixes
-      type: array[
-      description: Every key must start with one of these.
-      group: Settings
-    - variable: defaultTimeZone
-      label: Default time zone
+      label: rulesFrom.apiVersion
       type: string
-      description: An IANA name, such as Europe/Berlin.
+      variable: rulesFrom.apiVersion
+    - description: Of the rule objects.
       group: Settings
-      default: UTC
-    - variable: onError
-      label: When a cluster read fails
-      type: enum
-      description: admit passes the object unchanged, with a warning.
+      label: rulesFrom.kind
+      type: string
+      variable: rulesFrom.kind
+    - description: Reads only the rule objects in this namespace.
       group: Settings
+      label: rulesFrom.namespace
+      type: string
+      variable: rulesFrom.namespace
+    - description: Reads only the rule objects with this name.
+      group: Settings
+      label: rulesFrom.name
+      type: string
+      variable: rulesFrom.name
+    - description: Every key must start with one. Required with rulesFrom.
+      group: Settings
+      label: allowedPrefixes
+      type: array[
+      variable: allowedPrefixes
+    - default: UTC
+      description: The IANA zone of schedules that name none.
+      group: Settings
+      label: defaultTimeZone
+      type: string
+      variable: defaultTimeZone
+    - description: An RFC 3339 time in place of the clock, for tests.
+      group: Settings
+      label: evaluateAt
+      type: string
+      variable: evaluateAt
+    - default: admit
+      description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
+      group: Settings
+      label: onError
       options:
-      - admit
       - reject
-      default: admit
-  kubewarden/resources: Pod, Deployment, StatefulSet, DaemonSet, AnnotationScheduleRule
+      - admit
+      type: enum
+      variable: onError
+  kubewarden/resources: AnnotationScheduleRule, DaemonSet, Deployment, Pod, StatefulSet
   kubewarden/rules: |
     - apiGroups:
       - ""

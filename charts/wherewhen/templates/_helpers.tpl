@@ -21,23 +21,24 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- concat .Values.excludedNamespaces (.Values.excludeReleaseNamespace | ternary (list .Release.Namespace) list) | uniq | default list | toJson -}}
 {{- end -}}
 
-{{/* (list $ SOURCE), for a source with apiVersion and kind: its resource, as `deployments.apps` or `pods`. */}}
+{{/* (list $ CATALOG SOURCE), for a source with apiVersion and kind: its resource, as `deployments.apps` or `pods`. */}}
 {{- define "wherewhen.resourceOfKind" -}}
 {{- $ := first . -}}
 {{- $source := last . -}}
-{{- $plural := get $.Values.plurals $source.kind | default (get ($.Files.Get "files/plurals.yaml" | fromYaml) $source.kind) -}}
+{{- $plural := get $.Values.plurals $source.kind | default (get (index . 1).plurals $source.kind) -}}
 {{- if not $plural -}}
 {{- fail (printf "the settings name the kind %s, and its plural is needed for RBAC; set plurals.%s" $source.kind $source.kind) -}}
 {{- end -}}
 {{- $plural }}{{ if contains "/" $source.apiVersion }}.{{ splitList "/" $source.apiVersion | first }}{{ end -}}
 {{- end -}}
 
-{{/* (list $ POLICY NAME): the resource with its group, taken from the policy's `resources` or else known. */}}
+{{/* (list $ CATALOG MODULE NAME): the resource with its group, taken from the policy's `resources` or else known. */}}
 {{- define "wherewhen.qualified" -}}
 {{- $ := first . -}}
+{{- $module := index . 2 -}}
 {{- $name := last . -}}
-{{- $groups := $.Files.Get "files/groups.yaml" | fromYaml -}}
-{{- range (get $.Values.policies (index . 1)).resources -}}
+{{- $groups := deepCopy (index . 1).groups -}}
+{{- range (get $.Values.policies $module).resources -}}
 {{- if contains "." . }}{{ $_ := set $groups (splitn "." 2 .)._0 (splitn "." 2 .)._1 }}{{ end -}}
 {{- end -}}
 {{- if contains "." $name -}}
@@ -45,7 +46,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- else if hasKey $groups $name -}}
 {{- print $name "." (get $groups $name) | trimSuffix "." -}}
 {{- else -}}
-{{- fail (printf "the API group of %q is not known; list it in policies.%s.resources as \"%s.GROUP\" (\"%s.\" for the core group)" $name (index . 1) $name $name) -}}
+{{- fail (printf "the API group of %q is not known; list it in policies.%s.resources as \"%s.GROUP\" (\"%s.\" for the core group)" $name $module $name $name) -}}
 {{- end -}}
 {{- end -}}
 
@@ -54,4 +55,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- $parts := splitn "." 2 . -}}
 apiGroups: [{{ $parts._1 | default "" | quote }}]
 resources: [{{ $parts._0 | quote }}]
+{{- end -}}
+
+{{/* A name as text. Helm would print the unquoted number 20261225 as 2.0261225e+07. */}}
+{{- define "wherewhen.text" -}}
+{{- if kindIs "string" . }}{{ . }}{{ else if not (kindIs "invalid" .) }}{{ toJson . }}{{ end -}}
 {{- end -}}

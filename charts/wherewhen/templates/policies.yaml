@@ -1,5 +1,6 @@
 {{- $excluded := include "wherewhen.excludedNamespaces" . | fromJsonArray }}
-{{- range (include "wherewhen.plan" . | fromJson).policies }}
+{{- $plan := include "wherewhen.plan" . | fromJson }}
+{{- range $policy := $plan.policies }}
 {{- $module := .module }}
 {{- $values := get $.Values.policies $module }}
 ---
@@ -41,8 +42,8 @@ spec:
     {{- range .resources }}
     - {{ include "wherewhen.groupAndResource" . | indent 6 | trim }}
       {{- /* The API server converts the other versions to these. */}}
-      apiVersions: [{{ get (dict "horizontalpodautoscalers.autoscaling" "v2" "tortoises.autoscaling.mercari.com" "v1beta3") . | default "*" | quote }}]
-      operations: [CREATE{{ if not (and (eq $module "affinity-merger") (eq . "pods")) }}, UPDATE{{ end }}]
+      apiVersions: [{{ get $plan.versions . | default "*" | quote }}]
+      operations: [CREATE{{ if not (has . $policy.onCreateOnly) }}, UPDATE{{ end }}]
     {{- end }}
   {{- $grants := list }}
   {{- range .reads }}

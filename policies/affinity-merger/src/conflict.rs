@@ -1,8 +1,8 @@
 //! Saying why no node can run a pod.
 
 use wherewhen_shared::Stop;
-use wherewhen_shared::message::{quote, some_of};
-use wherewhen_shared::selector::Requirement;
+use wherewhen_shared::kubernetes::selector::Requirement;
+use wherewhen_shared::text::message::{quote, some_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin<'a> {

@@ -5,42 +5,70 @@ mod alternatives;
 mod conflict;
 mod merge;
 mod node_set;
+mod placing;
 mod pod_spec;
+mod reason;
+mod resources;
 mod rule;
+mod settings;
 mod term;
+mod toleration;
 mod velero;
 mod workload;
 
-use wherewhen_shared::baseline::Draft;
-use wherewhen_shared::cluster::Kind;
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::{quote, some_of};
+use wherewhen_shared::contract::{Contract, Family, Listing, Resource, Sent};
+use wherewhen_shared::kubernetes::cluster::Kind;
+use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Rules;
-use wherewhen_shared::selector::Labels;
-use wherewhen_shared::{Context, Decision, Policy, Stop, export_policy, keys};
+use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
 use rule::Rule;
+pub use settings::Settings;
 use velero::Velero;
-use workload::{Treatment, Workload};
+use workload::Workload;
 
 pub struct AffinityMerger;
 
 export_policy!(AffinityMerger);
 
-pub struct Settings<'a> {
-    rules: Rules<'a>,
-    velero: Velero<'a>,
+const APPLICATION: Resource =
+    Resource::new("oadp.openshift.io/v1alpha1", "DataProtectionApplication", "dataprotectionapplications");
+
+impl Described for AffinityMerger {
+    fn contract() -> Contract {
+        Contract {
+            order: 30,
+            settings: Self::settings_of(&[settings::FIELDS]),
+            needs_one_of: &[],
+            sent: Sent::Fixed {
+                resources: workload::KINDS.iter().map(|kind| kind.resource).chain([APPLICATION]).collect(),
+                on_create_only: vec![Resource::POD],
+                with_records: vec![Resource::DAEMON_SET],
+            },
+            family: Some(Family::Affinity),
+            rule_objects: None,
+            fails_open: false,
+            is_audited: true,
+            listing: Listing {
+                title: "Affinity Merger",
+                about: "Narrows pods to allowed nodes, and refuses those that no node could run",
+                keywords: "scheduling, affinity, node pools, velero, oadp",
+                severity: "medium",
+                often_reads: Vec::new(),
+            },
+        }
+    }
 }
 
 impl Policy for AffinityMerger {
     type Settings<'a> = Settings<'a>;
 
     const NAME: &'static str = "affinity-merger";
-    const KEYS: &'static [&'static [&'static str]] = &[&["rules", "velero"]];
+    const KEYS: &'static [&'static [&'static str]] = &[settings::FIELDS.keys];
     const VERIFIES: bool = true;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
-        Settings { rules: Rules::defer(input.get("rules")), velero: Velero::defer(input.get("velero")) }
+        Settings::read(input)
     }
 
     fn check_rules<'a>(_: &Self::Settings<'a>, input: Input<'a, '_>) {
@@ -49,59 +77,19 @@ impl Policy for AffinityMerger {
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        settings.rules.reads().into_iter().collect()
+        Self::kinds_read(settings.json)
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
         let request = &context.request;
-        if request.is("oadp.openshift.io", "DataProtectionApplication") {
+        if Kind::of(APPLICATION).is_kind_of(request) {
             velero::decide_application(context)
         } else if request.is("", "ConfigMap") {
             settings.velero.decide_config_map(context)
         } else if let Some(workload) = Workload::of(request) {
-            decide_workload(settings, &workload, context)
+            placing::decide(settings, &workload, context)
         } else {
             Ok(Decision::unchanged(context))
         }
     }
-}
-
-fn decide_workload<'a>(
-    settings: &Settings<'a>,
-    workload: &Workload<'a>,
-    context: &Context<'a>,
-) -> Result<Decision<'a>, Stop> {
-    let labels = Labels::of(workload.template);
-    let spec = workload.template.get("spec");
-    let mut rules = settings.rules.matching(context, &labels, |_| Ok(true), Rule::read)?;
-    rules.extend(settings.velero.rules_for(context, &labels, spec)?);
-
-    let mut decision = Decision::unchanged(context);
-    let mut draft = match workload.treatment {
-        Treatment::MergeWithBaseline => {
-            Draft::open(pod_spec::fields(spec)?, keys::AFFINITY_BASELINE, context)
-        }
-        _ if rules.is_empty() => return Ok(decision),
-        _ => Draft::without_record(pod_spec::fields(spec)?),
-    };
-    pod_spec::take_back(&mut draft);
-    pod_spec::apply(&mut draft, &rules)?;
-    if workload.treatment == Treatment::Check {
-        return Ok(decision);
-    }
-
-    let path = [workload.path, &["spec"]].concat();
-    pod_spec::put_back(draft, &path, &mut decision.edits)?;
-    if workload.treatment == Treatment::Merge {
-        for resources in rules.iter().filter_map(|rule| rule.resources.as_ref()) {
-            resources.overwrite(spec, &path, &mut decision.edits)?;
-        }
-    }
-    decision.reasons.push(match rules.as_slice() {
-        [] => "restored the owner's node selection: no rule applies any more".to_owned(),
-        rules => {
-            format!("applied {}", some_of(rules, ", ", |rule| format!("rule {} ({rule})", quote(rule.name))))
-        }
-    });
-    Ok(decision)
 }

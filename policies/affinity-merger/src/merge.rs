@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use wherewhen_shared::message::quote;
-use wherewhen_shared::selector::{Requirement, Selector};
-use wherewhen_shared::{Stop, limits};
+use wherewhen_shared::Stop;
+use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
+use wherewhen_shared::text::limits;
+use wherewhen_shared::text::message::quote;
 
 use crate::conflict::{Demand, Origin, no_node_fits, sides};
 use crate::node_set::{Allowed, NodeSet};
@@ -35,7 +36,7 @@ pub struct Merged<'a> {
     words: usize,
 }
 
-struct Entry<'a> {
+struct Alternative<'a> {
     demands: Vec<(Rc<Demand<'a>>, Allowed<'a>)>,
     nodes: NodeSet<'a>,
 }
@@ -51,7 +52,8 @@ pub fn merge<'a>(pod: Selection<'a>, rules: &[Rule<'a>]) -> Result<Option<Vec<Me
     let mut terms = live_terms(pod.terms, &selector, first.name)?;
     let mut changed = false;
     for rule in &narrowing {
-        let entries: Vec<_> = rule.load_affinity.iter().map(|entry| Entry::new(entry, rule.name)).collect();
+        let entries: Vec<_> =
+            rule.load_affinity.iter().map(|entry| Alternative::new(entry, rule.name)).collect();
         if !terms.iter().all(|term| term.implies_one_of(&entries)) {
             terms = multiply(terms, &entries, &selector, rule.name)?;
             changed = true;
@@ -138,7 +140,7 @@ fn live_terms<'a>(
 
 fn multiply<'a>(
     terms: Vec<Merged<'a>>,
-    entries: &[Entry<'a>],
+    entries: &[Alternative<'a>],
     selector: &[Demand<'a>],
     rule: &str,
 ) -> Result<Vec<Merged<'a>>, Stop> {
@@ -163,7 +165,11 @@ fn multiply<'a>(
     Ok(if product.len() > count_before { distinct(product) } else { product })
 }
 
-fn explain<'a>(terms: &[Merged<'a>], entries: &[Entry<'a>], selector: &[Demand<'a>]) -> BTreeSet<String> {
+fn explain<'a>(
+    terms: &[Merged<'a>],
+    entries: &[Alternative<'a>],
+    selector: &[Demand<'a>],
+) -> BTreeSet<String> {
     let pairs = terms
         .iter()
         .take(EXPLAINED)
@@ -182,7 +188,7 @@ fn distinct(terms: Vec<Merged<'_>>) -> Vec<Merged<'_>> {
     terms.into_iter().zip(is_first).filter_map(|(term, is_first)| is_first.then_some(term)).collect()
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Alternative<'a> {
     fn new(selector: &Selector<'a>, rule: &'a str) -> Self {
         let demand = |requirement| {
             let allowed = Allowed::by(&requirement);
@@ -196,15 +202,15 @@ impl<'a> Entry<'a> {
 }
 
 impl<'a> Merged<'a> {
-    fn implies_one_of(&self, entries: &[Entry<'a>]) -> bool {
+    fn implies_one_of(&self, entries: &[Alternative<'a>]) -> bool {
         entries.iter().any(|entry| self.nodes.is_within(&entry.nodes))
     }
 
-    fn possible<'e>(&self, entries: &'e [Entry<'a>]) -> impl Iterator<Item = &'e Entry<'a>> {
+    fn possible<'e>(&self, entries: &'e [Alternative<'a>]) -> impl Iterator<Item = &'e Alternative<'a>> {
         entries.iter().filter(|entry| self.nodes.conflict_with(&entry.nodes).is_none())
     }
 
-    fn and(mut self, entry: &Entry<'a>) -> Self {
+    fn and(mut self, entry: &Alternative<'a>) -> Self {
         for (demand, allowed) in &entry.demands {
             if !self.nodes.ensures(demand.requirement.key, allowed) {
                 self.nodes.require(demand.requirement.key, allowed);

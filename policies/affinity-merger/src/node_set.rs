@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use wherewhen_shared::selector::{Operator, Requirement, label_number};
+use wherewhen_shared::kubernetes::selector::{Operator, Requirement, label_number};
 
 /// The pseudo-label for `matchFields`. No real label key has a space.
 pub const NODE_NAME: &str = "the node's name";

@@ -124,7 +124,12 @@ fn add_items(
     let place = Place::new(path);
     let owners = draft.get(&place);
     let mut present: BTreeSet<_> = as_list(owners).iter().map(identity).collect();
-    let added: Vec<_> = items.filter(|item| present.insert(identity(item))).collect();
+    let mut added = Vec::new();
+    for item in items {
+        if present.insert(identity(&item)) {
+            added.push(item);
+        }
+    }
     if added.is_empty() {
         return Ok(());
     }
@@ -136,7 +141,7 @@ fn add_items(
         [as_list(owners), &added].concat()
     };
     let entry = Entry {
-        was: owners.filter(|_| as_list(owners).is_empty()).cloned(),
+        was: owners.filter(|list| as_list(Some(list)).is_empty()).cloned(),
         wrote: Some(added.into()),
         after: None,
     };

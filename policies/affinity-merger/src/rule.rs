@@ -3,15 +3,40 @@
 use std::fmt;
 
 use k8s_openapi::api::core::v1::{NodeSelectorTerm, PreferredSchedulingTerm, Toleration};
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::{clip, quote, some_of};
-use wherewhen_shared::names;
-use wherewhen_shared::rules::{SCOPED, read_scope};
-use wherewhen_shared::selector::{Requirement, Selector};
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
+use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::{SCOPED, Scope, read_scope};
+use wherewhen_shared::text::message::{clip, quote, some_of};
 
 use crate::node_set::NodeSet;
-use crate::term;
-use crate::velero::Resources;
+use crate::resources::Resources;
+use crate::{term, toleration};
+
+const FIELDS: Fields = fields! {
+    /// Joins the pod's. The same key with another value is a contradiction.
+    "nodeSelector": Schema::labels(),
+    /// ANDed with the pod's required terms. The operators are `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` and
+    /// `Lt`; a bound is a non-negative integer.
+    "loadAffinity": load_affinity_schema(),
+    /// Added once.
+    "preferred": Schema::object(&[PREFERENCE, ENTRY]).list(),
+    /// Added once.
+    "tolerations": toleration::list_schema(),
+};
+
+pub const ENTRY: Fields = fields! {
+    "nodeSelector": Selector::schema_for_nodes(),
+};
+
+const PREFERENCE: Fields = fields! {
+    "weight": Schema::integer(1..=100).required(),
+};
+
+pub fn load_affinity_schema() -> Schema {
+    Schema::object(&[ENTRY]).list()
+}
 
 #[derive(Clone, Default)]
 pub struct Rule<'a> {
@@ -26,14 +51,18 @@ pub struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
+    pub fn schema() -> Schema {
+        Schema::object(&[Scope::WHERE, FIELDS])
+    }
+
     pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[SCOPED, &["nodeSelector", "loadAffinity", "preferred", "tolerations"]])?;
+        let input = input.object(&[SCOPED, FIELDS.keys])?;
         let rule = Self {
             name: read_scope(input).unwrap_or_default(),
             node_selector: input.get("nodeSelector").labels(),
             load_affinity: read_load_affinity(input.get("loadAffinity")),
             preferred: input.get("preferred").list(read_preference),
-            tolerations: input.get("tolerations").list(read_toleration),
+            tolerations: input.get("tolerations").list(toleration::read),
             resources: None,
         };
         rule.check_satisfiable(input);
@@ -63,7 +92,7 @@ pub fn read_load_affinity<'a>(input: Input<'a, '_>) -> Vec<Selector<'a>> {
 }
 
 pub fn read_entry<'a>(input: Input<'a, '_>) -> Option<Selector<'a>> {
-    read_node_selector(input.object(&[&["nodeSelector"]])?)
+    read_node_selector(input.object(&[ENTRY.keys])?)
 }
 
 /// An empty selector would become an empty term, which matches no node.
@@ -78,40 +107,13 @@ fn read_node_selector<'a>(entry: Input<'a, '_>) -> Option<Selector<'a>> {
 }
 
 fn read_preference(input: Input<'_, '_>) -> Option<PreferredSchedulingTerm> {
-    let input = input.object(&[&["weight", "nodeSelector"]])?;
+    let input = input.object(&[PREFERENCE.keys, ENTRY.keys])?;
     let weight = input.get("weight").required().integer(1..=100);
     let expressions =
         read_node_selector(input)?.requirements().map(|requirement| term::encode(&requirement)).collect();
     Some(PreferredSchedulingTerm {
         weight: weight?,
         preference: NodeSelectorTerm { match_expressions: Some(expressions), match_fields: None },
-    })
-}
-
-pub fn read_toleration(input: Input<'_, '_>) -> Option<Toleration> {
-    let input = input.object(&[&["key", "operator", "value", "effect", "tolerationSeconds"]])?;
-    // The API server drops empty strings, so here they mean "not given".
-    let field = |key| input.get(key).non_empty();
-    let one_of = |key, names: &[&'static str]| {
-        field(key)?.choice(&names.iter().map(|name| (*name, *name)).collect::<Vec<_>>())
-    };
-    let operator = one_of("operator", &["Equal", "Exists"]);
-    let effect = one_of("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]);
-    match (operator == Some("Exists"), field("key"), field("value")) {
-        (true, _, Some(value)) => value.fault("must be left out with the operator Exists"),
-        (false, None, _) => input.get("key").fault("is required, unless the operator is Exists"),
-        _ => {}
-    }
-    let seconds = input.get("tolerationSeconds");
-    if seconds.is_given() && effect != Some("NoExecute") {
-        seconds.fault("needs the effect NoExecute");
-    }
-    Some(Toleration {
-        key: field("key").and_then(|key| key.name(names::label_key)).map(str::to_owned),
-        operator: operator.map(str::to_owned),
-        value: field("value").and_then(|value| value.name(names::label_value)).map(str::to_owned),
-        effect: effect.map(str::to_owned),
-        toleration_seconds: seconds.integer(i64::MIN..=i64::MAX),
     })
 }
 

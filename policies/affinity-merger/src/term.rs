@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 use serde_json::{Value, json};
-use wherewhen_shared::selector::{Operator, Requirement};
+use wherewhen_shared::kubernetes::selector::{Operator, Requirement};
 
 use crate::alternatives::{Form, as_list};
 use crate::node_set::NODE_NAME;

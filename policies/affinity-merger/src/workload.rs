@@ -1,7 +1,8 @@
 //! Which objects hold a pod, and what is done with each.
 
+use wherewhen_shared::contract::Resource;
 use wherewhen_shared::json::Json;
-use wherewhen_shared::request::{Request, annotation};
+use wherewhen_shared::kubernetes::request::{Request, annotation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Treatment {
@@ -11,6 +12,29 @@ pub enum Treatment {
     /// Changing a template would be GitOps drift and a rollout. Its pods are merged when they come.
     Check,
 }
+
+pub struct WorkloadKind {
+    pub resource: Resource,
+    treatment: Treatment,
+    path: &'static [&'static str],
+}
+
+const TEMPLATE: &[&str] = &["spec", "template"];
+
+const fn checked(resource: Resource) -> WorkloadKind {
+    WorkloadKind { resource, treatment: Treatment::Check, path: TEMPLATE }
+}
+
+pub const KINDS: &[WorkloadKind] = &[
+    WorkloadKind { resource: Resource::POD, treatment: Treatment::Merge, path: &[] },
+    WorkloadKind { treatment: Treatment::MergeWithBaseline, ..checked(Resource::DAEMON_SET) },
+    checked(Resource::DEPLOYMENT),
+    checked(Resource::STATEFUL_SET),
+    checked(Resource::REPLICA_SET),
+    checked(Resource::REPLICATION_CONTROLLER),
+    checked(Resource::JOB),
+    WorkloadKind { path: &["spec", "jobTemplate", "spec", "template"], ..checked(Resource::CRON_JOB) },
+];
 
 pub struct Workload<'a> {
     pub treatment: Treatment,
@@ -22,19 +46,15 @@ pub struct Workload<'a> {
 impl<'a> Workload<'a> {
     /// `None` for a request that is left untouched.
     pub fn of(request: &Request<'a>) -> Option<Self> {
-        const TEMPLATE: &[&str] = &["spec", "template"];
-        let (treatment, path): (_, &[&str]) = match (request.group, request.kind) {
-            // A stored pod's node selection is immutable.
-            ("", "Pod") if request.old.is_some() || is_already_placed(request) => return None,
-            ("", "Pod") => (Treatment::Merge, &[]),
-            ("apps", "DaemonSet") => (Treatment::MergeWithBaseline, TEMPLATE),
-            _ if request.is_controlled_replica_set() => return None,
-            ("apps", "Deployment" | "StatefulSet" | "ReplicaSet")
-            | ("batch", "Job")
-            | ("", "ReplicationController") => (Treatment::Check, TEMPLATE),
-            ("batch", "CronJob") => (Treatment::Check, &["spec", "jobTemplate", "spec", "template"]),
-            _ => return None,
-        };
+        let &WorkloadKind { treatment, path, .. } = KINDS
+            .iter()
+            .find(|row| row.resource.kind == request.kind && row.resource.group() == request.group)?;
+        // A stored pod's node selection is immutable.
+        let is_settled_pod =
+            treatment == Treatment::Merge && (request.old.is_some() || is_already_placed(request));
+        if is_settled_pod || request.is_controlled_replica_set() {
+            return None;
+        }
         let template = request.object.at(path);
         let checked_before =
             treatment == Treatment::Check && request.old.is_some_and(|old| old.at(path).same_as(template));

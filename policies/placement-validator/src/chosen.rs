@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
+use wherewhen_shared::admission::locator::Locator;
 use wherewhen_shared::json::Json;
-use wherewhen_shared::locator::Locator;
-use wherewhen_shared::message::some_of;
+use wherewhen_shared::text::message::some_of;
 use wherewhen_shared::{Context, Stop};
 
 use crate::fleet::{ClusterId, Fleet};
@@ -102,7 +102,7 @@ fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String>
             if is_removed {
                 fleet.objection(cluster)
             } else {
-                format!("{} is surplus: no group of the intent holds it", fleet.shown(cluster))
+                format!("{} is surplus: no group of the intent holds it", fleet.names([cluster]))
             }
         }));
     }
@@ -128,7 +128,7 @@ fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String>
         clusters.iter().zip(&options).take(unpaired).filter(|(_, groups)| !groups.is_disjoint(own_groups));
     Some(format!(
         "{} is surplus: each anyOf group takes one cluster, and those that hold it are taken by {}",
-        fleet.shown(*clusters.get(unpaired)?),
+        fleet.names([*clusters.get(unpaired)?]),
         fleet.names(rivals.map(|(cluster, _)| *cluster))
     ))
 }

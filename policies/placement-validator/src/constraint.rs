@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::quote;
-use wherewhen_shared::rules::{SCOPED, read_scope};
-use wherewhen_shared::selector::{Requirement, Selector};
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
+use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::{SCOPED, Scope, read_scope};
 use wherewhen_shared::targets::Target;
+use wherewhen_shared::text::message::quote;
 
 pub struct Constraint<'a> {
     name: &'a str,
@@ -15,8 +17,19 @@ pub struct Constraint<'a> {
 }
 
 impl<'a> Constraint<'a> {
+    const FIELDS: Fields = fields! {
+        /// The labels that a cluster must have.
+        "targetSelector": Selector::schema(),
+        /// Opens restricted clusters.
+        "allowRestricted": Schema::flag().defaults_to(false),
+    };
+
+    pub fn schema() -> Schema {
+        Schema::object(&[Scope::WHERE, Self::FIELDS])
+    }
+
     pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[SCOPED, &["targetSelector", "allowRestricted"]])?;
+        let input = input.object(&[SCOPED, Self::FIELDS.keys])?;
         Some(Self {
             name: read_scope(input).unwrap_or_default(),
             targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use wherewhen_shared::Context;
-use wherewhen_shared::message::{clip, did_you_mean, names, quote};
 use wherewhen_shared::targets::Target;
+use wherewhen_shared::text::message::{clip, did_you_mean, quote, some_of};
 
 use crate::constraint::Constraints;
 
@@ -49,21 +49,18 @@ impl<'a> Fleet<'a> {
         self.clusters.get(cluster)
     }
 
-    pub fn name_parts(&self, cluster: ClusterId) -> [&'a str; 3] {
-        let Some(target) = self.target(cluster) else { return [""; 3] };
-        target.provider.map_or(["", "", target.id.name], |provider| [provider, "/", target.id.name])
+    /// Each as `provider/name`.
+    pub fn full_names(&self, clusters: impl IntoIterator<Item = ClusterId>) -> impl Iterator<Item = String> {
+        clusters
+            .into_iter()
+            .filter_map(|cluster| self.target(cluster))
+            .map(|target| name_parts(target).concat())
     }
 
-    pub fn name(&self, cluster: ClusterId) -> String {
-        self.name_parts(cluster).concat()
-    }
-
-    pub fn shown(&self, cluster: ClusterId) -> String {
-        clip(&self.name(cluster)).into_owned()
-    }
-
+    /// For messages.
     pub fn names(&self, clusters: impl IntoIterator<Item = ClusterId>) -> String {
-        wherewhen_shared::message::some_of(clusters, ", ", |cluster| self.shown(cluster))
+        let targets = clusters.into_iter().filter_map(|cluster| self.target(cluster));
+        some_of(targets, ", ", |target| clip(&name_parts(target).concat()).into_owned())
     }
 
     pub fn find(&self, provider: &str, name: &str) -> Option<ClusterId> {
@@ -87,14 +84,9 @@ impl<'a> Fleet<'a> {
     pub fn explain_unknown(&self, text: &str) -> String {
         let meant = self.meant_by(text);
         if !meant.is_empty() {
-            return format!(
-                "{} could be any of {}; give the provider too",
-                quote(text),
-                names(meant.map(|cluster| self.name(cluster)))
-            );
+            return format!("{} could be any of {}; give the provider too", quote(text), self.names(meant));
         }
-        let nameable =
-            (0..self.len()).filter(|cluster| !self.is_off_limits(*cluster)).map(|cluster| self.name(cluster));
+        let nameable = self.full_names((0..self.len()).filter(|cluster| !self.is_off_limits(*cluster)));
         let hint = match text.contains('/') {
             true => did_you_mean(text, nameable.filter(|name| name.contains('/'))),
             false => did_you_mean(
@@ -155,8 +147,12 @@ impl<'a> Fleet<'a> {
                 .map(|demand| demand.objection())
                 .or_else(|| target.unavailability()),
         });
-        format!("{} {}", self.shown(cluster), against.unwrap_or_default())
+        format!("{} {}", self.names([cluster]), against.unwrap_or_default())
     }
+}
+
+pub fn name_parts<'a>(target: &Target<'a>) -> [&'a str; 3] {
+    target.provider.map_or(["", "", target.id.name], |provider| [provider, "/", target.id.name])
 }
 
 fn is_twin(later: &Target<'_>, first: &Target<'_>, context: &Context<'_>) -> bool {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
-use wherewhen_shared::message::{quote, some_of};
 use wherewhen_shared::targets::Spread;
+use wherewhen_shared::text::message::{quote, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::fleet::{ClusterId, Fleet, LabelQuery};
-use crate::intent::{Entry, Intent, Leaf, Pick, Position};
+use crate::intent::{Clause, Intent, Leaf, Pick, Position};
 
 pub enum Group<'i, 'a> {
     Mandatory { at: Position, cluster: ClusterId },
@@ -63,8 +63,8 @@ impl<'i, 'a> Groups<'i, 'a> {
         let mut problems = Vec::new();
         for entry in &intent.0 {
             problems.extend(match entry {
-                Entry::Each(leaf) => groups.add_mandatory(leaf, context),
-                Entry::AnyOf(at, leaves) => groups.add_any_of(*at, leaves, &eligible, context),
+                Clause::Each(leaf) => groups.add_mandatory(leaf, context),
+                Clause::AnyOf(at, leaves) => groups.add_any_of(*at, leaves, &eligible, context),
             });
         }
         if problems.is_empty() {

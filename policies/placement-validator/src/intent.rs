@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use wherewhen_shared::input::{Input, Reading};
+use wherewhen_shared::admission::locator::Locator;
 use wherewhen_shared::json::{Document, Json};
-use wherewhen_shared::locator::Locator;
-use wherewhen_shared::{Context, Stop, limits};
+use wherewhen_shared::reading::{Input, Reading};
+use wherewhen_shared::text::limits;
+use wherewhen_shared::{Context, Stop};
 
 use crate::yaml;
 
@@ -24,13 +25,13 @@ pub enum Pick<'a> {
     Label { key: &'a str, value: Option<&'a str> },
 }
 
-pub enum Entry<'a> {
+pub enum Clause<'a> {
     Each(Leaf<'a>),
     AnyOf(Position, Vec<Leaf<'a>>),
 }
 
 /// Entries in the order that numbers the groups.
-pub struct Intent<'a>(pub Vec<Entry<'a>>);
+pub struct Intent<'a>(pub Vec<Clause<'a>>);
 
 /// A path such as `allOf[2].anyOf[0]`.
 #[derive(Clone, Copy, Default)]
@@ -85,17 +86,17 @@ impl<'a> Intent<'a> {
         if LISTS.iter().all(|key| input.get(key).json.items().next().is_none()) {
             input.fault("it names no cluster; give allOf or anyOf with at least one leaf");
         }
-        let entry = |(position, entry)| read_entry(entry, Position { all_of: Some(position), any_of: None });
+        let entry = |(position, entry)| read_clause(entry, Position { all_of: Some(position), any_of: None });
         let mut entries: Vec<_> = input.get("allOf").items().enumerate().filter_map(entry).collect();
         let any_of = read_leaves(input.get("anyOf"), Position::default());
-        entries.extend((!any_of.is_empty()).then(|| Entry::AnyOf(Position::default(), any_of)));
+        entries.extend((!any_of.is_empty()).then(|| Clause::AnyOf(Position::default(), any_of)));
         Some(Self(entries))
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = &Leaf<'a>> {
         self.0.iter().flat_map(|entry| match entry {
-            Entry::Each(leaf) => std::slice::from_ref(leaf),
-            Entry::AnyOf(_, leaves) => leaves,
+            Clause::Each(leaf) => std::slice::from_ref(leaf),
+            Clause::AnyOf(_, leaves) => leaves,
         })
     }
 }
@@ -111,8 +112,8 @@ fn is_deeper_than(json: Json<'_>, levels: usize) -> bool {
     inside.any(|value| levels == 0 || is_deeper_than(value, levels - 1))
 }
 
-fn read_entry<'a>(input: Input<'a, '_>, at: Position) -> Option<Entry<'a>> {
-    let Some(any_of) = input.get("anyOf").given() else { return read_leaf(input, at).map(Entry::Each) };
+fn read_clause<'a>(input: Input<'a, '_>, at: Position) -> Option<Clause<'a>> {
+    let Some(any_of) = input.get("anyOf").given() else { return read_leaf(input, at).map(Clause::Each) };
     input.object(&[&["anyOf"], &PROVIDER, &NAME, &LABEL])?;
     if let Some(key) = [PROVIDER, NAME, LABEL].as_flattened().iter().find(|key| input.get(key).is_given()) {
         input.fault(format_args!("has {key} beside anyOf; an entry is either a leaf or an anyOf"));
@@ -120,7 +121,7 @@ fn read_entry<'a>(input: Input<'a, '_>, at: Position) -> Option<Entry<'a>> {
     if any_of.json.is_array() && any_of.json.items().next().is_none() {
         any_of.fault("is empty, so no cluster could satisfy it");
     }
-    Some(Entry::AnyOf(at, read_leaves(any_of, at)))
+    Some(Clause::AnyOf(at, read_leaves(any_of, at)))
 }
 
 fn read_leaves<'a>(list: Input<'a, '_>, at: Position) -> Vec<Leaf<'a>> {

@@ -7,17 +7,19 @@ mod fleet;
 mod groups;
 mod intent;
 mod matching;
+mod reason;
 mod record;
 mod settings;
 mod yaml;
 
-use wherewhen_shared::cluster::Kind;
-use wherewhen_shared::input::Input;
+use wherewhen_shared::contract::{Contract, Listing, Resource, Sent};
 use wherewhen_shared::json::Json;
+use wherewhen_shared::kubernetes::cluster::Kind;
+use wherewhen_shared::kubernetes::selector::Labels;
+use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Rules;
-use wherewhen_shared::selector::Labels;
-use wherewhen_shared::targets::{self, Inventory, Spread};
-use wherewhen_shared::{Context, Decision, Policy, Stop, export_policy};
+use wherewhen_shared::targets::{Inventory, Spread};
+use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
 use chosen::Chosen;
 use constraint::{Constraint, Constraints};
@@ -31,11 +33,35 @@ pub struct PlacementValidator;
 
 export_policy!(PlacementValidator);
 
+impl Described for PlacementValidator {
+    fn contract() -> Contract {
+        Contract {
+            order: 20,
+            settings: Self::settings_of(&[Inventory::FIELDS, settings::FIELDS]),
+            needs_one_of: &[],
+            sent: Sent::Chosen {
+                usual: vec![Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::APPLICATION],
+            },
+            family: None,
+            rule_objects: None,
+            fails_open: false,
+            is_audited: true,
+            listing: Listing {
+                title: "Placement Validator",
+                about: "Checks and resolves allOf and anyOf placement intents against a cluster inventory",
+                keywords: "placement, multi-cluster, data residency, emco",
+                severity: "high",
+                often_reads: Vec::new(),
+            },
+        }
+    }
+}
+
 impl Policy for PlacementValidator {
     type Settings<'a> = Settings<'a>;
 
     const NAME: &'static str = "placement-validator";
-    const KEYS: &'static [&'static [&'static str]] = &[targets::KEYS, settings::KEYS];
+    const KEYS: &'static [&'static [&'static str]] = &[Inventory::FIELDS.keys, settings::FIELDS.keys];
     const GUARDS_TERMINATING: bool = true;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
@@ -48,13 +74,7 @@ impl Policy for PlacementValidator {
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        let kinds = [
-            settings.inventory.reads(),
-            settings.constraints.reads(),
-            settings.intent_from.reads(),
-            settings.chosen_from.reads(),
-        ];
-        kinds.into_iter().flatten().collect()
+        Self::kinds_read(settings.json)
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {

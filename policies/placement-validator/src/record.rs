@@ -5,13 +5,22 @@ use std::fmt::Write;
 use fixedbitset::FixedBitSet;
 use serde_json::Value;
 use wherewhen_shared::json::Json;
-use wherewhen_shared::message::names;
-use wherewhen_shared::request::annotation;
-use wherewhen_shared::{Context, Decision, Stop, keys, limits};
+use wherewhen_shared::kubernetes::request::annotation;
+use wherewhen_shared::text::{keys, limits};
+use wherewhen_shared::{Context, Decision, Stop};
 
-use crate::Settings;
 use crate::chosen::Chosen;
+use crate::fleet::name_parts;
 use crate::groups::Groups;
+use crate::reason::Reason;
+use crate::settings::Settings;
+
+/// What becomes of the list of chosen clusters.
+enum List {
+    Stays,
+    Goes,
+    Becomes(Value),
+}
 
 pub struct Recorder<'r, 'a> {
     settings: &'r Settings<'a>,
@@ -23,50 +32,40 @@ impl<'r, 'a> Recorder<'r, 'a> {
         Self { settings, context }
     }
 
-    /// `chosen` is `None` to leave the list as it is.
-    fn write(
-        &self,
-        groups: Option<&str>,
-        chosen: Option<Option<Value>>,
-        reason: String,
-    ) -> Result<Decision<'a>, Stop> {
+    fn write(&self, groups: Option<&str>, list: List, reason: &Reason<'_>) -> Result<Decision<'a>, Stop> {
         let mut decision = Decision::unchanged(self.context);
         if self.settings.record {
             decision.edits.annotate(keys::GROUPS, groups)?;
-            chosen.map_or(Ok(()), |chosen| self.settings.chosen_from.write(chosen, &mut decision.edits))?;
-            decision.reasons.push(reason);
+            match list {
+                List::Stays => {}
+                List::Goes => self.settings.chosen_from.write(None, &mut decision.edits)?,
+                List::Becomes(list) => self.settings.chosen_from.write(Some(list), &mut decision.edits)?,
+            }
+            decision.because(reason, self.context);
         }
         Ok(decision)
     }
 
     /// The list to put back, if it comes from the old object.
-    fn kept(&self, chosen: Chosen<'a>) -> Result<Option<Option<Value>>, Stop> {
-        (self.settings.record && !chosen.is_empty()).then(|| chosen.json.to_value().map(Some)).transpose()
+    fn kept(&self, chosen: Chosen<'a>) -> Result<List, Stop> {
+        if self.settings.record && !chosen.is_empty() {
+            chosen.json.to_value().map(List::Becomes)
+        } else {
+            Ok(List::Stays)
+        }
     }
 
     pub fn put_back(&self, old: Json<'a>, chosen: Chosen<'a>) -> Result<Decision<'a>, Stop> {
-        self.write(
-            annotation(old, keys::GROUPS),
-            self.kept(chosen)?,
-            "put back the placement records: the intent has not changed".to_owned(),
-        )
+        self.write(annotation(old, keys::GROUPS), self.kept(chosen)?, &Reason::PutBack)
     }
 
     pub fn erase(&self, chosen_too: bool) -> Result<Decision<'a>, Stop> {
-        self.write(
-            None,
-            chosen_too.then_some(None),
-            "removed the placement records: there is no intent".to_owned(),
-        )
+        self.write(None, if chosen_too { List::Goes } else { List::Stays }, &Reason::NoIntent)
     }
 
     pub fn write_groups(&self, groups: &Groups<'_, '_>, chosen: Chosen<'a>) -> Result<Decision<'a>, Stop> {
         let text = self.settings.record.then(|| encode(groups)).transpose()?;
-        self.write(
-            text.as_deref(),
-            self.kept(chosen)?,
-            format!("recorded the intent's {} group(s), which the chosen clusters honour", groups.list.len()),
-        )
+        self.write(text.as_deref(), self.kept(chosen)?, &Reason::Honoured { groups: groups.list.len() })
     }
 
     /// A field that held a list stays a list.
@@ -76,13 +75,13 @@ impl<'r, 'a> Recorder<'r, 'a> {
         picked: &FixedBitSet,
         before: Chosen<'a>,
     ) -> Result<Decision<'a>, Stop> {
-        let mut clusters: Vec<_> = picked.ones().map(|cluster| groups.fleet.name(cluster)).collect();
+        let mut clusters: Vec<_> = groups.fleet.full_names(picked.ones()).collect();
         clusters.sort_unstable();
-        let reason = format!("chose {} for the intent's {} group(s)", names(&clusters), groups.list.len());
+        let reason = Reason::Chose { clusters: &clusters, groups: groups.list.len() };
         let is_list = before.json.is_array()
             || self.context.request.object.at(&self.settings.chosen_from.path()).is_array();
-        let list = if is_list { clusters.into() } else { clusters.join(",").into() };
-        self.write(Some(&encode(groups)?), Some(Some(list)), reason)
+        let list = if is_list { clusters.as_slice().into() } else { clusters.join(",").into() };
+        self.write(Some(&encode(groups)?), List::Becomes(list), &reason)
     }
 }
 
@@ -91,12 +90,13 @@ fn encode(groups: &Groups<'_, '_>) -> Result<String, Stop> {
     let mut text = String::from("[");
     for (group, number) in groups.list.iter().zip(1..) {
         let _ = write!(text, r#"{}{{"group":{number},"clusters":["#, if number == 1 { "" } else { "," });
-        for (position, cluster) in groups.members(group).into_iter().enumerate() {
+        let members = groups.members(group).into_iter().filter_map(|cluster| groups.fleet.target(cluster));
+        for (position, target) in members.enumerate() {
             if position > 0 {
                 text.push(',');
             }
             text.push('"');
-            for part in groups.fleet.name_parts(cluster) {
+            for part in name_parts(target) {
                 // No name has a control character, so these two are all that JSON must escape.
                 if part.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {
                     text.push_str(&part.replace('\\', "\\\\").replace('"', "\\\""));

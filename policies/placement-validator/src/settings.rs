@@ -1,12 +1,30 @@
-use wherewhen_shared::input::Input;
-use wherewhen_shared::keys;
-use wherewhen_shared::locator::Locator;
+use serde_json::json;
+use wherewhen_shared::admission::locator::Locator;
+use wherewhen_shared::contract::{Fields, Schema, Then, When};
+use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Rules;
 use wherewhen_shared::targets::Inventory;
+use wherewhen_shared::text::keys;
 
-pub const KEYS: &[&str] = &["intentFrom", "chosenFrom", "requireIntent", "record", "constraints"];
+use crate::constraint::Constraint;
+
+pub const FIELDS: Fields = fields! {
+    /// Where the intent is: JSON or YAML text, or a structured field, of at most 64 KiB.
+    "intentFrom": Locator::schema().defaults_to(json!({ "annotation": keys::INTENT })),
+    /// Where the chosen clusters are: `aws/a,aws/b`, or a list of such texts.
+    "chosenFrom": Locator::schema().defaults_to(json!({ "annotation": keys::CLUSTERS })),
+    /// Rejects an object that has no intent.
+    "requireIntent": Schema::flag().defaults_to(false),
+    /// Writes the groups, and chooses clusters if none are chosen. The policy must then be mutating.
+    "record": Schema::flag().defaults_to(false).need(When::Unset, Then::OnlyChecks),
+    /// Which clusters the objects in scope may use.
+    "constraints": Rules::schema(Constraint::schema()),
+};
 
 pub struct Settings<'a> {
+    pub(crate) json: Json<'a>,
     pub(crate) inventory: Inventory<'a>,
     pub(crate) intent_from: Locator<'a>,
     pub(crate) chosen_from: Locator<'a>,
@@ -18,6 +36,7 @@ pub struct Settings<'a> {
 impl<'a> Settings<'a> {
     pub(crate) fn read(input: Input<'a, '_>) -> Self {
         let settings = Self {
+            json: input.json,
             inventory: Inventory::read(input),
             intent_from: Locator::read(input.get("intentFrom")).unwrap_or(Locator::Annotation(keys::INTENT)),
             chosen_from: Locator::read(input.get("chosenFrom"))

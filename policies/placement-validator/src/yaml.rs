@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 use serde_json::Value;
-use wherewhen_shared::limits;
-use wherewhen_shared::message::one_line;
+use wherewhen_shared::text::limits;
+use wherewhen_shared::text::message::one_line;
 
 pub fn too_deep() -> String {
     format!("it is nested deeper than the limit of {} levels", limits::SELECTOR_DEPTH)

@@ -1,9 +1,8 @@
 //! A minimum with its maximum, or a request with its limit: floored and restored as a pair.
 
 use serde_json::Value;
-use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::{Draft, Meaning, Place};
-use wherewhen_shared::quantity::Quantity;
+use wherewhen_shared::baseline::{Change, Managed, Meaning, Owners, Place};
+use wherewhen_shared::kubernetes::quantity::Quantity;
 
 /// What a field counts as when it is absent.
 #[derive(Clone, Copy)]
@@ -15,22 +14,25 @@ pub enum Absent {
 }
 
 #[derive(Clone)]
-pub struct Field {
-    pub place: Place,
-    pub meaning: Meaning,
-    pub absent: Absent,
+pub struct Bound {
+    pub field: Managed,
+    absent: Absent,
 }
 
 #[derive(Clone)]
 pub struct Bounds {
     pub title: String,
-    pub low: Field,
-    pub high: Option<Field>,
+    pub low: Bound,
+    pub high: Option<Bound>,
 }
 
-impl Field {
-    fn amount(&self, draft: &Draft) -> Option<Quantity> {
-        match (draft.get(&self.place), self.absent) {
+impl Bound {
+    pub fn new(place: Place, meaning: Meaning, absent: Absent) -> Self {
+        Self { field: Managed { place, meaning }, absent }
+    }
+
+    fn amount(&self, owners: &Owners<'_>) -> Option<Quantity> {
+        match (owners.get(&self.field.place), self.absent) {
             (Some(value), _) => Quantity::from_value(value),
             (None, Absent::Is(default)) => Quantity::parse(default).ok(),
             (None, _) => None,
@@ -38,55 +40,55 @@ impl Field {
     }
 
     fn encode(&self, amount: &Quantity) -> Value {
-        let count = amount.as_str().parse::<i32>().ok().filter(|_| self.meaning == Meaning::Count);
-        count.map_or_else(|| amount.as_str().into(), Value::from)
+        match amount.as_str().parse::<i32>() {
+            Ok(count) if self.field.meaning == Meaning::Count => count.into(),
+            _ => amount.as_str().into(),
+        }
+    }
+
+    fn raised_to(&self, floor: &Quantity) -> Change {
+        Change::Override(self.field.clone(), Some(self.encode(floor)))
     }
 }
 
 impl Bounds {
-    /// Whether anything went back to the owner's value.
-    pub fn take_back(&self, draft: &mut Draft) -> bool {
-        let restored = self
-            .high
-            .iter()
-            .chain([&self.low])
-            .filter(|field| draft.take_back(&field.place, field.meaning))
-            .count()
-            > 0;
+    pub fn fields(&self) -> impl Iterator<Item = &Managed> {
+        self.high.iter().chain([&self.low]).map(|bound| &bound.field)
+    }
+
+    pub fn is_restored(&self, owners: &Owners<'_>) -> bool {
+        self.fields().any(|field| owners.is_restored(&field.place))
+    }
+
+    /// What it takes to hold the floor, if there is one, and to leave the owner a valid pair.
+    pub fn changes(&self, owners: &Owners<'_>, floor: Option<&Quantity>) -> Vec<Change> {
+        let mut most = self.high.as_ref().and_then(|high| high.amount(owners));
+        let least = match (self.low.amount(owners), self.low.absent) {
+            (None, Absent::LikeTheLimit) => most.clone(),
+            (least, _) => least,
+        };
+        let is_under_floor = |amount: &Quantity| floor.is_some_and(|floor| amount < floor);
+        let must_raise_low =
+            least.as_ref().map_or(floor.is_some_and(|floor| !floor.is_zero()), is_under_floor);
+        let is_touched = must_raise_low || most.iter().any(is_under_floor) || self.is_restored(owners);
+
+        let mut changes = Vec::new();
         // The owner may have raised the minimum under a maximum that was ours.
-        if restored {
-            self.put_in_order(draft);
-        }
-        restored
-    }
-
-    /// Raises the owner's maximum to the owner's minimum, so that the values to come back are valid.
-    fn put_in_order(&self, draft: &mut Draft) {
-        if let Some(high) = &self.high
-            && let (Some(least), Some(most)) = (self.low.amount(draft), high.amount(draft))
-            && most < least
-            && draft.get(&self.low.place).is_some()
+        if let (Some(high), Some(least)) = (&self.high, least)
+            && is_touched
+            && most.as_ref().is_some_and(|most| *most < least)
+            && owners.get(&self.low.field.place).is_some()
         {
-            draft.adjust(&high.place, high.encode(&least), high.meaning);
+            changes.push(Change::Correct(high.field.clone(), high.encode(&least)));
+            most = Some(least);
         }
-    }
-
-    fn is_below(&self, draft: &Draft, floor: &Quantity) -> (bool, bool) {
-        let most = self.high.as_ref().and_then(|high| high.amount(draft));
-        let least = self
-            .low
-            .amount(draft)
-            .or(most.clone().filter(|_| matches!(self.low.absent, Absent::LikeTheLimit)));
-        (least.map_or(!floor.is_zero(), |least| least < *floor), most.is_some_and(|most| most < *floor))
-    }
-
-    pub fn hold(&self, draft: &mut Draft, floor: &Quantity) -> Result<(), Stop> {
-        if self.is_below(draft, floor) == (false, false) {
-            return Ok(());
+        let Some(floor) = floor else { return changes };
+        if must_raise_low {
+            changes.push(self.low.raised_to(floor));
         }
-        self.put_in_order(draft);
-        let (low, high) = self.is_below(draft, floor);
-        let mut below = low.then_some(&self.low).into_iter().chain(self.high.iter().filter(|_| high));
-        below.try_for_each(|field| draft.write(&field.place, Some(field.encode(floor)), field.meaning))
+        if most.iter().any(is_under_floor) {
+            changes.extend(self.high.iter().map(|high| high.raised_to(floor)));
+        }
+        changes
     }
 }

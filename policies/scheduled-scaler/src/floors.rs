@@ -2,16 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use wherewhen_shared::input::Input;
-use wherewhen_shared::keys::{self, TimeKeys};
-use wherewhen_shared::names;
-use wherewhen_shared::quantity::Quantity;
-use wherewhen_shared::timed::{Effect, InForce};
+use wherewhen_shared::kubernetes::quantity::Quantity;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::InForce;
+use wherewhen_shared::rules::timed::Effect;
+use wherewhen_shared::text::keys::{self, TimeKeys};
+use wherewhen_shared::text::names;
 
-use crate::scalable::{Container, Scalable};
-use crate::target;
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
 
-pub const RESOURCES: [&str; 2] = ["cpu", "memory"];
+use crate::containers::{Container, RESOURCES};
+use crate::kinds::Containers;
+use crate::refs;
+
+pub const RULE: Fields = fields! {
+    /// A kind with a name or a `selector`, or else a Tortoise.
+    "targetRefs": refs::schema().required(),
+    /// The floors. `static` takes at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}`
+    /// and `containerMinAllocatedResources: [{containerName, resources}]`.
+    "strategy": Schema::object(&[STRATEGY]).required(),
+};
+
+const STRATEGY: Fields = fields! {
+    "static": Schema::object(&[FLOORS]).filled().required(),
+};
+
+const FLOORS: Fields = fields! {
+    /// The least replicas.
+    "minimumMinReplicas": Schema::positive(),
+    /// The least that each container requests.
+    "minAllocatedResources": Schema::object(&[AMOUNTS]),
+    /// The least that named containers request.
+    "containerMinAllocatedResources": Schema::object(&[CONTAINER]).list(),
+};
+
+const CONTAINER: Fields = fields! {
+    "containerName": Schema::text().required(),
+    /// Replaces `minAllocatedResources` for this container, even if it is lower.
+    "resources": Schema::object(&[AMOUNTS]).required(),
+};
+
+pub const AMOUNTS: Fields = fields! {
+    /// A quantity, such as 500m.
+    "cpu": Schema::quantity(),
+    /// A quantity, such as 1.5Gi.
+    "memory": Schema::quantity(),
+};
+
+pub const REPLICAS: Fields = fields! {
+    /// A number of pods.
+    "replicas": Schema::positive(),
+};
 
 /// One for each of [`RESOURCES`].
 type Amounts = [Option<Quantity>; 2];
@@ -67,11 +109,11 @@ impl<'a> Effect<'a> for Floors<'a> {
     type Fence = Maximum;
     const FENCE_KEY: &'static str = "maximum";
     const DEFAULT_ZONE: &'static str = "Asia/Tokyo";
-    const RULE_KEYS: &'static [&'static str] = &["targetRefs", "strategy"];
+    const RULE_KEYS: &'static [&'static str] = RULE.keys;
     const ANNOTATIONS: TimeKeys = keys::SCALING;
 
     fn read_fence(input: Input<'a, '_>) -> Maximum {
-        if input.object(&[&["replicas"], &RESOURCES]).is_some()
+        if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()
             && input.json.members().all(|(_, amount)| amount.is_null())
         {
             input.fault("needs at least one of replicas, cpu and memory");
@@ -83,33 +125,32 @@ impl<'a> Effect<'a> for Floors<'a> {
     }
 
     fn read(rule: Input<'a, '_>, maximum: &Maximum) -> Option<Self> {
-        const KEYS: [&str; 3] =
-            ["minimumMinReplicas", "minAllocatedResources", "containerMinAllocatedResources"];
         if let Some(action) = rule.get("schedule").get("action").given() {
             action.fault("is for time-window-annotator; a floor needs duration or endCronExpression");
         }
-        let kind = target::read(rule);
+        let containers_of_kind = refs::read(rule);
         let input = rule
             .get("strategy")
             .required()
-            .object(&[&["static"]])?
+            .object(&[STRATEGY.keys])?
             .get("static")
             .required()
-            .object(&[&KEYS])?;
-        let [replicas, general, containers] = KEYS.map(|key| input.get(key));
+            .object(&[FLOORS.keys])?;
+        let (replicas, general) = (input.get("minimumMinReplicas"), input.get("minAllocatedResources"));
+        let containers = input.get("containerMinAllocatedResources");
         let lists_containers = containers.is_given()
             && (!containers.json.is_array() || containers.json.items().next().is_some());
         if !(replicas.is_given() || general.is_given() || lists_containers) {
-            input.fault(format_args!("needs at least one of {}", KEYS.join(", ")));
+            input.fault(format_args!("needs at least one of {}", FLOORS.keys.join(", ")));
         }
-        if matches!(kind, Some(Scalable::Autoscaler | Scalable::ScaledObject)) {
+        if containers_of_kind == Some(Containers::None) {
             for floor in general.given().into_iter().chain(lists_containers.then_some(containers)) {
                 floor.fault("cannot apply: an autoscaler has no containers; add a rule for its workload");
             }
         }
 
         let by_container = containers.list(|item| {
-            let item = item.object(&[&["containerName", "resources"]])?;
+            let item = item.object(&[CONTAINER.keys])?;
             let amounts = read_amounts(item.get("resources").required(), maximum);
             let name = item.get("containerName");
             Some((name.required().name(names::object_name)?, amounts, name))
@@ -133,7 +174,7 @@ fn read_replicas(input: Input<'_, '_>) -> Option<Quantity> {
 }
 
 fn read_amounts(input: Input<'_, '_>, maximum: &Maximum) -> Amounts {
-    if input.object(&[&RESOURCES]).is_some() && input.json.members().all(|(_, amount)| amount.is_null()) {
+    if input.object(&[AMOUNTS.keys]).is_some() && input.json.members().all(|(_, amount)| amount.is_null()) {
         input.fault("needs cpu, memory or both");
     }
     let mut most = maximum.resources.iter();

@@ -1,30 +1,86 @@
 //! Holds replica and resource floors on a schedule, and gives the owner's values back afterwards.
 
 mod bounds;
+mod containers;
 mod floors;
-mod scalable;
-mod target;
+mod hold;
+mod kinds;
+mod layout;
+mod reason;
+mod refs;
+mod template;
+mod tortoise;
+mod undo;
 
-use wherewhen_shared::baseline::Records;
-use wherewhen_shared::cluster::Kind;
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::{quote, some_of};
-use wherewhen_shared::timed::{self, Effect, TimeSettings};
-use wherewhen_shared::{Context, Decision, OnError, Policy, Stop, export_policy, keys};
+use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
+use wherewhen_shared::kubernetes::cluster::Kind;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::rules::objects::RuleSource;
+use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
+use wherewhen_shared::schedule::Schedule;
+use wherewhen_shared::text::keys;
+use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
 
-use bounds::Bounds;
 pub use floors::Floors;
-use scalable::Scalable;
+use kinds::{Scalable, TORTOISE};
 
 pub struct ScheduledScaler;
 
 export_policy!(ScheduledScaler);
 
+const RULE: RuleShape = RuleShape { schedule: Schedule::schema, effect: floors::RULE };
+
+const SETTINGS: Fields = fields! {
+    /// Floors that hold while a window is open.
+    "rules": RULE.in_settings(),
+    /// ScheduledScaling objects (`wherewhen.policy/v1alpha1`, or Tortoise's), each one rule for its own namespace.
+    "rulesFrom": RuleSource::schema().refine("apiVersion", rule_objects_may_name).drained(),
+    /// A rule that asks for more is invalid. What it leaves out has no maximum. Required with `rulesFrom`.
+    "maximum": Schema::object(&[floors::REPLICAS, floors::AMOUNTS]),
+};
+
+/// Rule objects of Tortoise's own kind always name one. Ours may, but only a cluster with Tortoise
+/// needs that grant.
+fn rule_objects_may_name(api_version: Schema) -> Schema {
+    refs::names_tortoise(api_version, When::InGroup(TORTOISE.group()))
+        .need(When::OutsideGroup(TORTOISE.group()), Then::Sent(Scalable::built_in()))
+        .need(When::Set, Then::GetsIfSent(TORTOISE))
+}
+
+impl Described for ScheduledScaler {
+    fn contract() -> Contract {
+        Contract {
+            order: 50,
+            settings: timed::settings_schema::<Self, Floors<'_>>(SETTINGS),
+            needs_one_of: &[],
+            sent: Sent::Implied { otherwise: Scalable::built_in() },
+            family: Some(Family::Scaling),
+            rule_objects: Some(RULE.as_objects(
+                Resource::SCHEDULED_SCALING,
+                "Replica and resource floors that hold on a schedule, for objects in this namespace.",
+            )),
+            fails_open: true,
+            is_audited: false,
+            listing: Listing {
+                title: "Scheduled Scaler",
+                about: "Holds replica and resource floors on a schedule, and restores the owner's values afterwards",
+                keywords: "schedule, cron, autoscaling, hpa, keda, tortoise",
+                severity: "low",
+                often_reads: vec![Resource {
+                    api_version: "autoscaling.mercari.com/v1alpha1",
+                    ..Resource::SCHEDULED_SCALING
+                }],
+            },
+        }
+    }
+}
+
 impl Policy for ScheduledScaler {
     type Settings<'a> = TimeSettings<'a, Floors<'a>>;
 
     const NAME: &'static str = "scheduled-scaler";
-    const KEYS: &'static [&'static [&'static str]] = &[timed::KEYS, &[Floors::FENCE_KEY]];
+    const KEYS: &'static [&'static [&'static str]] = &[SETTINGS.keys, Clock::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {
@@ -36,12 +92,7 @@ impl Policy for ScheduledScaler {
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        // Rule objects of Tortoise's own kind always name one. Ours may, but then only a cluster with Tortoise needs the grant.
-        let names_tortoise = settings.rules.unread().any(target::names_tortoise)
-            || settings
-                .rules_from
-                .is_some_and(|source| source.kind.api_version.starts_with(target::TORTOISE_GROUP));
-        settings.reads().into_iter().chain(names_tortoise.then_some(target::TORTOISE)).collect()
+        Self::kinds_read(settings.json)
     }
 
     fn notice(settings: &Self::Settings<'_>) -> Option<String> {
@@ -52,69 +103,14 @@ impl Policy for ScheduledScaler {
         if let Some(outcome) = settings.decide_rule_object(context) {
             return outcome;
         }
-        let mut decision = Decision::unchanged(context);
         if let Some(scalable) = Scalable::of(&context.request) {
-            hold_floors(scalable, settings, context, &mut decision)?;
-        } else if context.request.is(keys::GROUP, "ScheduledScaling") {
+            return hold::decide(scalable, settings, context);
+        }
+        let mut decision = Decision::unchanged(context);
+        if Kind::of(Resource::SCHEDULED_SCALING).is_kind_of(&context.request) {
             // Without `rulesFrom` nothing would ever renew the due time, and the waker would keep trying.
             decision.edits.annotate(keys::SCALING.due, None)?;
         }
         Ok(decision)
     }
-}
-
-fn hold_floors<'a>(
-    scalable: Scalable,
-    settings: &TimeSettings<'a, Floors<'a>>,
-    context: &Context<'a>,
-    decision: &mut Decision<'a>,
-) -> Result<(), Stop> {
-    let object = context.request.object;
-    let evaluation = settings.evaluate(context, |rule| target::is_target(rule, scalable, context))?;
-    let rules = &evaluation.in_force;
-    let replica_floor = floors::highest(rules, |floors| floors.replicas.as_ref());
-    let floors_resources = rules.iter().any(|rule| rule.effect.has_resources());
-    let records = Records::of(keys::SCALING.baseline, context);
-    let fields =
-        scalable.fields(object, floors_resources || records.ids().iter().any(|id| id != "replicas"))?;
-    let mut draft = records.into_draft(fields);
-
-    let replicas = scalable.replicas();
-    let mut restored = Vec::new();
-    if draft.has_record() {
-        let is_stale =
-            scalable.has_stale_replicas(&draft, replica_floor.map(|floor| floor.amount), context.request.old);
-        let resources =
-            scalable.containers_in(&draft).into_iter().flat_map(|container| scalable.resources(&container));
-        let all: Vec<Bounds> = (!is_stale).then(|| replicas.clone()).into_iter().chain(resources).collect();
-        restored
-            .extend(all.into_iter().filter(|bounds| bounds.take_back(&mut draft)).map(|bounds| bounds.title));
-    }
-
-    let mut wanted = Vec::from_iter(replica_floor.map(|floor| (replicas, floor)));
-    if floors_resources {
-        for container in scalable.containers_to_floor(&draft, object, rules) {
-            for (resource, bounds) in scalable.resources(&container).into_iter().enumerate() {
-                wanted.extend(
-                    floors::highest(rules, |floors| floors.for_container(&container, resource))
-                        .map(|floor| (bounds, floor)),
-                );
-            }
-        }
-    }
-    for (bounds, floor) in &wanted {
-        bounds.hold(&mut draft, floor.amount)?;
-    }
-    scalable.date_replicas(&mut draft, context.request.old);
-
-    restored.retain(|title| wanted.iter().all(|(bounds, _)| bounds.title != *title));
-    let held = some_of(&wanted, ", ", |(bounds, floor)| {
-        format!("{} at least {} (rule {})", bounds.title, floor.amount.as_str(), quote(floor.rule))
-    });
-    decision.reasons.extend((!held.is_empty()).then_some(held));
-    decision.reasons.extend(
-        (!restored.is_empty()).then(|| format!("restored {}", some_of(restored, ", ", |title| title))),
-    );
-    scalable.put_back(draft, context, &mut decision.edits)?;
-    evaluation.stamp(decision)
 }

@@ -1,18 +1,18 @@
 //! What a request asks for, given the target that the object names and the one that it had.
 
-use wherewhen_shared::message::some_of;
 use wherewhen_shared::targets::TargetId;
+use wherewhen_shared::text::message::some_of;
 use wherewhen_shared::{Context, Stop};
 
-use crate::Settings;
-use crate::places::{Claim, Place};
+use crate::settings::Settings;
+use crate::slots::{Claim, Slot};
 
 pub enum Assignment<'a> {
     Untouched,
     /// Write the old target to these places. The cluster is not read.
     Keep {
         target: TargetId<'a>,
-        places: Vec<Place<'a>>,
+        slots: Vec<Slot<'a>>,
     },
     /// Choose among the candidates that fit every claim.
     Choose {
@@ -23,10 +23,10 @@ pub enum Assignment<'a> {
 impl<'a> Assignment<'a> {
     pub fn of(settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
         let request = &context.request;
-        let claims = settings.places.iter().filter_map(|place| place.claim_on(request.object));
+        let claims = settings.slots.iter().filter_map(|slot| slot.claim_on(request.object));
         let Some(old) = request.old else {
             let claims: Vec<_> = claims.collect();
-            return match Place::Annotation.claim_on(request.object) {
+            return match Slot::Annotation.claim_on(request.object) {
                 // The audit scanner sends objects that were placed long ago as if they were new.
                 Some(own) if request.user().is_none() => {
                     if claims.iter().all(|claim| claim.fits(own.named)) {
@@ -40,23 +40,23 @@ impl<'a> Assignment<'a> {
         };
 
         let is_new =
-            |claim: &Claim<'a>| claim.place.claim_on(old).is_none_or(|earlier| earlier.named != claim.named);
+            |claim: &Claim<'a>| claim.slot.claim_on(old).is_none_or(|earlier| earlier.named != claim.named);
         let changed: Vec<_> = claims.filter(is_new).collect();
-        let Some(had) = Place::Annotation.claim_on(old).map(|claim| claim.named) else {
+        let Some(had) = Slot::Annotation.claim_on(old).map(|claim| claim.named) else {
             return Ok(if changed.is_empty() { Self::Untouched } else { Self::Choose { claims: changed } });
         };
         match changed.iter().find(|claim| !claim.fits(had)) {
             // Even then the annotation comes back, or the next update could name any target.
-            None if request.is_terminating() && Place::Annotation.claim_on(request.object).is_some() => {
+            None if request.is_terminating() && Slot::Annotation.claim_on(request.object).is_some() => {
                 Ok(Self::Untouched)
             }
             None => {
                 // A place that disagreed before, and still does, is not ours to move.
                 let is_ours =
-                    |place: &&Place<'a>| place.claim_on(request.object).is_none_or(|claim| claim.fits(had));
+                    |slot: &&Slot<'a>| slot.claim_on(request.object).is_none_or(|claim| claim.fits(had));
                 Ok(Self::Keep {
                     target: had,
-                    places: settings.places.iter().filter(is_ours).copied().collect(),
+                    slots: settings.slots.iter().filter(is_ours).copied().collect(),
                 })
             }
             Some(_) if settings.allow_reassignment => Ok(Self::Choose { claims: changed }),

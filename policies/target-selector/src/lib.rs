@@ -3,29 +3,67 @@
 mod assignment;
 mod choice;
 mod load;
-mod places;
+mod matching;
+mod pool;
+mod reason;
 mod rule;
 mod settings;
+mod slots;
 mod strategy;
 
-use wherewhen_shared::cluster::Kind;
-use wherewhen_shared::input::Input;
-use wherewhen_shared::rule_objects::{read_spec, refuse_if_changed};
-use wherewhen_shared::targets::{self, Inventory};
-use wherewhen_shared::{Context, Decision, Policy, Stop, export_policy};
+use wherewhen_shared::contract::{Contract, Listing, Resource, RuleObjects, Schema, Sent};
+use wherewhen_shared::kubernetes::cluster::Kind;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::objects::{read_spec, refuse_if_changed};
+use wherewhen_shared::targets::Inventory;
+use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
 use assignment::Assignment;
+use reason::Reason;
 pub use settings::Settings;
 
 pub struct TargetSelector;
 
 export_policy!(TargetSelector);
 
+impl Described for TargetSelector {
+    fn contract() -> Contract {
+        const LANDSCAPER: &str = "landscaper-service.gardener.cloud/v1alpha1";
+        let ours = Resource::new("wherewhen.policy/v1alpha1", "TargetScheduling", "targetschedulings");
+        let landscapers = Resource { api_version: LANDSCAPER, ..ours };
+        let deployment = Resource::new(LANDSCAPER, "LandscaperDeployment", "landscaperdeployments");
+        Contract {
+            order: 10,
+            settings: Self::settings_of(&[Inventory::FIELDS, settings::FIELDS]),
+            needs_one_of: Inventory::FIELDS.keys,
+            sent: Sent::Chosen {
+                usual: vec![Resource::NAMESPACE, Resource::APPLICATION, deployment, landscapers],
+            },
+            family: None,
+            rule_objects: Some(RuleObjects {
+                resource: ours,
+                about: "Rules that send objects to particular targets.",
+                spec: Schema::object(&[rule::SPEC]),
+                status: None,
+            }),
+            fails_open: false,
+            is_audited: true,
+            listing: Listing {
+                title: "Target Selector",
+                about: "Assigns each new object one cluster, shard or node pool, and keeps it there",
+                keywords: "scheduling, multi-cluster, sharding, tenants, argo cd",
+                severity: "medium",
+                often_reads: vec![Resource::APPLICATION, landscapers],
+            },
+        }
+    }
+}
+
 impl Policy for TargetSelector {
     type Settings<'a> = Settings<'a>;
 
     const NAME: &'static str = "target-selector";
-    const KEYS: &'static [&'static [&'static str]] = &[targets::KEYS, settings::KEYS];
+    const KEYS: &'static [&'static [&'static str]] = &[Inventory::FIELDS.keys, settings::FIELDS.keys];
     const VERIFIES: bool = true;
     const GUARDS_TERMINATING: bool = true;
 
@@ -38,12 +76,7 @@ impl Policy for TargetSelector {
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        let single = [
-            settings.inventory.reads(),
-            settings.tenant_from.reads(),
-            settings.rules_from.map(|source| source.kind),
-        ];
-        single.into_iter().flatten().chain(settings.load_from.iter().map(|source| source.kind)).collect()
+        Self::kinds_read(settings.json)
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
@@ -58,18 +91,18 @@ impl Policy for TargetSelector {
             return Ok(decision);
         }
 
-        let (target, places, reason) = match Assignment::of(settings, context)? {
+        let (target, slots, reason) = match Assignment::of(settings, context)? {
             Assignment::Untouched => return Ok(decision),
-            Assignment::Keep { target, places } => {
-                (target, places, format!("kept target {}: an assignment is permanent", target.shown()))
+            Assignment::Keep { target, slots } => {
+                (target, slots, Reason::Kept { target: target.to_string() })
             }
             Assignment::Choose { claims } => {
                 let (target, reason) = choice::choose(settings, &claims, context)?;
-                (target, settings.places.clone(), reason)
+                (target, settings.slots.clone(), reason)
             }
         };
-        places.iter().try_for_each(|place| place.write(target, &mut decision.edits))?;
-        decision.reasons.push(reason);
+        slots.iter().try_for_each(|slot| slot.write(target, &mut decision.edits))?;
+        decision.because(&reason, context);
         Ok(decision)
     }
 }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use wherewhen_shared::cluster::{Kind, Query};
-use wherewhen_shared::input::Input;
-use wherewhen_shared::request::{annotation, group_of};
+use wherewhen_shared::contract::{Fields, Schema, Then, When};
+use wherewhen_shared::fields;
+use wherewhen_shared::kubernetes::cluster::{Kind, Query};
+use wherewhen_shared::kubernetes::request::{annotation, group_of};
+use wherewhen_shared::reading::Input;
 use wherewhen_shared::targets::{Target, TargetId};
-use wherewhen_shared::{Context, Stop, keys, names};
+use wherewhen_shared::text::{keys, names};
+use wherewhen_shared::{Context, Stop};
 
 pub struct LoadSource<'a> {
     pub kind: Kind<'a>,
@@ -14,8 +17,15 @@ pub struct LoadSource<'a> {
 }
 
 impl<'a> LoadSource<'a> {
+    pub const FIELDS: Fields = fields! {
+        "apiVersion": Schema::text().required(),
+        "kind": Schema::text().required().need(When::Set, Then::ListsNamed),
+        /// Counts only the objects in this namespace.
+        "namespace": Schema::text(),
+    };
+
     pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[&["apiVersion", "kind", "namespace"]])?;
+        let input = input.object(&[Self::FIELDS.keys])?;
         let namespace =
             input.get("namespace").name(names::namespace_or_all).filter(|namespace| *namespace != "*");
         Some(Self { kind: Kind::read(input)?, namespace })

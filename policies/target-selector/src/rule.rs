@@ -1,13 +1,75 @@
 //! Rules, and the terms that select objects for them.
 
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::quote;
-use wherewhen_shared::selector::Labels;
+use wherewhen_shared::contract::{Fields, Schema, Shape};
+use wherewhen_shared::fields;
+use wherewhen_shared::kubernetes::selector::Labels;
+use wherewhen_shared::reading::Input;
 use wherewhen_shared::targets::TargetId;
-use wherewhen_shared::{limits, names};
+use wherewhen_shared::text::message::quote;
+use wherewhen_shared::text::{limits, names};
+
+pub const SPEC: Fields = fields! {
+    /// Which objects go to which targets.
+    "rules": list_schema(),
+};
+
+const RULE: Fields = fields! {
+    /// For messages.
+    "name": Schema::text(),
+    /// Of the rules that match, only those with the highest priority count.
+    "priority": Schema::count().defaults_to(0),
+    /// Terms that must all match.
+    "selector": Schema::object(&[TERM]).filled().at_most(1).list(),
+    /// A reference without a `namespace` means every target of that name.
+    "targets": Schema::object(&[REFERENCE]).list(),
+};
+
+const SPELLINGS: Fields = fields! {
+    /// The same as `targets`.
+    "serviceTargetConfigs": Schema::object(&[REFERENCE]).list(),
+    /// The same as `targets`.
+    "serviceTargetConfig": Schema::object(&[REFERENCE]).list(),
+};
+
+const REFERENCE: Fields = fields! {
+    "name": Schema::scalar().required(),
+    "namespace": Schema::text(),
+};
+
+const TERM: Fields = fields! {
+    "matchTenant": Schema::object(&[TENANT]),
+    "matchLabel": Schema::object(&[LABEL]),
+    /// Terms that must all match.
+    "and": Schema::of(Shape::OpenObject).list().filled(),
+    /// Terms of which one must match.
+    "or": Schema::of(Shape::OpenObject).list().filled(),
+    /// A term that must not match.
+    "not": Schema::of(Shape::OpenObject),
+};
+
+const TENANT: Fields = fields! {
+    "id": Schema::scalar().required(),
+};
+
+const LABEL: Fields = fields! {
+    "name": Schema::text().required(),
+    "value": Schema::scalar().required(),
+};
+
+pub fn list_schema() -> Schema {
+    Schema::object(&[RULE, SPELLINGS]).list().at_most(limits::RULES)
+}
+
+/// As far as it has been looked for. Finding it may take a cluster read, which the labels can often spare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tenant<'a> {
+    Unknown,
+    Absent,
+    Is(&'a str),
+}
 
 pub struct Rule<'a> {
-    name: Option<&'a str>,
+    pub name: Option<&'a str>,
     pub priority: u64,
     /// One without a namespace stands for every target of that name.
     pub targets: Vec<TargetId<'a>>,
@@ -24,7 +86,7 @@ pub enum Term<'a> {
 
 /// A rule object's `spec`.
 pub fn read_spec<'a>(spec: Input<'a, '_>) -> Option<Vec<Rule<'a>>> {
-    Some(spec.object(&[&["rules"]]).map(|spec| read_list(spec.get("rules"))).unwrap_or_default())
+    Some(spec.object(&[SPEC.keys]).map(|spec| read_list(spec.get("rules"))).unwrap_or_default())
 }
 
 pub fn read_list<'a>(input: Input<'a, '_>) -> Vec<Rule<'a>> {
@@ -33,12 +95,11 @@ pub fn read_list<'a>(input: Input<'a, '_>) -> Vec<Rule<'a>> {
 
 impl<'a> Rule<'a> {
     fn read(input: Input<'a, '_>) -> Option<Self> {
-        const SPELLINGS: &[&str] = &["serviceTargetConfigs", "serviceTargetConfig"];
-        let input = input.object(&[&["name", "priority", "selector", "targets"], SPELLINGS])?;
+        let input = input.object(&[RULE.keys, SPELLINGS.keys])?;
         Some(Self {
             name: input.get("name").name(names::list_item),
             priority: input.get("priority").count().unwrap_or(0),
-            targets: input.get_any("targets", SPELLINGS).required().filled_list(read_reference),
+            targets: input.get_any("targets", SPELLINGS.keys).required().filled_list(read_reference),
             selector: Term::And(input.get("selector").list(|term| Term::read(term, 1))),
         })
     }
@@ -52,7 +113,7 @@ impl<'a> Rule<'a> {
 }
 
 fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {
-    let input = input.object(&[&["name", "namespace"]])?;
+    let input = input.object(&[REFERENCE.keys])?;
     // Landscaper writes an empty namespace for none.
     let namespace = input.get("namespace").non_empty().and_then(|namespace| namespace.name(names::namespace));
     Some(TargetId { name: input.get("name").required().name(names::id_part)?, namespace })
@@ -60,21 +121,20 @@ fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {
 
 impl<'a> Term<'a> {
     fn read(input: Input<'a, '_>, depth: usize) -> Option<Self> {
-        const KINDS: &[&str] = &["matchTenant", "matchLabel", "and", "or", "not"];
         if depth > limits::SELECTOR_DEPTH {
             return input
                 .fail(format_args!("is nested deeper than the limit of {} levels", limits::SELECTOR_DEPTH));
         }
-        let input = input.object(&[KINDS])?;
-        let mut given = KINDS.iter().filter_map(|kind| Some((*kind, input.get(kind).given()?)));
+        let input = input.object(&[TERM.keys])?;
+        let mut given = TERM.keys.iter().filter_map(|kind| Some((*kind, input.get(kind).given()?)));
         let (Some((kind, body)), None) = (given.next(), given.next()) else {
             return input.fail("needs exactly one of matchTenant, matchLabel, and, or and not");
         };
         let nested = |term| Self::read(term, depth + 1);
         match kind {
-            "matchTenant" => body.object(&[&["id"]])?.get("id").required().text().map(Self::Tenant),
+            "matchTenant" => body.object(&[TENANT.keys])?.get("id").required().text().map(Self::Tenant),
             "matchLabel" => {
-                let body = body.object(&[&["name", "value"]])?;
+                let body = body.object(&[LABEL.keys])?;
                 let name = body.get("name").required().name(names::label_key);
                 Some(Self::Label {
                     value: body.get("value").required().name(names::label_value)?,
@@ -87,9 +147,8 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// `None` if the answer depends on the tenant and that is not known yet. Finding the tenant may
-    /// take a cluster read, which the labels can often spare.
-    pub fn matches(&self, labels: &Labels<'_>, tenant: Option<Option<&str>>) -> Option<bool> {
+    /// `None` if the answer depends on the tenant and that is not known yet.
+    pub fn matches(&self, labels: &Labels<'_>, tenant: Tenant<'_>) -> Option<bool> {
         let decided_by = |terms: &[Self], deciding: bool| {
             let mut outcome = Some(!deciding);
             for term in terms {
@@ -102,7 +161,8 @@ impl<'a> Term<'a> {
             outcome
         };
         match self {
-            Self::Tenant(id) => tenant.map(|tenant| tenant == Some(id)),
+            Self::Tenant(_) if tenant == Tenant::Unknown => None,
+            Self::Tenant(id) => Some(tenant == Tenant::Is(id)),
             Self::Label { name, value } => Some(labels.get(name) == Some(value)),
             Self::And(terms) => decided_by(terms, false),
             Self::Or(terms) => decided_by(terms, true),

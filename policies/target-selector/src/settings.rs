@@ -1,32 +1,47 @@
-use wherewhen_shared::input::Input;
-use wherewhen_shared::locator::Locator;
-use wherewhen_shared::rule_objects::RuleSource;
+use wherewhen_shared::admission::locator::Locator;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::objects::RuleSource;
 use wherewhen_shared::targets::Inventory;
 
 use crate::load::LoadSource;
-use crate::places::Place;
 use crate::rule::{self, Rule};
+use crate::slots::Slot;
 use crate::strategy::Strategy;
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
 
-pub const KEYS: &[&str] = &[
-    "tenantFrom",
-    "strategy",
-    "loadFrom",
-    "whenRulesHaveNoTarget",
-    "allowReassignment",
-    "writeTo",
-    "rulesFrom",
-    "rules",
-];
+const FALLS_BACK: &[(&str, bool)] = &[("fallback", true), ("reject", false)];
+
+pub const FIELDS: Fields = fields! {
+    /// Which objects go to which targets.
+    "rules": rule::list_schema(),
+    /// More rules, from `spec.rules` of TargetScheduling objects (`wherewhen.policy/v1alpha1`, or Landscaper's).
+    /// An invalid one is refused when applied; if stored, it is a failed read.
+    "rulesFrom": RuleSource::schema().refine("namespace", Schema::required),
+    /// Where an object names its tenant.
+    "tenantFrom": Locator::schema().defaults_to(serde_json::json!({ "field": "spec.tenantId" })),
+    /// `balanced` follows load; `hashed` needs none, and suits bursts.
+    "strategy": Schema::choice(Strategy::NAMES).defaults_to("balanced"),
+    /// Objects whose annotation names a target add to its inline `load`, and replace any load that a preset reads.
+    "loadFrom": Schema::object(&[LoadSource::FIELDS]).list(),
+    /// What happens when no target of the rules that match exists.
+    "whenRulesHaveNoTarget": Schema::choice(FALLS_BACK).defaults_to("fallback"),
+    /// Lets an update name another target.
+    "allowReassignment": Schema::flag().defaults_to(false),
+    /// Dotted fields that also get the target. A field that holds the placeholder names nothing.
+    "writeTo": Schema::object(&[Slot::WRITE_TO]),
+};
 
 pub struct Settings<'a> {
+    pub(crate) json: Json<'a>,
     pub(crate) inventory: Inventory<'a>,
     pub(crate) tenant_from: Locator<'a>,
     pub(crate) strategy: Strategy,
     pub(crate) load_from: Vec<LoadSource<'a>>,
     pub(crate) falls_back: bool,
     pub(crate) allow_reassignment: bool,
-    pub(crate) places: Vec<Place<'a>>,
+    pub(crate) slots: Vec<Slot<'a>>,
     pub(crate) rules_from: Option<RuleSource<'a>>,
     pub(crate) rules: Vec<Rule<'a>>,
 }
@@ -41,18 +56,16 @@ impl<'a> Settings<'a> {
             rules_from.get("namespace").required();
         }
         Self {
+            json: input.json,
             inventory: Inventory::read(input),
             tenant_from: Locator::read(input.get("tenantFrom")).unwrap_or(Locator::Field("spec.tenantId")),
             strategy: input.get("strategy").choice(Strategy::NAMES).unwrap_or(Strategy::Balanced),
             load_from: input.get("loadFrom").list(LoadSource::read),
-            falls_back: input
-                .get("whenRulesHaveNoTarget")
-                .choice(&[("fallback", true), ("reject", false)])
-                .unwrap_or(true),
+            falls_back: input.get("whenRulesHaveNoTarget").choice(FALLS_BACK).unwrap_or(true),
             allow_reassignment: input.get("allowReassignment").flag().unwrap_or(false),
-            places: [Place::Annotation, Place::Label]
+            slots: [Slot::Annotation, Slot::Label]
                 .into_iter()
-                .chain(Place::read_write_to(input.get("writeTo")))
+                .chain(Slot::read_write_to(input.get("writeTo")))
                 .collect(),
             rules_from: RuleSource::read(rules_from),
             rules: rule::read_list(input.get("rules")),

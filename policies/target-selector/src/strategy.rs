@@ -1,8 +1,10 @@
 //! Picking one of the candidates.
 
+use serde::Serialize;
 use wherewhen_shared::targets::{Spread, Target};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Strategy {
     Balanced,
     Hashed,
@@ -16,17 +18,6 @@ impl Strategy {
         match self {
             Self::Balanced => spread.best(candidates.map(|target| (target, target))),
             Self::Hashed => candidates.max_by_key(|target| rendezvous_score(target, spread)),
-        }
-    }
-
-    pub fn explain(self, target: &Target<'_>, candidates: usize) -> String {
-        let Target { priority, load, .. } = target;
-        match self {
-            _ if candidates == 1 => "the only candidate".to_owned(),
-            Self::Balanced => format!(
-                "the highest rank of {candidates} candidates, with priority {priority} and load {load}"
-            ),
-            Self::Hashed => format!("hashed among {candidates} candidates, with priority {priority}"),
         }
     }
 }

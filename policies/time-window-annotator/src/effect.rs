@@ -1,13 +1,30 @@
 //! The annotations of a rule, and which keys a rule may write.
 
-use wherewhen_shared::input::Input;
+use wherewhen_shared::contract::{Fields, Resource, Schema, Then, When};
+use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
-use wherewhen_shared::keys::{self, TimeKeys};
-use wherewhen_shared::message::names as listed;
-use wherewhen_shared::names;
-use wherewhen_shared::timed::Effect;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::timed::Effect;
+use wherewhen_shared::text::keys::{self, TimeKeys};
+use wherewhen_shared::text::message::names as listed;
+use wherewhen_shared::text::names;
 
-const DEFAULT_RESOURCES: [&str; 4] = ["pods", "deployments", "statefulsets", "daemonsets"];
+pub const DEFAULT_RESOURCES: [Resource; 4] =
+    [Resource::POD, Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::DAEMON_SET];
+
+pub const RULE: Fields = fields! {
+    /// The keys and values that it claims.
+    "annotations": Schema::scalar().map().filled().required(),
+    /// Plural names. A ReplicaSet with a controller is never touched.
+    "targetResources": Schema::text()
+        .list()
+        .filled()
+        .defaults_to(DEFAULT_RESOURCES.map(|resource| resource.plural))
+        .need(When::Set, Then::SentAsListed)
+        .need(When::Unset, Then::Sent(DEFAULT_RESOURCES.into())),
+    /// Among rules that claim a key, the highest wins.
+    "priority": Schema::integer(i64::MIN..=i64::MAX).defaults_to(0),
+};
 
 pub struct Annotate<'a> {
     pub(crate) annotations: Vec<(&'a str, &'a str)>,
@@ -19,7 +36,7 @@ impl Annotate<'_> {
     pub(crate) fn targets(rule: Json<'_>, resource: &str) -> bool {
         let targets = rule.get("targetResources");
         if targets.items().next().is_none() {
-            return DEFAULT_RESOURCES.contains(&resource);
+            return DEFAULT_RESOURCES.iter().any(|default| default.plural == resource);
         }
         targets.items().any(|target| target.as_str() == Some(resource))
     }
@@ -29,7 +46,7 @@ impl<'a> Effect<'a> for Annotate<'a> {
     type Fence = AllowedPrefixes<'a>;
     const FENCE_KEY: &'static str = "allowedPrefixes";
     const DEFAULT_ZONE: &'static str = "UTC";
-    const RULE_KEYS: &'static [&'static str] = &["annotations", "targetResources", "priority"];
+    const RULE_KEYS: &'static [&'static str] = RULE.keys;
     const ANNOTATIONS: TimeKeys = keys::ANNOTATIONS;
 
     fn read_fence(input: Input<'a, '_>) -> AllowedPrefixes<'a> {

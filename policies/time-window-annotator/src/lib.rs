@@ -1,28 +1,70 @@
 //! Sets and removes an object's annotations on a schedule, and gives the owner's back afterwards.
 
+mod annotate;
 mod claims;
 mod effect;
+mod reason;
 
-use serde_json::{Map, Value};
-use wherewhen_shared::baseline::{Meaning, Place, Records};
-use wherewhen_shared::cluster::Kind;
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::quote;
-use wherewhen_shared::request::annotation;
-use wherewhen_shared::timed::{self, Effect, TimeSettings};
-use wherewhen_shared::{Context, Decision, OnError, Policy, Stop, export_policy, keys};
+use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
+use wherewhen_shared::kubernetes::cluster::Kind;
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::rules::objects::RuleSource;
+use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
+use wherewhen_shared::schedule::Schedule;
+use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
 
 pub use effect::Annotate;
+use effect::DEFAULT_RESOURCES;
 
 pub struct TimeWindowAnnotator;
 
 export_policy!(TimeWindowAnnotator);
 
+const RULE: RuleShape = RuleShape { schedule: Schedule::schema_with_action, effect: effect::RULE };
+
+const SETTINGS: Fields = fields! {
+    /// Annotations that hold while a window is open.
+    "rules": RULE.in_settings(),
+    /// AnnotationScheduleRule objects (`wherewhen.policy/v1alpha1`), each one rule for its own namespace.
+    "rulesFrom": RuleSource::schema().need(When::Set, Then::Sent(DEFAULT_RESOURCES.into())).drained(),
+    /// Every key must start with one. Required with `rulesFrom`.
+    "allowedPrefixes": Schema::text().list().filled(),
+};
+
+impl Described for TimeWindowAnnotator {
+    fn contract() -> Contract {
+        Contract {
+            order: 40,
+            settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS),
+            needs_one_of: &[],
+            sent: Sent::Implied { otherwise: DEFAULT_RESOURCES.into() },
+            family: Some(Family::Annotations),
+            rule_objects: Some(RULE.as_objects(
+                Resource::ANNOTATION_SCHEDULE_RULE,
+                "Annotations that hold on a schedule, for objects in this namespace.",
+            )),
+            fails_open: true,
+            is_audited: false,
+            listing: Listing {
+                title: "Time Window Annotator",
+                about: "Sets and removes annotations on a schedule, and restores the owner's afterwards",
+                keywords: "schedule, cron, annotations, maintenance window",
+                severity: "low",
+                often_reads: vec![Resource {
+                    api_version: "scheduler.k8s.io/v1",
+                    ..Resource::ANNOTATION_SCHEDULE_RULE
+                }],
+            },
+        }
+    }
+}
+
 impl Policy for TimeWindowAnnotator {
     type Settings<'a> = TimeSettings<'a, Annotate<'a>>;
 
     const NAME: &'static str = "time-window-annotator";
-    const KEYS: &'static [&'static [&'static str]] = &[timed::KEYS, &[Annotate::FENCE_KEY]];
+    const KEYS: &'static [&'static [&'static str]] = &[SETTINGS.keys, Clock::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {
@@ -34,7 +76,7 @@ impl Policy for TimeWindowAnnotator {
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        settings.reads()
+        Self::kinds_read(settings.json)
     }
 
     fn notice(settings: &Self::Settings<'_>) -> Option<String> {
@@ -42,48 +84,10 @@ impl Policy for TimeWindowAnnotator {
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
-        let request = &context.request;
-        let mut decision = Decision::unchanged(context);
-        if let Some(outcome) = settings.decide_rule_object(context) {
-            return outcome;
-        } else if request.is_controlled_replica_set() {
-            return Ok(decision);
+        match settings.decide_rule_object(context) {
+            Some(outcome) => outcome,
+            None if context.request.is_controlled_replica_set() => Ok(Decision::unchanged(context)),
+            None => annotate::decide(settings, context),
         }
-        let resource = request.resource();
-        let evaluation = settings.evaluate(context, |rule| Ok(Annotate::targets(rule, resource)))?;
-        let claims = claims::winners(&evaluation.in_force);
-
-        let records = Records::of(keys::ANNOTATIONS.baseline, context);
-        // A record is as forgeable as any annotation, so it reaches only keys that a rule could write.
-        let mut managed = records.ids();
-        managed.retain(|key| settings.fence.check(key).is_ok());
-        managed.extend(claims.keys().map(|key| (*key).to_owned()));
-        let current = managed
-            .iter()
-            .filter_map(|key| Some((key.clone(), Value::from(annotation(request.object, key)?))));
-        let mut draft = records.into_draft(current.collect::<Map<_, _>>().into());
-
-        for key in &managed {
-            let place = Place::new(&[key]);
-            let is_restored = draft.take_back(&place, Meaning::Text);
-            if let Some(claim) = claims.get(key.as_str()) {
-                draft.write(&place, claim.value.map(Value::from), Meaning::Text)?;
-                let done = claim.value.map_or_else(
-                    || format!("removed {key}"),
-                    |value| format!("set {key} to {}", quote(value)),
-                );
-                decision.reasons.push(format!("{done} (rule {})", quote(claim.rule)));
-            } else if is_restored {
-                let before = annotation(request.old.unwrap_or(request.object), keys::ANNOTATIONS.rules)
-                    .unwrap_or_default();
-                decision.reasons.push(format!("restored {key} (in force before: {})", quote(before)));
-            }
-        }
-        let annotations = draft.finish(&mut decision.edits)?;
-        for key in &managed {
-            decision.edits.annotate(key, annotations.get(key).and_then(Value::as_str))?;
-        }
-        evaluation.stamp(&mut decision)?;
-        Ok(decision)
     }
 }

@@ -4,16 +4,24 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Json;
-use crate::message::clip;
-use crate::{Stop, limits};
+use super::view::Json;
+use crate::text::message::clip;
+use crate::text::{Stop, limits};
 
 const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
 
+#[derive(Default, PartialEq)]
+enum Change {
+    /// The value stays, but for the changes inside it.
+    #[default]
+    Within,
+    Replace(Value),
+    Remove,
+}
+
 #[derive(Default)]
 struct Patch {
-    /// `Some(None)` removes the value.
-    replacement: Option<Option<Value>>,
+    change: Change,
     inside: BTreeMap<String, Patch>,
 }
 
@@ -55,7 +63,7 @@ impl<'a> Edits<'a> {
             json = json.step(step);
             patch = patch.inside.entry((*step).to_owned()).or_default();
         }
-        patch.replacement = Some(value);
+        patch.change = value.map_or(Change::Remove, Change::Replace);
         Ok(())
     }
 
@@ -67,9 +75,9 @@ impl<'a> Edits<'a> {
     pub fn paths(&self) -> Vec<String> {
         fn collect(patch: &Patch, prefix: &str, paths: &mut Vec<String>) {
             for (key, below) in &patch.inside {
-                match below.replacement {
-                    Some(_) => paths.push(format!("{prefix}{}", clip(key))),
-                    None => collect(below, &format!("{prefix}{}.", clip(key)), paths),
+                match below.change {
+                    Change::Replace(_) | Change::Remove => paths.push(format!("{prefix}{}", clip(key))),
+                    Change::Within => collect(below, &format!("{prefix}{}.", clip(key)), paths),
                 }
             }
         }
@@ -92,14 +100,15 @@ impl<'a> Edits<'a> {
         let Some(edited) = edited else { return Ok(()) };
         let kept =
             self.object.at(&ANNOTATIONS).members().filter(|(key, _)| !edited.inside.contains_key(*key));
-        let written = edited.inside.iter().filter_map(|(key, patch)| {
-            Some(key.len() + patch.replacement.as_ref()?.as_ref()?.as_str().map_or(0, str::len))
+        let written = edited.inside.iter().map(|(key, patch)| match &patch.change {
+            Change::Replace(value) => key.len() + value.as_str().map_or(0, str::len),
+            Change::Within | Change::Remove => 0,
         });
         let written: usize = written.sum();
         // Escapes only lengthen the raw text, so most objects need no exact count.
         let near_limit = written + self.object.at(&ANNOTATIONS).raw().len() > limits::ANNOTATION_BYTES;
         if written == 0 && kept.clone().next().is_none() {
-            edited.replacement = Some(None);
+            edited.change = Change::Remove;
         } else if near_limit
             && written + kept.map(|(key, value)| key.len() + value.str_or_empty().len()).sum::<usize>()
                 > limits::ANNOTATION_BYTES
@@ -114,7 +123,7 @@ impl<'a> Edits<'a> {
 }
 
 fn splice(json: Json<'_>, patch: &Patch, out: &mut String) {
-    if let Some(replacement) = &patch.replacement {
+    if let Change::Replace(replacement) = &patch.change {
         out.push_str(&serde_json::to_string(replacement).unwrap_or_default());
     } else if json.is_array() {
         out.push('[');
@@ -135,7 +144,7 @@ fn splice(json: Json<'_>, patch: &Patch, out: &mut String) {
 }
 
 fn write_child(quoted_key: &str, value: Json<'_>, patch: Option<&Patch>, out: &mut String) {
-    if patch.is_some_and(|patch| patch.replacement == Some(None)) {
+    if patch.is_some_and(|patch| patch.change == Change::Remove) {
         return;
     }
     if !out.ends_with(['{', '[']) {

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt;
 
-use super::Json;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token {
     Null,
@@ -70,10 +68,6 @@ impl<'a> Document<'a> {
 
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, SyntaxError> {
         Self::parse(str::from_utf8(bytes).map_err(|error| SyntaxError { offset: error.valid_up_to() })?)
-    }
-
-    pub fn root(&self) -> Json<'_> {
-        Json { document: self, index: 0 }
     }
 }
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use cron::TimeUnitSpec;
 
 use super::pattern::Pattern;
-use crate::message::quote;
+use crate::text::message::quote;
 
 struct Field {
     title: &'static str,

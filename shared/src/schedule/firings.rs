@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::DAY;
 use super::pattern::Pattern;
+use super::units::{DAY, Day, WallTime};
 use super::zone::Zone;
 
-/// The years 1900 to 9999, as days.
-const SEARCHED: RangeInclusive<i64> = -25_567..=2_932_890;
+/// The years 1900 to 9999.
+const SEARCHED: RangeInclusive<Day> = Day(-25_567)..=Day(2_932_890);
 pub const LAST_MINUTE: u32 = 24 * 60 - 1;
 
 #[derive(Clone, Debug)]
@@ -16,11 +16,11 @@ pub struct Firings {
     pub pattern: Pattern,
     pub zone: Rc<Zone>,
     /// First and last local days, sorted and apart.
-    pub except: Vec<(i64, i64)>,
+    pub except: Vec<(Day, Day)>,
 }
 
 impl Firings {
-    pub fn new(pattern: Pattern, zone: Rc<Zone>, mut except: Vec<(i64, i64)>) -> Self {
+    pub fn new(pattern: Pattern, zone: Rc<Zone>, mut except: Vec<(Day, Day)>) -> Self {
         except.sort_unstable();
         except.dedup_by(|later, earlier| {
             let joins = later.0 <= earlier.1 + 1;
@@ -32,24 +32,24 @@ impl Firings {
         Self { pattern, zone, except }
     }
 
-    pub fn exception_on(&self, day: i64) -> Option<(i64, i64)> {
+    pub fn exception_on(&self, day: Day) -> Option<(Day, Day)> {
         self.except
             .get(self.except.partition_point(|(_, last)| *last < day))
             .copied()
             .filter(|(first, _)| *first <= day)
     }
 
-    fn fires_on(&self, day: i64) -> Result<(), (i64, i64)> {
+    fn fires_on(&self, day: Day) -> Result<(), (Day, Day)> {
         self.exception_on(day).map_or_else(|| self.pattern.fires_on(day), Err)
     }
 
     /// The first local time that the expression names, from `local` on.
-    fn first_local_from(&self, local: i64) -> Option<i64> {
-        let minute = (local + 59).div_euclid(60).max(SEARCHED.start() * 1440);
-        let (mut day, mut time) = (minute.div_euclid(1440), minute.rem_euclid(1440) as u32);
+    fn first_local_from(&self, local: WallTime) -> Option<WallTime> {
+        let from = local.next_whole_minute().max(SEARCHED.start().at(0));
+        let (mut day, mut time) = (from.day(), from.minute_of_day());
         while SEARCHED.contains(&day) {
             day = match self.fires_on(day).map(|()| self.pattern.first_time_from(time)) {
-                Ok(Some(time)) => return Some(day * DAY + i64::from(time) * 60),
+                Ok(Some(time)) => return Some(day.at(time)),
                 Ok(None) => day + 1,
                 Err((_, last)) => last + 1,
             };
@@ -58,12 +58,12 @@ impl Firings {
         None
     }
 
-    fn last_local_until(&self, local: i64) -> Option<i64> {
-        let minute = local.div_euclid(60).min(SEARCHED.end() * 1440);
-        let (mut day, mut time) = (minute.div_euclid(1440), minute.rem_euclid(1440) as u32);
+    fn last_local_until(&self, local: WallTime) -> Option<WallTime> {
+        let until = local.min(SEARCHED.end().at(0));
+        let (mut day, mut time) = (until.day(), until.minute_of_day());
         while SEARCHED.contains(&day) {
             day = match self.fires_on(day).map(|()| self.pattern.last_time_until(time)) {
-                Ok(Some(time)) => return Some(day * DAY + i64::from(time) * 60),
+                Ok(Some(time)) => return Some(day.at(time)),
                 Ok(None) => day - 1,
                 Err((first, _)) => first - 1,
             };
@@ -77,12 +77,12 @@ impl Firings {
     pub fn first_from(&self, mut instant: i64) -> Option<i64> {
         loop {
             let span = self.zone.span(instant);
-            let from = match instant + span.offset {
+            let from = match span.wall_time(instant) {
                 clock if self.pattern.is_hourly() => clock,
-                _ if instant == span.start => span.clock_before_change(),
-                clock => clock.max(span.clock_before_change()),
+                _ if instant == span.start => WallTime(span.clock_before_change()),
+                clock => clock.max(WallTime(span.clock_before_change())),
             };
-            let firing = (self.first_local_from(from)? - span.offset).max(instant);
+            let firing = span.instant(self.first_local_from(from)?).max(instant);
             if firing < span.end {
                 return Some(firing);
             }
@@ -95,16 +95,19 @@ impl Firings {
     pub fn last_until(&self, mut instant: i64) -> Option<i64> {
         loop {
             let span = self.zone.span(instant);
-            let local = self.last_local_until(instant + span.offset)?;
-            let earliest =
-                if self.pattern.is_hourly() { span.start + span.offset } else { span.clock_before_change() };
+            let local = self.last_local_until(span.wall_time(instant))?;
+            let earliest = if self.pattern.is_hourly() {
+                span.wall_time(span.start)
+            } else {
+                WallTime(span.clock_before_change())
+            };
             if local >= earliest {
-                return Some((local - span.offset).max(span.start));
+                return Some(span.instant(local).max(span.start));
             }
             instant = if instant - span.start < DAY {
                 span.start - 1
             } else {
-                (span.start - 1).min(local - span.offset + 2 * DAY)
+                (span.start - 1).min(span.instant(local) + 2 * DAY)
             };
         }
     }
@@ -117,15 +120,15 @@ impl Firings {
         if firing == span.start {
             return (firing, firing);
         }
-        let day = (firing + span.offset).div_euclid(DAY);
+        let day = span.wall_time(firing).day();
         let (before, after) = self.except.split_at(self.except.partition_point(|(_, last)| *last < day));
         let (first, last) = match one_day {
             true => (day, day),
             false => (
-                before.last().map_or(*SEARCHED.start(), |(_, last)| last + 1),
-                after.first().map_or(*SEARCHED.end(), |(first, _)| first - 1),
+                before.last().map_or(*SEARCHED.start(), |(_, last)| *last + 1),
+                after.first().map_or(*SEARCHED.end(), |(first, _)| *first - 1),
             ),
         };
-        ((first * DAY - span.offset).max(span.start + 1), ((last + 1) * DAY - span.offset).min(span.end) - 1)
+        (span.instant(first.at(0)).max(span.start + 1), span.instant((last + 1).at(0)).min(span.end) - 1)
     }
 }

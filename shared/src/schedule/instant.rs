@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, FixedOffset, Timelike};
 
-use super::DAY;
+use super::units::{DAY, date_of};
 use super::zone::{Local, Zone};
 
 fn rfc3339(text: &str) -> Option<DateTime<FixedOffset>> {
@@ -74,6 +74,6 @@ pub fn format_utc(instant: i64) -> String {
 }
 
 pub fn format_date(day: i64) -> String {
-    let date = super::date_of(day);
+    let date = date_of(day);
     format!("{:04}-{:02}-{:02}", date.year(), date.month(), date.day())
 }

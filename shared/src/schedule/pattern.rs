@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::date_of;
+use super::units::Day;
 
 pub const ALL_HOURS: u64 = (1 << 24) - 1;
 pub const ALL_DAYS: u64 = ((1 << 31) - 1) << 1;
@@ -72,12 +72,12 @@ impl Pattern {
     }
 
     /// `Ok` if it fires on this day. Otherwise the first and last of a run of days around it on which it does not.
-    pub fn fires_on(&self, day: i64) -> Result<(), (i64, i64)> {
+    pub fn fires_on(&self, day: Day) -> Result<(), (Day, Day)> {
         if self.is_daily() {
             return Ok(());
         }
-        let date = date_of(day);
-        let around = |back: u32, forward: u32| Err((day - i64::from(back), day + i64::from(forward)));
+        let date = day.date();
+        let around = |back: u32, forward: u32| Err((day - back, day + forward));
         let (today, month_length) = (date.day(), u32::from(date.num_days_in_month()));
         let (by_date, by_weekday) =
             (has(self.days, today), has(self.weekdays, date.weekday().num_days_from_sunday()));
@@ -95,20 +95,22 @@ impl Pattern {
     /// Times of day are in minutes.
     pub fn first_time_from(&self, time: u32) -> Option<u32> {
         let (hour, minute) = (time / 60, time % 60);
-        let this_hour = first_from(self.minutes, minute)
-            .filter(|_| has(self.hours, hour))
-            .map(|minute| hour * 60 + minute);
-        this_hour.or_else(|| Some(first_from(self.hours, hour + 1)? * 60 + first_from(self.minutes, 0)?))
+        if has(self.hours, hour)
+            && let Some(minute) = first_from(self.minutes, minute)
+        {
+            return Some(hour * 60 + minute);
+        }
+        Some(first_from(self.hours, hour + 1)? * 60 + first_from(self.minutes, 0)?)
     }
 
     pub fn last_time_until(&self, time: u32) -> Option<u32> {
         let (hour, minute) = (time / 60, time % 60);
-        let this_hour = last_until(self.minutes, minute)
-            .filter(|_| has(self.hours, hour))
-            .map(|minute| hour * 60 + minute);
-        this_hour.or_else(|| {
-            Some(last_until(self.hours, hour.checked_sub(1)?)? * 60 + last_until(self.minutes, 59)?)
-        })
+        if has(self.hours, hour)
+            && let Some(minute) = last_until(self.minutes, minute)
+        {
+            return Some(hour * 60 + minute);
+        }
+        Some(last_until(self.hours, hour.checked_sub(1)?)? * 60 + last_until(self.minutes, 59)?)
     }
 
     pub fn times(&self) -> impl Iterator<Item = u32> + Clone {

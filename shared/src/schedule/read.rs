@@ -4,20 +4,83 @@ use std::rc::Rc;
 
 use super::firings::Firings;
 use super::recurrence::{Ending, Recurrence};
-use super::{Action, Schedule, Shape, Zone, Zones, duration, expression, instant};
-use crate::input::Input;
+use super::state::{Action, Schedule, Shape};
+use super::units::Day;
+use super::zone::{Zone, Zones};
+use super::{duration, expression, instant};
+use crate::contract::{Fields, Schema};
+use crate::fields;
+use crate::reading::Input;
 
-const COMMON: &[&str] = &["type", "timeZone", "leadTime"];
-const ONCE: &[&str] = &["startAt", "startTime", "finishAt", "endTime"];
-const CRON: &[&str] = &["cronExpression", "duration", "endCronExpression", "action", "except"];
+#[derive(Clone, Copy)]
+enum Type {
+    Time,
+    Cron,
+}
+
+const TYPES: &[(&str, Type)] = &[("time", Type::Time), ("datetime", Type::Time), ("cron", Type::Cron)];
+const ACTIONS: &[(&str, Action)] = &[("apply", Action::Apply), ("remove", Action::Remove)];
+
+const COMMON: Fields = fields! {
+    /// `time` and `datetime` are the same.
+    "type": Schema::choice(TYPES).required(),
+    /// An IANA name, such as Europe/Berlin.
+    "timeZone": Schema::text(),
+    /// Opens each window this much earlier.
+    "leadTime": Schema::text(),
+};
+
+const ONCE: Fields = fields! {
+    /// The start of a one-time window.
+    "startAt": Schema::text(),
+    /// The same as `startAt`.
+    "startTime": Schema::text(),
+    /// The end of a one-time window, which is not part of it.
+    "finishAt": Schema::text(),
+    /// The same as `finishAt`.
+    "endTime": Schema::text(),
+};
+
+const CRON: Fields = fields! {
+    /// When each window opens, in five fields.
+    "cronExpression": Schema::text(),
+    /// How long each window lasts, such as 8h.
+    "duration": Schema::text(),
+    /// When each window closes, in place of `duration`.
+    "endCronExpression": Schema::text(),
+    /// Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
+    "except": Schema::text().or(Schema::object(&[DAYS])).list(),
+};
+
+const FIRING: Fields = fields! {
+    /// Sets or removes the annotations at each firing, in place of a window.
+    "action": Schema::choice(ACTIONS),
+};
+
+const DAYS: Fields = fields! {
+    "from": Schema::text().required(),
+    "to": Schema::text().required(),
+};
 
 impl Schedule {
+    /// Of a schedule that has windows.
+    pub fn schema() -> Schema {
+        Schema::object(&[COMMON, ONCE, CRON])
+    }
+
+    pub fn schema_with_action() -> Schema {
+        Schema::object(&[COMMON, ONCE, CRON, FIRING])
+    }
+
     pub fn read(input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Self> {
-        let input = input.object(&[COMMON, ONCE, CRON])?;
-        let is_cron =
-            input.get("type").required().choice(&[("time", false), ("datetime", false), ("cron", true)]);
-        let (foreign, owner) = if is_cron == Some(true) { (ONCE, "time") } else { (CRON, "cron") };
-        for field in foreign.iter().filter(|_| is_cron.is_some()).filter_map(|key| input.get(key).given()) {
+        let input = input.object(&[COMMON.keys, ONCE.keys, CRON.keys, FIRING.keys])?;
+        let given_type = input.get("type").required().choice(TYPES);
+        let (foreign, owner): (&[&[&str]], _) = match given_type {
+            Some(Type::Cron) => (&[ONCE.keys], "time"),
+            Some(Type::Time) => (&[CRON.keys, FIRING.keys], "cron"),
+            None => (&[], ""),
+        };
+        for field in foreign.iter().copied().flatten().filter_map(|key| input.get(key).given()) {
             field.fault(format_args!("belongs to a schedule of type {owner}"));
         }
         // With a faulty zone, go on in the default one, to find the other faults.
@@ -26,9 +89,10 @@ impl Schedule {
             .parsed(|name| zones.get(name))
             .or_else(|| zones.get(zones.default_name()).ok())?;
         let lead = input.get("leadTime").parsed(|text| duration::parse(text, 0)).unwrap_or(0);
-        let shape = match is_cron.unwrap_or(input.get("cronExpression").is_given()) {
-            true => read_cron(input, &zone, lead),
-            false => read_once(input, &zone, lead),
+        let shape = match given_type {
+            Some(Type::Cron) => read_cron(input, &zone, lead),
+            None if input.get("cronExpression").is_given() => read_cron(input, &zone, lead),
+            Some(Type::Time) | None => read_once(input, &zone, lead),
         };
         Some(Self { zone, shape: shape? })
     }
@@ -55,7 +119,7 @@ fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64) -> Option<Shape> 
     let except = input.get("except").list(read_exception);
     let duration = input.get("duration").parsed(|text| duration::parse(text, 60));
     let end = input.get("endCronExpression").parsed(expression::parse);
-    let action = input.get("action").choice(&[("apply", Action::Apply), ("remove", Action::Remove)]);
+    let action = input.get("action").choice(ACTIONS);
     if ["duration", "endCronExpression", "action"].iter().filter(|key| input.get(key).is_given()).count() != 1
     {
         return input.fail("a cron schedule needs exactly one of duration, endCronExpression and action");
@@ -81,11 +145,11 @@ fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64) -> Option<Shape> 
     Some(Shape::Recurring(Recurrence::new(starts, ending, lead)))
 }
 
-fn read_exception(input: Input<'_, '_>) -> Option<(i64, i64)> {
+fn read_exception(input: Input<'_, '_>) -> Option<(Day, Day)> {
     if !input.json.is_object() {
-        return input.parsed(instant::parse_date).map(|day| (day, day));
+        return input.parsed(instant::parse_date).map(|day| (Day(day), Day(day)));
     }
-    let input = input.object(&[&["from", "to"]])?;
+    let input = input.object(&[DAYS.keys])?;
     let [from, to] = ["from", "to"].map(|key| input.get(key).required().parsed(instant::parse_date));
     match from.zip(to)? {
         (from, to) if from > to => input.get("to").fail(format_args!(
@@ -93,6 +157,6 @@ fn read_exception(input: Input<'_, '_>) -> Option<(i64, i64)> {
             instant::format_date(to),
             instant::format_date(from)
         )),
-        days => Some(days),
+        (from, to) => Some((Day(from), Day(to))),
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::firings::{Firings, LAST_MINUTE};
-use super::{DAY, Window};
+use super::units::{DAY, Window};
 
 /// A chain with no gap this far from now is endless.
 const HORIZON: i64 = 400 * DAY;

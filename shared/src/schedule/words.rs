@@ -7,8 +7,10 @@ use chrono::{Datelike, Month};
 use super::instant::format_date;
 use super::pattern::{ALL_DAYS, ALL_MONTHS, ALL_WEEKDAYS, Pattern, values};
 use super::recurrence::Ending;
-use super::{Action, DAY, Schedule, Shape, Zone, date_of};
-use crate::message::some_of;
+use super::state::{Action, Schedule, Shape};
+use super::units::{DAY, Day, date_of};
+use super::zone::Zone;
+use crate::text::message::some_of;
 
 const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
@@ -43,7 +45,7 @@ impl fmt::Display for Schedule {
             write!(f, ", opening {} early", duration(lead))?;
         }
         if let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) {
-            let days = |(first, last): &(i64, i64)| {
+            let days = |(Day(first), Day(last)): &(Day, Day)| {
                 if first == last {
                     format_date(*first)
                 } else {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::DAY;
-use crate::message::did_you_mean;
+use super::units::{DAY, WallTime};
+use crate::text::message::did_you_mean;
 
 /// `[start, end)` in Unix seconds. Offsets are seconds east of UTC.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +23,14 @@ impl Span {
     /// those from here to the clock's new reading were skipped.
     pub fn clock_before_change(self) -> i64 {
         self.start + self.previous_offset
+    }
+
+    pub(super) fn wall_time(self, instant: i64) -> WallTime {
+        WallTime(instant + self.offset)
+    }
+
+    pub(super) fn instant(self, time: WallTime) -> i64 {
+        time.0 - self.offset
     }
 }
 

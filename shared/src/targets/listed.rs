@@ -1,14 +1,39 @@
 //! `targetsFrom`: targets that are objects in the cluster.
 
+use serde_json::json;
+
 use super::presets::{PRESETS, Shape};
-use super::{Target, TargetId};
-use crate::cluster::{Kind, Query};
-use crate::input::Input;
+use super::target::{Target, TargetId};
+use crate::admission::{Context, Listed};
+use crate::contract::{Fields, Schema, Then, When};
+use crate::fields;
 use crate::json::Json;
-use crate::message::quote;
-use crate::request::{annotation, is_being_deleted};
-use crate::selector::Selector;
-use crate::{Context, Listed, Stop, keys, names};
+use crate::kubernetes::cluster::{Kind, Query};
+use crate::kubernetes::request::{annotation, is_being_deleted};
+use crate::kubernetes::selector::Selector;
+use crate::reading::Input;
+use crate::text::message::quote;
+use crate::text::{Stop, keys, names};
+
+const SOURCE: Fields = fields! {
+    /// A known kind of inventory.
+    "preset": PRESETS.iter().fold(Schema::choice(PRESETS), |choice, (name, preset)| {
+        choice.need(When::Is(name), Then::Lists(preset.resource))
+    }),
+    /// Where to look, or `*` for everywhere. A preset whose objects are in a namespace requires it.
+    "namespace": Schema::text(),
+    /// Which of the objects are targets.
+    "selector": Selector::schema(),
+};
+
+const GENERIC: Fields = fields! {
+    /// With `kind`, in place of a preset.
+    "apiVersion": Schema::text(),
+    /// With `apiVersion`, in place of a preset.
+    "kind": Schema::text().need(When::Set, Then::ListsNamed),
+    /// The type of the condition that says that such an object is ready.
+    "readyCondition": Schema::text(),
+};
 
 pub struct TargetsFrom<'a> {
     pub shape: Shape<'a>,
@@ -17,22 +42,31 @@ pub struct TargetsFrom<'a> {
 }
 
 impl<'a> TargetsFrom<'a> {
+    pub fn schema() -> Schema {
+        let namespaced = PRESETS.iter().filter(|(_, preset)| preset.shape.needs_namespace);
+        let namespaced: Vec<_> = namespaced.map(|(name, _)| name).collect();
+        Schema::object(&[SOURCE, GENERIC]).provided(json!({
+            "oneOf": [{ "required": ["preset"] }, { "required": ["apiVersion", "kind"] }],
+            "if": { "required": ["preset"], "properties": { "preset": { "enum": namespaced } } },
+            "then": { "required": ["namespace"] },
+        }))
+    }
+
     pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        const GENERIC: &[&str] = &["apiVersion", "kind", "readyCondition"];
-        let input = input.object(&[&["preset", "namespace", "selector"], GENERIC])?;
+        let input = input.object(&[SOURCE.keys, GENERIC.keys])?;
         let selector = Selector::read(input.get("selector")).unwrap_or_default();
         let given = input.get("namespace");
         let namespace = given.name(names::namespace_or_all).filter(|namespace| *namespace != "*");
-        let generic: Vec<_> = GENERIC.iter().filter_map(|key| input.get(key).given()).collect();
+        let generic: Vec<_> = GENERIC.keys.iter().filter_map(|key| input.get(key).given()).collect();
         let shape = match input.get("preset").given() {
             Some(preset) => {
                 generic.iter().for_each(|key| key.fault("cannot be combined with a preset"));
-                preset.choice(PRESETS)?
+                preset.choice(PRESETS)?.shape
             }
             None if generic.is_empty() => return input.fail("needs a preset, or apiVersion and kind"),
             None => {
                 let condition = input.get("readyCondition").name(names::list_item);
-                Kind::read(input).map(|kind| Shape::plain(kind.api_version, kind.kind, condition))?
+                Shape::plain(Kind::read(input)?, condition)
             }
         };
         if shape.needs_namespace && !given.is_given() {

@@ -1,6 +1,7 @@
 //! How each known kind of inventory object describes a target.
 
-use crate::cluster::Kind;
+use crate::contract::Resource;
+use crate::kubernetes::cluster::Kind;
 
 /// Fields are dotted paths, and double as the field masks of the read.
 #[derive(Clone, Copy)]
@@ -21,9 +22,9 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub const fn plain(api_version: &'a str, kind: &'a str, ready_condition: Option<&'a str>) -> Self {
+    pub const fn plain(kind: Kind<'a>, ready_condition: Option<&'a str>) -> Self {
         Self {
-            kind: Kind { api_version, kind },
+            kind,
             needs_namespace: false,
             visible_with: None,
             ready_condition,
@@ -44,50 +45,74 @@ impl<'a> Shape<'a> {
     }
 }
 
-pub const PRESETS: &[(&str, Shape<'static>)] = &[
+#[derive(Clone, Copy)]
+pub struct Preset {
+    pub resource: Resource,
+    pub shape: Shape<'static>,
+}
+
+/// What a row leaves out. Its kind is the row's resource.
+const PLAIN: Shape<'static> = Shape::plain(Kind { api_version: "", kind: "" }, None);
+
+const fn preset(resource: Resource, shape: Shape<'static>) -> Preset {
+    Preset { resource, shape: Shape { kind: Kind::of(resource), ..shape } }
+}
+
+pub const PRESETS: &[(&str, Preset)] = &[
     (
         "landscaper",
-        Shape {
-            needs_namespace: true,
-            visible_with: Some("config.landscaper-service.gardener.cloud/visible"),
-            priority: Some("spec.priority"),
-            restricted: Some("spec.restricted"),
-            load: Some("status.instanceRefs"),
-            ..Shape::plain("landscaper-service.gardener.cloud/v1alpha1", "ServiceTargetConfig", None)
-        },
+        preset(
+            Resource::new(
+                "landscaper-service.gardener.cloud/v1alpha1",
+                "ServiceTargetConfig",
+                "servicetargetconfigs",
+            ),
+            Shape {
+                needs_namespace: true,
+                visible_with: Some("config.landscaper-service.gardener.cloud/visible"),
+                priority: Some("spec.priority"),
+                restricted: Some("spec.restricted"),
+                load: Some("status.instanceRefs"),
+                ..PLAIN
+            },
+        ),
     ),
     (
         "ocm",
-        Shape {
-            barring_taints: &["NoSelect", "NoSelectIfNew"],
-            provider_label: Some("cloud"),
-            ..Shape::plain(
-                "cluster.open-cluster-management.io/v1",
-                "ManagedCluster",
-                Some("ManagedClusterConditionAvailable"),
-            )
-        },
+        preset(
+            Resource::new("cluster.open-cluster-management.io/v1", "ManagedCluster", "managedclusters"),
+            Shape {
+                ready_condition: Some("ManagedClusterConditionAvailable"),
+                barring_taints: &["NoSelect", "NoSelectIfNew"],
+                provider_label: Some("cloud"),
+                ..PLAIN
+            },
+        ),
     ),
     (
         "karmada",
-        Shape {
-            barring_taints: &["NoSchedule", "NoExecute"],
-            provider: Some("spec.provider"),
-            ..Shape::plain("cluster.karmada.io/v1alpha1", "Cluster", Some("Ready"))
-        },
+        preset(
+            Resource::new("cluster.karmada.io/v1alpha1", "Cluster", "clusters"),
+            Shape {
+                ready_condition: Some("Ready"),
+                barring_taints: &["NoSchedule", "NoExecute"],
+                provider: Some("spec.provider"),
+                ..PLAIN
+            },
+        ),
     ),
     (
         "cluster-api",
-        Shape {
-            needs_namespace: true,
-            ..Shape::plain("cluster.x-k8s.io/v1beta2", "Cluster", Some("Available"))
-        },
+        preset(
+            Resource::new("cluster.x-k8s.io/v1beta2", "Cluster", "clusters"),
+            Shape { needs_namespace: true, ready_condition: Some("Available"), ..PLAIN },
+        ),
     ),
     (
         "cluster-profile",
-        Shape {
-            needs_namespace: true,
-            ..Shape::plain("multicluster.x-k8s.io/v1alpha1", "ClusterProfile", Some("ControlPlaneHealthy"))
-        },
+        preset(
+            Resource::new("multicluster.x-k8s.io/v1alpha1", "ClusterProfile", "clusterprofiles"),
+            Shape { needs_namespace: true, ready_condition: Some("ControlPlaneHealthy"), ..PLAIN },
+        ),
     ),
 ];

@@ -5,8 +5,8 @@ use std::hash::Hasher;
 
 use siphasher::sip::SipHasher13;
 
-use super::{Target, TargetId};
-use crate::request::Request;
+use super::target::{Target, TargetId};
+use crate::kubernetes::request::Request;
 
 /// A hash of the object being placed, to be continued with a target's id. Assignments are rebuilt
 /// from it, so it must be the same in every release and on every machine.

@@ -6,12 +6,12 @@ use wherewhen::documents::{parse, to_yaml};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for document in parse("input", bytes).unwrap_or_default() {
         let printed = to_yaml(&document.object).unwrap();
-        if let Ok(again) = parse("output", printed.as_bytes()) {
-            assert_eq!(
-                again.iter().map(|again| &again.object).collect::<Vec<_>>(),
-                [&document.object],
-                "{printed}"
-            );
-        }
+        let again =
+            parse("output", printed.as_bytes()).unwrap_or_else(|error| panic!("{error:#}\n{printed}"));
+        assert_eq!(
+            again.iter().map(|again| &again.object).collect::<Vec<_>>(),
+            [&document.object],
+            "{printed}"
+        );
     }
 });

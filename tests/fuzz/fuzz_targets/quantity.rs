@@ -1,6 +1,6 @@
 #![no_main]
 
-use wherewhen_shared::quantity::Quantity;
+use wherewhen_shared::kubernetes::quantity::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(amount) = Quantity::parse(text) else { return };

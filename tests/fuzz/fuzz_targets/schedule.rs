@@ -1,8 +1,8 @@
 #![no_main]
 
 use serde_json::Value;
-use wherewhen_shared::input::Reading;
 use wherewhen_shared::json::Document;
+use wherewhen_shared::reading::Reading;
 use wherewhen_shared::schedule::{Schedule, Zones};
 
 const KEYS: [&str; 8] = [

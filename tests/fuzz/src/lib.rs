@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use wherewhen::engine::Linked;
-use wherewhen_shared::cluster::Snapshot;
 use wherewhen_shared::json::Document;
+use wherewhen_shared::kubernetes::cluster::Snapshot;
 
 const NOW: i64 = 1_799_236_800;
 

@@ -10,7 +10,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Handle};
 use wherewhen::kinds::Kinds;
-use wherewhen_shared::cluster::{Cluster, Query};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Query};
 
 const AT_A_TIME: usize = 8;
 

@@ -12,7 +12,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 use wherewhen_host::Module;
-use wherewhen_shared::cluster::{Cluster, Query};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Query};
 
 use super::Client;
 use crate::policy::{decode, payload, settings_faults};

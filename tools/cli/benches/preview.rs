@@ -20,7 +20,7 @@ fn write_manifests(examples: &str, file: &str) -> Result<()> {
     let mut text = String::new();
     for (mut object, number) in firsts.collect::<Result<Vec<_>>>()?.into_iter().cycle().zip(0..MANIFESTS) {
         let is_named_by_rule = object.get("kind").is_some_and(|kind| kind == "HorizontalPodAutoscaler");
-        if let Some(name) = object.pointer_mut("/metadata/name").filter(|_| !is_named_by_rule) {
+        if !is_named_by_rule && let Some(name) = object.pointer_mut("/metadata/name") {
             *name = format!("object-{number}").into();
         }
         text += &format!("---\n{}", documents::to_yaml(&object)?);

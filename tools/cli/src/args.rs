@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use wherewhen_shared::names;
 use wherewhen_shared::schedule::{Zone, instant};
+use wherewhen_shared::text::names;
 
 /// See what the wherewhen policies will do before the cluster does.
 ///
@@ -63,6 +63,9 @@ pub struct PreviewArgs {
     /// The form of the result
     #[arg(short, long, value_enum, default_value_t)]
     pub output: PreviewFormat,
+    /// Also say why each rule did or did not apply
+    #[arg(long)]
+    pub trace: bool,
     /// Run the wasm modules in this folder, in place of the built-in policies
     #[arg(long, value_name = "DIR", hide = !cfg!(feature = "modules"))]
     pub modules: Option<PathBuf>,

@@ -1,17 +1,19 @@
 //! One request through the policies, as the API server would send it.
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
+use wherewhen_shared::admission::Trace;
 use wherewhen_shared::json::{Document, Json};
+use wherewhen_shared::kubernetes::selector::{Labels, Selector};
+use wherewhen_shared::rules::Clock;
 use wherewhen_shared::schedule::instant::format_utc;
-use wherewhen_shared::selector::{Labels, Selector};
-use wherewhen_shared::timed::EVALUATE_AT_WARNING;
 
+use crate::args::PreviewArgs;
+use crate::clock;
 use crate::cluster::{State, View, as_stored_namespace};
 use crate::documents::text_at;
 use crate::engine::Engine;
@@ -43,6 +45,15 @@ pub struct Outcome {
     pub decisions: Vec<Remark>,
     pub warnings: Vec<Remark>,
     pub rejection: Option<Remark>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub traces: Vec<PolicyTrace>,
+}
+
+#[derive(Serialize)]
+pub struct PolicyTrace {
+    pub policy: String,
+    #[serde(flatten)]
+    pub trace: Trace,
 }
 
 struct Link {
@@ -50,40 +61,35 @@ struct Link {
     engine: Engine,
     settings: String,
     view: Arc<View>,
-    hides_clock_warning: bool,
+    /// The warning that the policy gives only because we set its clock.
+    hidden_notice: Option<String>,
 }
 
 pub struct Chain {
     links: Vec<Link>,
     state: State,
+    traces: bool,
 }
 
 impl Chain {
-    pub fn new(
-        policies: Vec<AdmissionPolicy>,
-        state: &State,
-        at: Option<i64>,
-        modules: Option<&Path>,
-    ) -> Result<Self> {
+    pub fn new(policies: Vec<AdmissionPolicy>, state: &State, args: &PreviewArgs) -> Result<Self> {
         // One reading of the clock for the whole run. A module has no other way to be told the time.
-        let now = format_utc(at.unwrap_or_else(crate::now));
+        let now = format_utc(args.at.unwrap_or_else(clock::now));
         let link = |policy: AdmissionPolicy| {
             let mut settings = policy.spec.settings.as_object().cloned().unwrap_or_default();
-            let sets_clock =
-                policy.linked.reads_clock() && (at.is_some() || !settings.contains_key("evaluateAt"));
+            let sets_clock = policy.known.linked.reads_clock()
+                && (args.at.is_some() || !settings.contains_key(Clock::EVALUATE_AT));
             if sets_clock {
-                settings.insert("evaluateAt".to_owned(), now.as_str().into());
+                settings.insert(Clock::EVALUATE_AT.to_owned(), now.as_str().into());
             }
-            let (engine, view) = (Engine::new(policy.linked, modules)?, state.view(policy.grants()));
-            Ok(Link {
-                engine,
-                view,
-                settings: Value::from(settings).to_string(),
-                hides_clock_warning: sets_clock,
-                policy,
-            })
+            let settings = Value::from(settings).to_string();
+            let hidden_notice =
+                if sets_clock { (policy.known.notice)(Document::parse(&settings)?.root()) } else { None };
+            let engine = Engine::new(policy.known.linked, args.modules.as_deref())?;
+            Ok(Link { engine, view: state.view(policy.grants()), settings, hidden_notice, policy })
         };
-        Ok(Self { links: policies.into_iter().map(link).collect::<Result<_>>()?, state: state.clone() })
+        let links = policies.into_iter().map(link).collect::<Result<_>>()?;
+        Ok(Self { links, state: state.clone(), traces: args.trace })
     }
 
     pub fn admit(&self, request: &Request<'_>) -> Result<Outcome> {
@@ -91,7 +97,7 @@ impl Chain {
         let (envelope, old) = (request.envelope(), request.old.as_deref().unwrap_or("null"));
         let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
 
-        for Link { policy, engine, settings, view, hides_clock_warning } in &self.links {
+        for Link { policy, engine, settings, view, hidden_notice } in &self.links {
             let object = outcome.changed.as_ref().unwrap_or(request.object);
             if !request.matches_rules(policy) || !self.matches_selectors(policy, request, object)? {
                 continue;
@@ -101,13 +107,17 @@ impl Chain {
             serde_json::to_writer(&mut payload, object)?;
             payload.extend(b"}}");
             let response = engine.validate(&payload, view.clone()).with_context(|| policy.title())?;
+            if self.traces {
+                let trace = (policy.known.trace)(&payload, &**view, clock::now());
+                outcome.traces.push(PolicyTrace { policy: policy.name.clone(), trace });
+            }
 
             let remark = |message: String| Remark { policy: policy.name.clone(), message };
             let warnings = response
                 .warnings
                 .into_iter()
                 .flatten()
-                .filter(|warning| !(*hides_clock_warning && warning.starts_with(EVALUATE_AT_WARNING)));
+                .filter(|warning| Some(warning) != hidden_notice.as_ref());
             outcome.warnings.extend(warnings.map(remark));
             let decision =
                 response.audit_annotations.and_then(|mut annotations| annotations.remove("decision"));

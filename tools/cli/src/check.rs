@@ -33,11 +33,7 @@ fn faults_of(policy: &AdmissionPolicy) -> Vec<String> {
     let ungranted = reads.into_iter().filter(|read| !policy.grants().contains(read)).map(|read| {
         format!("spec.contextAwareResources: the settings read {0}, which is not allowed; add {{apiVersion: {1}, kind: {0}}}", read.kind, read.api_version)
     });
-    let settings = &policy.spec.settings;
-    let mutates = match policy.linked.name {
-        "placement-validator" => settings.get("record").is_some_and(|record| record == true),
-        _ => settings.get("mode").is_none_or(|mode| mode != "verify"),
-    };
+    let mutates = (policy.known.contract)().mutates(policy.settings());
     let not_mutating = (mutates && !policy.spec.mutating)
         .then(|| "spec.mutating: is false, but these settings change objects, and Kubewarden would refuse each such request".to_owned());
     ungranted.chain(not_mutating).map(|fault| format!("{}: {fault}", policy.title())).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
-use wherewhen_shared::cluster::{Cluster, Kind, Query, Snapshot};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query, Snapshot};
 
 use crate::documents::text_at;
 use crate::policies::Grant;

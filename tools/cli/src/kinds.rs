@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use wherewhen_shared::request::group_of;
+use wherewhen_shared::kubernetes::request::group_of;
 
 use crate::documents::text_at;
 

@@ -3,6 +3,7 @@
 mod args;
 mod chain;
 mod check;
+mod clock;
 mod cluster;
 pub mod documents;
 pub mod engine;
@@ -13,7 +14,6 @@ mod style;
 mod timeline;
 
 use std::io::Write;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use clap::CommandFactory;
@@ -35,8 +35,4 @@ pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool
             Ok(out.write_all(&script).map(|()| true)?)
         }
     }
-}
-
-fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs().cast_signed())
 }

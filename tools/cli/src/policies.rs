@@ -6,13 +6,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use serde::Deserialize;
 use serde_json::Value;
-use wherewhen_shared::input::{Faults, Reading};
-use wherewhen_shared::json::Document as JsonDocument;
-use wherewhen_shared::message::clip;
-use wherewhen_shared::selector::Selector;
+use wherewhen_linked::Known;
+use wherewhen_shared::json::{Document as JsonDocument, Json};
+use wherewhen_shared::kubernetes::selector::Selector;
+use wherewhen_shared::reading::{Faults, Reading};
+use wherewhen_shared::text::message::clip;
 
 use crate::documents::{Document, text_at};
-use crate::engine::Linked;
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "camelCase")]
@@ -36,7 +36,7 @@ pub struct Spec {
 pub struct AdmissionPolicy {
     pub name: String,
     pub source: String,
-    pub linked: Linked,
+    pub known: Known,
     pub spec: Spec,
     /// The whole manifest, for what is read in place: the settings and the selectors.
     pub manifest: JsonDocument<'static>,
@@ -45,11 +45,15 @@ pub struct AdmissionPolicy {
 impl AdmissionPolicy {
     /// The kinds that the settings can make it read, or every fault in them.
     pub fn reads(&self) -> Result<Vec<Grant>, Faults> {
-        let kinds = (self.linked.check)(self.manifest.root().at(&["spec", "settings"]))?;
+        let kinds = (self.known.linked.check)(self.settings())?;
         Ok(kinds
             .into_iter()
             .map(|kind| Grant { api_version: kind.api_version.to_owned(), kind: kind.kind.to_owned() })
             .collect())
+    }
+
+    pub fn settings(&self) -> Json<'_> {
+        self.manifest.root().at(&["spec", "settings"])
     }
 
     pub fn grants(&self) -> &[Grant] {
@@ -97,17 +101,17 @@ pub fn recognise(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<Ad
             continue;
         }
         let module = text_at(object, "/spec/module");
-        let linked = match Linked::for_module(module) {
+        let known = match Known::for_module(module) {
             _ if kind != "ClusterAdmissionPolicy" => Err(format!("it is of kind {}", clip(kind))),
             None if module.is_empty() => bail!("{source}: policy {name} has no spec.module"),
-            linked => linked.ok_or_else(|| format!("{} is not a wherewhen module", clip(module))),
+            known => known.ok_or_else(|| format!("{} is not a wherewhen module", clip(module))),
         };
-        match linked {
+        match known {
             Err(why) => writeln!(notes, "note: {source}: policy {name} is not evaluated: {why}")?,
             Ok(_) if policies.iter().any(|earlier| earlier.name == name) => {
                 bail!("{source}: an earlier policy is named {name} too")
             }
-            Ok(linked) => policies.push(read(object, source, name, linked)?),
+            Ok(known) => policies.push(read(object, source, name, known)?),
         }
     }
     ensure!(
@@ -118,7 +122,7 @@ pub fn recognise(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<Ad
     Ok(policies)
 }
 
-fn read(object: &Value, source: &str, name: String, linked: Linked) -> Result<AdmissionPolicy> {
+fn read(object: &Value, source: &str, name: String, known: Known) -> Result<AdmissionPolicy> {
     let place = || format!("{source}: policy {name}");
     let spec =
         Spec::deserialize(object.get("spec").unwrap_or(&Value::Null)).context("spec").with_context(place)?;
@@ -130,5 +134,5 @@ fn read(object: &Value, source: &str, name: String, linked: Linked) -> Result<Ad
         )
     });
     selectors.map_err(|faults| anyhow!("{}: {faults}", place()))?;
-    Ok(AdmissionPolicy { name, source: source.to_owned(), linked, spec, manifest })
+    Ok(AdmissionPolicy { name, source: source.to_owned(), known, spec, manifest })
 }

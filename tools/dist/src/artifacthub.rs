@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use chrono::{SecondsFormat, Utc};
 use serde_json::{Value, json};
 
-use crate::metadata::{Package, SOURCE};
-use crate::{VERSION, read, write};
+use crate::files::{read, write};
+use crate::metadata::{Package, SOURCE, VERSION};
 
 const CHART: &str = "charts/wherewhen/Chart.yaml";
 

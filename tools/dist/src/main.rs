@@ -2,18 +2,17 @@
 //! repository's root.
 
 mod artifacthub;
+mod files;
 mod metadata;
 mod modules;
 mod sbom;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use metadata::Package;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Parser)]
 struct Cli {
@@ -45,27 +44,4 @@ fn main() -> Result<()> {
         Command::Modules { built, dist } => modules::write_all(&packages, &built, &dist),
         Command::Generate { registry, check } => artifacthub::generate(&packages, &registry, check),
     }
-}
-
-fn read(path: impl AsRef<Path>) -> Result<String> {
-    let path = path.as_ref();
-    // A checkout with CRLF must give the same modules.
-    Ok(std::fs::read_to_string(path)
-        .with_context(|| format!("cannot read {}", path.display()))?
-        .replace("\r\n", "\n"))
-}
-
-/// Leaves an identical file alone, and never shows a reader half of a new one.
-fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    if std::fs::read(path).is_ok_and(|existing| existing == contents) {
-        return Ok(());
-    }
-    let partial = path.with_extension("partial");
-    let written = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::write(&partial, contents));
-    written
-        .and_then(|()| std::fs::rename(&partial, path))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

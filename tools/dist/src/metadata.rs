@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{VERSION, read};
+use crate::files::read;
 
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const SOURCE: &str = "io.kubewarden.policy.source";
 
 #[derive(Deserialize, Serialize)]

@@ -8,8 +8,9 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use wasm_encoder::{CustomSection, Section};
 
+use crate::files::write;
 use crate::metadata::{Package, SOURCE};
-use crate::{sbom, write};
+use crate::sbom;
 
 pub fn write_all(packages: &[Package], built: &Path, dist: &Path) -> Result<()> {
     let mut checksums = BTreeMap::new();

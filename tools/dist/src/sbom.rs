@@ -6,8 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::VERSION;
-use crate::metadata::Package;
+use crate::metadata::{Package, VERSION};
 
 pub const FILE: &str = "sbom.cdx.json";
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use wherewhen_shared::cluster::{Cluster, Kind, Query};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query};
 
 /// What the SDK's three request types have between them.
 #[derive(Deserialize)]

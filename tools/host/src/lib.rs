@@ -13,7 +13,7 @@ use wasmtime_provider::wasmtime::{self, Cache, CacheConfig, Config, Engine};
 use wasmtime_provider::{
     EpochDeadlines, ResourceLimits, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre,
 };
-use wherewhen_shared::cluster::Cluster;
+use wherewhen_shared::kubernetes::cluster::Cluster;
 
 pub type SharedCluster = Arc<dyn Cluster + Send + Sync>;
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::clock::WallTime;
 use crate::object::{Key, Summary};
-use crate::resource::Resource;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -22,31 +22,38 @@ pub struct Job {
     pub key: Key,
     pub task: Task,
     pub before: Summary,
-    pub started: i64,
+    pub started: WallTime,
 }
 
 #[derive(Debug)]
 pub enum Outcome {
     Replied(Summary),
     Gone,
-    /// The API server is overloaded, so all patches wait this many milliseconds.
-    Throttled(i64),
+    /// The API server is overloaded, so all patches wait this long.
+    Throttled(Duration),
     Failed {
         cause: String,
         is_passing: bool,
     },
 }
 
+/// The objects of one resource. `None` is one that is never to be patched.
+pub trait Objects {
+    async fn get(&self, key: &Key) -> kube::Result<Option<Summary>>;
+
+    async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>>;
+}
+
 impl Job {
-    pub async fn run(&self, resource: &Resource) -> Outcome {
+    pub async fn run(&self, resource: &impl Objects) -> Outcome {
         match tokio::time::timeout(TIME_LIMIT, self.request(resource)).await {
             Ok(Ok(summary)) => summary.map_or(Outcome::Gone, Outcome::Replied),
             Ok(Err(kube::Error::Api(status))) => match status.code {
                 404 => Outcome::Gone,
-                429 => Outcome::Throttled(
-                    i64::from(status.details.map_or(0, |details| details.retry_after_seconds).clamp(1, 60))
-                        * 1000,
-                ),
+                429 => {
+                    let seconds = status.details.map_or(0, |details| details.retry_after_seconds);
+                    Outcome::Throttled(Duration::from_secs(seconds.clamp(1, 60).into()))
+                }
                 code => Outcome::Failed {
                     cause: status.message,
                     is_passing: matches!(code, 401 | 408 | 409 | 500..),
@@ -57,7 +64,7 @@ impl Job {
         }
     }
 
-    async fn request(&self, resource: &Resource) -> kube::Result<Option<Summary>> {
+    async fn request(&self, resource: &impl Objects) -> kube::Result<Option<Summary>> {
         let body = match self.task {
             Task::SetAffectedResources(count) => json!({ "status": { "affectedResources": count } }),
             Task::Wake => json!({}),
@@ -80,3 +87,6 @@ impl Job {
         resource.patch(&self.key, body, false).await
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,13 +3,17 @@
 
 mod agenda;
 mod args;
+mod clock;
 mod job;
 mod metrics;
 mod object;
+mod pace;
 mod queue;
 mod resource;
 mod run;
 mod serve;
+mod tracked;
+mod waker;
 mod watch;
 
 use std::process::ExitCode;
@@ -39,9 +43,4 @@ async fn start(args: Args) -> Result<()> {
     // The agenda retries, so that one object's failures never hold a place among the requests in flight.
     config.default_retry = false;
     run::run(kube::Client::try_from(config)?, &args).await
-}
-
-/// Unix milliseconds. Due times are on the wall clock, so nothing here uses a monotonic one.
-fn now() -> i64 {
-    chrono::Utc::now().timestamp_millis()
 }

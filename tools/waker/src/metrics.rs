@@ -1,11 +1,13 @@
 //! What the waker says about itself.
 
-use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use tokio::sync::watch;
 
 pub struct Metrics {
     pub registry: Registry,
@@ -17,8 +19,8 @@ pub struct Metrics {
     pub watched: Gauge,
     /// Whether every resource has been listed.
     pub is_ready: AtomicBool,
-    /// When the main loop last went round, in Unix milliseconds.
-    pub heartbeat: AtomicI64,
+    /// When the main loop last went round.
+    pub heartbeat: watch::Sender<Instant>,
 }
 
 impl Metrics {
@@ -32,7 +34,7 @@ impl Metrics {
             overdue: Gauge::default(),
             watched: Gauge::default(),
             is_ready: AtomicBool::new(false),
-            heartbeat: AtomicI64::new(crate::now()),
+            heartbeat: watch::Sender::new(Instant::now()),
         };
         let registry = &mut metrics.registry;
         registry.register(

@@ -5,26 +5,10 @@ use std::sync::Arc;
 
 use kube::api::ObjectMeta;
 use serde_json::Value;
+use wherewhen_shared::contract::Family;
+use wherewhen_shared::text::keys::PREFIX;
 
-const PREFIX: &str = "wherewhen.policy/";
-
-/// The two time policies, the more urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Family {
-    Scaling,
-    Annotations,
-}
-
-impl Family {
-    pub const ALL: [Self; 2] = [Self::Scaling, Self::Annotations];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Scaling => "scaling",
-            Self::Annotations => "annotations",
-        }
-    }
-}
+use crate::clock::WallTime;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
@@ -42,13 +26,38 @@ impl Key {
     }
 }
 
+/// What one policy has left on an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub family: Family,
+    pub due: Option<WallTime>,
+    /// The rules in force, between commas.
+    pub rules: Box<str>,
+    pub has_baseline: bool,
+}
+
+impl Stamp {
+    fn all_on(metadata: &ObjectMeta) -> Vec<Self> {
+        let find = |key: &str| metadata.annotations.as_ref()?.get(key);
+        let read = |family: Family| {
+            let (due, rules) =
+                family.time_keys().map_or((None, None), |keys| (find(keys.due), find(keys.rules)));
+            let has_baseline = find(family.baseline()).is_some();
+            (due.is_some() || rules.is_some() || has_baseline).then(|| Self {
+                family,
+                due: due.and_then(|due| due.parse().ok()),
+                rules: rules.map_or("", String::as_str).into(),
+                has_baseline,
+            })
+        };
+        Family::ALL.into_iter().filter_map(read).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub version: Box<str>,
-    /// In Unix milliseconds. This and the rules in force are in the order of [`Family::ALL`].
-    pub due: [Option<i64>; 2],
-    pub rules: [Box<str>; 2],
-    pub has_baseline: bool,
+    pub stamps: Vec<Stamp>,
     /// A hash of what a policy may change: our annotations, and a rule object's status.
     pub managed: u64,
     /// For a rule object, a hash of its spec. Its generation will not do: a new status raises that too.
@@ -71,45 +80,33 @@ impl Summary {
         if metadata.deletion_timestamp.is_some() || kind == "ReplicaSet" && is_controlled {
             return None;
         }
-        let ours: Vec<_> = metadata
-            .annotations
-            .iter()
-            .flatten()
-            .filter_map(|(key, value)| Some((key.strip_prefix(PREFIX)?, value.as_str())))
-            .collect();
-        let find = |family: Family, suffix| {
-            ours.iter()
-                .find(|(key, _)| key.strip_suffix(suffix) == Some(family.name()))
-                .map(|(_, value)| *value)
-        };
-        let due = |family| {
-            Some(chrono::DateTime::parse_from_rfc3339(find(family, "-due")?).ok()?.timestamp_millis())
-        };
+        let ours: Vec<_> =
+            metadata.annotations.iter().flatten().filter(|(key, _)| key.starts_with(PREFIX)).collect();
         let status = body.and_then(|body| body.get("status"));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
-            due: Family::ALL.map(due),
-            rules: Family::ALL.map(|family| find(family, "-rules").unwrap_or_default().into()),
-            has_baseline: ours.iter().any(|(key, _)| key.ends_with("-baseline")),
+            stamps: Stamp::all_on(metadata),
             managed: hash((&ours, status)),
             spec: body.map(|body| hash(body.get("spec"))),
             affected_resources: status.and_then(|status| status.get("affectedResources")?.as_u64()),
         })
     }
 
-    pub fn is_due(&self, now: i64) -> bool {
-        self.first_due_after(i64::MIN).is_some_and(|due| due <= now)
+    pub fn has_baseline(&self) -> bool {
+        self.stamps.iter().any(|stamp| stamp.has_baseline)
     }
 
-    pub fn first_due_after(&self, instant: i64) -> Option<i64> {
-        self.due.into_iter().flatten().filter(|due| *due > instant).min()
+    pub fn due_times(&self) -> impl Iterator<Item = WallTime> {
+        self.stamps.iter().filter_map(|stamp| stamp.due)
+    }
+
+    pub fn is_due(&self, now: WallTime) -> bool {
+        self.due_times().any(|due| due <= now)
     }
 
     pub fn rules_in_force(&self) -> impl Iterator<Item = (Family, &str)> {
-        let names = Family::ALL
-            .into_iter()
-            .zip(&self.rules)
-            .flat_map(|(family, list)| list.split(',').map(move |name| (family, name)));
+        let names =
+            self.stamps.iter().flat_map(|stamp| stamp.rules.split(',').map(|name| (stamp.family, name)));
         names.filter(|(_, name)| !name.is_empty())
     }
 }

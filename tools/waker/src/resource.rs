@@ -5,8 +5,10 @@ use kube::api::{Api, ApiResource, DynamicObject, PartialObjectMeta, Patch, Patch
 use kube::core::Resource as KubeResource;
 use kube::{Client, discovery};
 use serde_json::Value;
+use wherewhen_shared::contract::Family;
 
-use crate::object::{Family, Key, Summary};
+use crate::job::Objects;
+use crate::object::{Key, Summary};
 
 pub type Metadata = PartialObjectMeta<DynamicObject>;
 
@@ -20,11 +22,9 @@ pub struct Wanted {
 impl Wanted {
     /// Whose rules it holds, if it is one of the project's own kinds, which get `affectedResources`.
     pub fn counted_family(&self) -> Option<Family> {
-        match self.name.as_str() {
-            "scheduledscalings.wherewhen.policy" if self.holds_rules => Some(Family::Scaling),
-            "annotationschedulerules.wherewhen.policy" if self.holds_rules => Some(Family::Annotations),
-            _ => None,
-        }
+        let holds =
+            |family: &Family| family.rule_objects().is_some_and(|resource| resource.name() == self.name);
+        if self.holds_rules { Family::ALL.into_iter().find(holds) } else { None }
     }
 
     /// `None` if the cluster does not have it, as before its CRD is installed.
@@ -67,15 +67,17 @@ impl Resource {
     pub fn summarise(&self, object: &Metadata) -> Option<Summary> {
         Summary::of(&self.api.kind, &object.metadata, None)
     }
+}
 
-    pub async fn get(&self, key: &Key) -> kube::Result<Option<Summary>> {
+impl Objects for Resource {
+    async fn get(&self, key: &Key) -> kube::Result<Option<Summary>> {
         Ok(match self.holds_rules {
             true => self.summarise_whole(&self.api(&key.namespace).get(&key.name).await?),
             false => self.summarise(&self.api(&key.namespace).get(&key.name).await?),
         })
     }
 
-    pub async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
+    async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
         let (options, patch) = (
             PatchParams {
                 dry_run,

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
@@ -13,7 +14,7 @@ use axum::routing::get;
 
 use crate::metrics::Metrics;
 
-const STALLED_AFTER: i64 = 60_000;
+const STALLED_AFTER: Duration = Duration::from_secs(60);
 
 pub async fn start(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
     let listener = tokio::net::TcpListener::bind(address)
@@ -23,7 +24,7 @@ pub async fn start(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
         .route(
             "/healthz",
             get(async |State(metrics): State<Arc<Metrics>>| {
-                verdict(crate::now() - metrics.heartbeat.load(Relaxed) < STALLED_AFTER)
+                verdict(metrics.heartbeat.borrow().elapsed() < STALLED_AFTER)
             }),
         )
         .route(

@@ -68,21 +68,22 @@ pub fn objects(client: Client, position: usize, wanted: Wanted) -> LocalBoxStrea
     stream::iter(0..).then(attempt).flatten().boxed_local()
 }
 
-fn follow(position: usize, resource: Resource, name: String) -> LocalBoxStream<'static, News> {
-    fn news<K: kube::Resource>(
-        position: usize,
-        event: Event<K>,
-        summarise: impl Fn(&K) -> Option<Summary>,
-    ) -> News {
-        match event {
-            Event::Init => News::Listing(position),
-            Event::InitDone => News::Listed(position),
-            Event::InitApply(object) | Event::Apply(object) => {
-                News::Seen(Key::of(position, object.meta()), summarise(&object))
-            }
-            Event::Delete(object) => News::Seen(Key::of(position, object.meta()), None),
+fn news<K: kube::Resource>(
+    position: usize,
+    event: Event<K>,
+    summarise: impl Fn(&K) -> Option<Summary>,
+) -> News {
+    match event {
+        Event::Init => News::Listing(position),
+        Event::InitDone => News::Listed(position),
+        Event::InitApply(object) | Event::Apply(object) => {
+            News::Seen(Key::of(position, object.meta()), summarise(&object))
         }
+        Event::Delete(object) => News::Seen(Key::of(position, object.meta()), None),
     }
+}
+
+fn follow(position: usize, resource: Resource, name: String) -> LocalBoxStream<'static, News> {
     let config = watcher::Config::default().page_size(PAGE);
     let events = if resource.holds_rules {
         let events = watcher(resource.api::<DynamicObject>(""), config).backoff(Steady);
@@ -109,19 +110,60 @@ pub fn policy(client: Client, name: &str) -> LocalBoxStream<'static, News> {
         .applied_objects();
     let name = name.to_owned();
     let news = policies.map(move |policy| match policy {
-        Ok(policy) => {
-            News::Policy(policy.name_any(), policy.metadata.generation.filter(|_| is_active(&policy.data)))
-        }
+        Ok(policy) => News::Policy(policy.name_any(), active_generation(&policy)),
         Err(error) => News::Trouble(format!("cannot watch the policy {name}: {error}")),
     });
     news.boxed_local()
 }
 
 /// While new settings roll out, `policyStatus` stays `active` and only the condition turns false.
-fn is_active(policy: &Value) -> bool {
-    let mut conditions = policy.pointer("/status/conditions").and_then(Value::as_array).into_iter().flatten();
-    let is = |condition: &Value, key, text: &str| condition.get(key).is_some_and(|value| value == text);
-    policy.pointer("/status/policyStatus").is_some_and(|status| status == "active")
+fn active_generation(policy: &DynamicObject) -> Option<i64> {
+    let status = policy.data.get("status")?;
+    let mut conditions = status.get("conditions").and_then(Value::as_array).into_iter().flatten();
+    let is = |holder: &Value, key, text: &str| holder.get(key).is_some_and(|value| value == text);
+    let is_active = is(status, "policyStatus", "active")
         && !conditions
-            .any(|condition| is(condition, "type", "PolicyActive") && is(condition, "status", "False"))
+            .any(|condition| is(condition, "type", "PolicyActive") && is(condition, "status", "False"));
+    if is_active { policy.metadata.generation } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn object(members: Value) -> DynamicObject {
+        serde_json::from_value(members).unwrap()
+    }
+
+    #[test]
+    fn a_policy_is_active_only_once_its_settings_have_rolled_out() {
+        let table = [
+            (json!(null), None),
+            (json!({ "policyStatus": "pending" }), None),
+            (
+                json!({ "policyStatus": "active", "conditions": [{ "type": "PolicyActive", "status": "False" }] }),
+                None,
+            ),
+            (
+                json!({ "policyStatus": "active", "conditions": [{ "type": "PolicyActive", "status": "True" }] }),
+                Some(3),
+            ),
+        ];
+        for (status, generation) in table {
+            let policy = object(json!({ "metadata": { "generation": 3 }, "status": status }));
+            assert_eq!(active_generation(&policy), generation, "{status}");
+        }
+    }
+
+    #[test]
+    fn a_deletion_is_news_without_a_summary() {
+        let web = || object(json!({ "metadata": { "namespace": "a", "name": "web" } }));
+        let heard = |event| news(2, event, |_| Some(Summary::default()));
+        let key = Key { namespace: "a".into(), resource: 2, name: "web".into() };
+        assert!(matches!(heard(Event::InitApply(web())), News::Seen(seen, Some(_)) if seen == key));
+        assert!(matches!(heard(Event::Delete(web())), News::Seen(seen, None) if seen == key));
+        assert!(matches!([heard(Event::Init), heard(Event::InitDone)], [News::Listing(2), News::Listed(2)]));
+    }
 }

@@ -2,13 +2,14 @@
 
 use serde_json::{Map, Value, json};
 use wherewhen_shared::baseline::{Draft, Place};
-use wherewhen_shared::input::Reading;
 use wherewhen_shared::json::{Document, Edits, Json};
-use wherewhen_shared::message::some_of;
-use wherewhen_shared::{Context, Decision, Stop, keys};
+use wherewhen_shared::reading::Reading;
+use wherewhen_shared::text::keys;
+use wherewhen_shared::{Context, Decision, Stop};
 
 use super::configuration::Configuration;
 use crate::alternatives::{self, Form, Narrowing, as_list};
+use crate::reason::Reason;
 
 const FIELD: &str = "loadAffinity";
 const PATH: &[&str] = &["spec", "configuration", "nodeAgent", FIELD];
@@ -36,15 +37,10 @@ pub fn decide_application<'a>(context: &Context<'a>) -> Result<Decision<'a>, Sto
 
     let mut decision = Decision::unchanged(context);
     if agent.node_selector.is_empty() {
-        decision
-            .reasons
-            .push("restored nodeAgent.loadAffinity: nodeAgent.podConfig has no nodeSelector".to_owned());
+        decision.because(&Reason::RestoredAgentEntries, context);
     } else {
         add_labels(as_list(draft.get(&place)), &agent.node_selector).write::<Entries>(&mut draft, &place)?;
-        decision.reasons.push(format!(
-            "added {} from nodeAgent.podConfig.nodeSelector to nodeAgent.loadAffinity, so that data movers run where a node agent does",
-            some_of(&agent.node_selector, ",", |(key, value)| format!("{key}={value}"))
-        ));
+        decision.because(&Reason::AddedAgentLabels { labels: &agent.node_selector }, context);
     }
     let fields = draft.finish(&mut decision.edits)?;
     decision.edits.set(PATH, place.get(&fields).cloned())?;

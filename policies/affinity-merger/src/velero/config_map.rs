@@ -3,11 +3,12 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use serde_json::{Map, Value, json};
 use wherewhen_shared::json::{Document, Edits};
-use wherewhen_shared::message::{names, quote};
-use wherewhen_shared::selector::Selector;
+use wherewhen_shared::kubernetes::selector::Selector;
+use wherewhen_shared::text::message::{names, quote};
 use wherewhen_shared::{Context, Decision, Stop};
 
 use super::configuration::{Concurrency, Configuration};
+use crate::reason::Reason;
 use crate::term;
 
 const DEFAULT_KEY: &str = "node-agent-config";
@@ -51,11 +52,7 @@ pub fn fill<'a>(configuration: &Configuration<'_>, context: &Context<'a>) -> Res
 
     let mut decision = Decision::unchanged(context);
     if !members.is_empty() {
-        decision.reasons.push(format!(
-            "wrote {} from the velero setting to data key {}",
-            names(members.paths()),
-            quote(key)
-        ));
+        decision.because(&Reason::FilledConfigMap { key, members: members.paths() }, context);
         let mut filled = String::new();
         members.render(&mut filled)?;
         decision.edits.set(&["data", key], Some(filled.into()))?;

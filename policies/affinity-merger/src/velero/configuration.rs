@@ -1,14 +1,47 @@
 //! The node selection in a DataProtectionApplication's `spec.configuration`, which the `velero`
 //! setting shares.
 
-use wherewhen_shared::input::Input;
-use wherewhen_shared::message::quote;
-use wherewhen_shared::selector::{Operator, Selector};
+use wherewhen_shared::kubernetes::selector::{Operator, Selector};
+use wherewhen_shared::reading::Input;
+use wherewhen_shared::text::message::quote;
 
-use super::maintenance::Maintenance;
-use crate::rule::{Rule, read_entry, read_load_affinity};
+use super::maintenance::{self, Maintenance};
+use crate::rule::{ENTRY, Rule, load_affinity_schema, read_entry, read_load_affinity};
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
 
-pub const KEYS: &[&str] = &["velero", "nodeAgent", "repositoryMaintenance"];
+pub const FIELDS: Fields = fields! {
+    "velero": Schema::object(&[SERVER]),
+    "nodeAgent": Schema::object(&[AGENT]),
+    "repositoryMaintenance": Schema::object(&[maintenance::FIELDS]).map(),
+};
+
+const SERVER: Fields = fields! {
+    "podConfig": Schema::object(&[POD_CONFIG]),
+    "loadAffinity": load_affinity_schema().or(Schema::object(&[ENTRY])),
+};
+
+const AGENT: Fields = fields! {
+    "podConfig": Schema::object(&[POD_CONFIG]),
+    "loadAffinity": load_affinity_schema(),
+    "loadConcurrency": Schema::object(&[CONCURRENCY]),
+};
+
+const POD_CONFIG: Fields = fields! {
+    /// The labels that a node must have.
+    "nodeSelector": Schema::labels(),
+};
+
+const CONCURRENCY: Fields = fields! {
+    /// How many data movers a node runs at once.
+    "globalConfig": Schema::positive(),
+    "perNodeConfig": Schema::object(&[PER_NODE]).list(),
+};
+
+const PER_NODE: Fields = fields! {
+    "nodeSelector": Selector::schema_for_nodes().required(),
+    "number": Schema::positive().required(),
+};
 
 pub struct Configuration<'a> {
     pub server: Rule<'a>,
@@ -26,8 +59,8 @@ pub struct Concurrency<'a> {
 impl<'a> Configuration<'a> {
     pub fn read(input: Input<'a, '_>) -> Self {
         let (server, agent) = (input.get("velero"), input.get("nodeAgent"));
-        server.object(&[&["podConfig", "loadAffinity"]]);
-        agent.object(&[&["podConfig", "loadAffinity", "loadConcurrency"]]);
+        server.object(&[SERVER.keys]);
+        agent.object(&[AGENT.keys]);
         let entries = server.get("loadAffinity");
         let load_affinity = if entries.json.is_object() {
             read_entry(entries).into_iter().collect()
@@ -75,7 +108,7 @@ impl<'a> Configuration<'a> {
 fn pod_config_labels<'a>(component: Input<'a, '_>) -> Vec<(&'a str, &'a str)> {
     component
         .get("podConfig")
-        .object(&[&["nodeSelector"]])
+        .object(&[POD_CONFIG.keys])
         .map(|config| config.get("nodeSelector").labels())
         .unwrap_or_default()
 }
@@ -96,7 +129,7 @@ fn read_node_agent<'a>(agent: Input<'a, '_>) -> Rule<'a> {
 
 /// An entry with the `podConfig` labels added, so that data movers run only where a node agent does.
 fn read_beside_labels<'a>(entry: Input<'a, '_>, labels: &[(&'a str, &'a str)]) -> Option<Selector<'a>> {
-    let input = entry.object(&[&["nodeSelector"]])?.get("nodeSelector");
+    let input = entry.object(&[ENTRY.keys])?.get("nodeSelector");
     let mut selector = Selector::read_for_nodes(input).unwrap_or_default();
     if input.get("matchExpressions").json.items().next().is_some() {
         input.get("matchExpressions").fault("cannot be used together with nodeAgent.podConfig.nodeSelector; remove that first, and then give its labels in loadAffinity");
@@ -118,9 +151,9 @@ fn read_beside_labels<'a>(entry: Input<'a, '_>, labels: &[(&'a str, &'a str)]) -
 }
 
 fn read_concurrency<'a>(input: Input<'a, '_>) -> Option<Concurrency<'a>> {
-    let input = input.object(&[&["globalConfig", "perNodeConfig"]])?;
+    let input = input.object(&[CONCURRENCY.keys])?;
     let per_node = input.get("perNodeConfig").list(|item| {
-        let item = item.object(&[&["nodeSelector", "number"]])?;
+        let item = item.object(&[PER_NODE.keys])?;
         Selector::read_for_nodes(item.get("nodeSelector").required())
             .zip(item.get("number").required().integer(1..=i32::MAX))
     });

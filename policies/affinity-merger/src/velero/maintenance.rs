@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use wherewhen_shared::Stop;
-use wherewhen_shared::input::Input;
-use wherewhen_shared::json::{Edits, Json};
-use wherewhen_shared::quantity::Quantity;
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::reading::Input;
 
-use crate::rule::{Rule, read_load_affinity};
+use crate::resources::Resources;
+use crate::rule::{Rule, load_affinity_schema, read_load_affinity};
+
+pub const FIELDS: Fields = fields! {
+    "loadAffinity": load_affinity_schema(),
+    "podResources": Schema::object(&[Resources::FIELDS]),
+};
 
 /// By the key that names the repositories.
 pub struct Maintenance<'a>(BTreeMap<&'a str, Rule<'a>>);
@@ -16,7 +21,7 @@ pub struct Maintenance<'a>(BTreeMap<&'a str, Rule<'a>>);
 impl<'a> Maintenance<'a> {
     pub fn read(input: Input<'a, '_>) -> Self {
         let rule = |(key, input): (&'a str, Input<'a, '_>)| {
-            let input = input.object(&[&["loadAffinity", "podResources"]])?;
+            let input = input.object(&[FIELDS.keys])?;
             let (load_affinity, resources) =
                 (read_load_affinity(input.get("loadAffinity")), Resources::read(input.get("podResources")));
             Some((key, Rule { load_affinity, resources, ..Rule::default() }))
@@ -26,7 +31,9 @@ impl<'a> Maintenance<'a> {
 
     pub fn check_satisfiable(&self, input: Input<'a, '_>) {
         for (key, input) in input.json.is_object().then(|| input.members()).into_iter().flatten() {
-            self.0.get(key).inspect(|rule| rule.check_satisfiable(input));
+            if let Some(rule) = self.0.get(key) {
+                rule.check_satisfiable(input);
+            }
         }
     }
 
@@ -57,75 +64,4 @@ fn argument<'a>(spec: Json<'a>, flag: &str) -> Option<&'a str> {
         .items()
         .flat_map(|container| container.get("command").items().chain(container.get("args").items()));
     words.find_map(|word| word.as_str()?.strip_prefix(flag))
-}
-
-#[derive(Clone)]
-struct Amounts {
-    resource: &'static str,
-    request: Option<Quantity>,
-    limit: Option<Quantity>,
-}
-
-/// `podResources`. To Velero, a limit of 0 is no limit.
-#[derive(Clone)]
-pub struct Resources([Amounts; 2]);
-
-impl Resources {
-    fn read(input: Input<'_, '_>) -> Option<Self> {
-        let input = input.object(&[&["cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"]])?;
-        let amount = |key| input.get(key).non_empty().and_then(Quantity::read);
-        let read = |(resource, request_key, limit_key)| {
-            let (request, limit) = (amount(request_key), amount(limit_key));
-            if let (Some(request), Some(limit)) = (&request, &limit)
-                && request > limit
-                && !limit.is_zero()
-            {
-                input.get(request_key).fault(format_args!(
-                    "{} is above {limit_key}, {}",
-                    request.as_str(),
-                    limit.as_str()
-                ));
-            }
-            Amounts { resource, request, limit }
-        };
-        let amounts =
-            [("cpu", "cpuRequest", "cpuLimit"), ("memory", "memoryRequest", "memoryLimit")].map(read);
-        amounts
-            .iter()
-            .any(|amounts| amounts.request.is_some() || amounts.limit.is_some())
-            .then_some(Self(amounts))
-    }
-
-    pub fn overwrite(&self, spec: Json<'_>, spec_path: &[&str], edits: &mut Edits<'_>) -> Result<(), Stop> {
-        for (position, container) in spec.get("containers").items().enumerate() {
-            for Amounts { resource, request, limit } in &self.0 {
-                let own = |side| {
-                    Quantity::from_value(&container.at(&["resources", side, resource]).to_value().ok()?)
-                };
-                let (own_request, own_limit) = (own("requests"), own("limits"));
-                let mut new_request = request.clone().or(own_request.clone());
-                let mut new_limit =
-                    limit.clone().map_or(own_limit.clone(), |limit| (!limit.is_zero()).then_some(limit));
-                // Where only one side is set, the container's other side gives way, so that the pod stays valid.
-                if new_limit.is_some() && new_request > new_limit {
-                    match (request, limit) {
-                        (Some(_), _) => new_limit.clone_from(&new_request),
-                        (None, Some(_)) => new_request.clone_from(&new_limit),
-                        (None, None) => {}
-                    }
-                }
-                for (side, own, new) in
-                    [("requests", own_request, new_request), ("limits", own_limit, new_limit)]
-                {
-                    if own != new {
-                        let position = position.to_string();
-                        let path =
-                            [spec_path, &["containers", &position, "resources", side, resource]].concat();
-                        edits.set(&path, new.map(|amount| Value::from(amount.as_str())))?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -1,7 +1,7 @@
 //! The pods that a workload's controller would create.
 
 use serde_json::{Value, json};
-use wherewhen_shared::request::group_of;
+use wherewhen_shared::kubernetes::request::group_of;
 
 use crate::documents::text_at;
 

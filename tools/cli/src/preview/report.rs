@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::Admission;
+use super::admission::Admission;
 use crate::args::PreviewFormat;
-use crate::chain::{Outcome, Remark};
+use crate::chain::{Outcome, PolicyTrace, Remark};
 use crate::documents::to_yaml;
 use crate::style::{BAD, DECISION, GOOD, HEADING, QUIET, WARNING};
 
@@ -43,7 +43,8 @@ impl<'w> Report<'w> {
             PreviewFormat::Diff => {
                 write_diff(self.out, &object.title(), object)?;
                 let eventful = pod.filter(|pod| {
-                    pod.outcome.changed.is_some() || !pod.is_admitted() || !pod.outcome.warnings.is_empty()
+                    let Outcome { changed, warnings, traces, .. } = &pod.outcome;
+                    changed.is_some() || !pod.is_admitted() || !warnings.is_empty() || !traces.is_empty()
                 });
                 eventful.map_or(Ok(()), |pod| {
                     write_diff(self.out, &format!("  pods of {}", object.title()), pod)
@@ -68,7 +69,7 @@ impl<'w> Report<'w> {
                 }
             }
             PreviewFormat::Json => {
-                self.entries.push(serde_json::to_string_pretty(&Entry::new(source, object, pod))?);
+                self.entries.push(serde_json::to_string_pretty(&Reported::new(source, object, pod))?);
             }
         }
         Ok(())
@@ -89,7 +90,7 @@ impl<'w> Report<'w> {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Reported<'a> {
     name: String,
     source: &'a str,
     operation: &'a str,
@@ -98,10 +99,10 @@ struct Entry<'a> {
     #[serde(flatten)]
     outcome: &'a Outcome,
     object: Option<&'a Value>,
-    pod: Option<Box<Entry<'a>>>,
+    pod: Option<Box<Reported<'a>>>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Reported<'a> {
     fn new(source: &'a str, admission: &'a Admission, pod: Option<&'a Admission>) -> Self {
         let allowed = admission.is_admitted();
         Self {
@@ -136,7 +137,12 @@ fn write_diff(out: &mut dyn Write, title: &str, admission: &Admission) -> Result
             writeln!(out, "  {style}{what}{style:#} {policy}: {message}")?;
         }
     }
-    let Some(changed) = outcome.changed.as_ref().filter(|_| admission.is_admitted()) else { return Ok(()) };
+    for PolicyTrace { policy, trace } in &outcome.traces {
+        for considered in &trace.rules {
+            writeln!(out, "  {QUIET}trace{QUIET:#} {policy}: {considered}")?;
+        }
+    }
+    let (Some(changed), None) = (&outcome.changed, &outcome.rejection) else { return Ok(()) };
     let (before, after) = (to_yaml(&admission.sent)?, to_yaml(changed)?);
     let diff = TextDiff::from_lines(&before, &after);
     for (hunk, position) in diff.grouped_ops(2).iter().zip(0..) {

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 use chrono::Datelike;
-use wherewhen_shared::message::{clip, names};
 use wherewhen_shared::schedule::instant::format_date;
 use wherewhen_shared::schedule::{DAY, Zone, date_of};
+use wherewhen_shared::text::message::{clip, names};
 
 use super::plan::{ClockChange, Plan};
 use crate::style::{GOOD, HEADING, QUIET, WARNING};

@@ -10,12 +10,13 @@ use anyhow::{Result, anyhow, ensure};
 use scheduled_scaler::ScheduledScaler;
 use serde_json::{Value, json};
 use time_window_annotator::TimeWindowAnnotator;
+use wherewhen_shared::admission::driver;
 use wherewhen_shared::json::{Document as JsonDocument, Json};
-use wherewhen_shared::request::group_of;
+use wherewhen_shared::kubernetes::request::group_of;
+use wherewhen_shared::rules::timed::{Effect, TimeRule, TimeSettings};
 use wherewhen_shared::schedule::instant::{self, format_date, format_utc};
 use wherewhen_shared::schedule::{Zone, day_starts};
-use wherewhen_shared::timed::{Effect, TimeRule, TimeSettings};
-use wherewhen_shared::{Listed, Policy, driver};
+use wherewhen_shared::{Listed, Policy};
 
 use crate::args::{TimelineArgs, TimelineFormat};
 use crate::documents;
@@ -25,7 +26,7 @@ use plan::{ClockChange, Plan, Rule, clock_changes};
 
 pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
     let mut policies = policies::recognise(&documents::load(&args.policies.policies)?, notes)?;
-    policies.retain(|policy| policy.linked.reads_clock());
+    policies.retain(|policy| policy.known.linked.reads_clock());
     ensure!(!policies.is_empty(), "none of the policies is a time-window-annotator or a scheduled-scaler");
     AdmissionPolicy::require_valid(&policies)?;
     let mut objects = Vec::new();
@@ -35,8 +36,8 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     }
     let mut rules = Vec::new();
     for policy in &policies {
-        let settings = policy.manifest.root().at(&["spec", "settings"]);
-        rules.push(match policy.linked.name {
+        let settings = policy.settings();
+        rules.push(match policy.known.linked.name {
             ScheduledScaler::NAME => {
                 rules_of(&driver::checked_settings::<ScheduledScaler>(settings)?, &objects, notes)?
             }
@@ -47,14 +48,14 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     let mut zones: Vec<_> = rules.iter().flatten().map(|rule| rule.schedule.zone().name()).collect();
     zones.sort_unstable();
     zones.dedup();
-    let shared_zone = zones.first().copied().filter(|_| zones.len() == 1);
+    let shared_zone = if let [only] = zones.as_slice() { Some(*only) } else { None };
     let zone =
         Rc::new(Zone::named(args.zone.or(shared_zone).unwrap_or("UTC")).map_err(|problem| anyhow!(problem))?);
     let from = args
         .from
         .as_ref()
         .map(|text| instant::parse_in(text, &zone).map_err(|problem| anyhow!("--from {text} {problem}")));
-    let days: Vec<_> = day_starts(&zone, from.transpose()?.unwrap_or_else(crate::now))
+    let days: Vec<_> = day_starts(&zone, from.transpose()?.unwrap_or_else(crate::clock::now))
         .take(usize::from(args.days) + 1)
         .collect();
     let span = *days.first().ok_or(anyhow!("--from is out of range: give a year from 1900 to 9999"))?

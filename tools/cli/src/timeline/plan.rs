@@ -78,7 +78,11 @@ impl Plan {
                 stretches.push(Stretch { time: since..instant, rows: open.iter().copied().collect() });
             }
             since = instant;
-            let _ = if opens { open.insert(row) } else { open.remove(&row) };
+            if opens {
+                open.insert(row);
+            } else {
+                open.remove(&row);
+            }
         }
         Self { policy: policy.to_owned(), rows, stretches }
     }

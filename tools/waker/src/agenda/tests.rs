@@ -1,26 +1,40 @@
 use super::*;
+use crate::object::Stamp;
 
-const NOW: i64 = 1_000_000;
+/// Tests count in milliseconds.
+const NOW: u64 = 1_000_000;
+
+fn at(milliseconds: u64) -> Now {
+    Now::at(milliseconds)
+}
+
+fn next_moment(agenda: &Agenda) -> Option<u64> {
+    agenda.next_moment(at(0)).map(|moment| (moment - at(0).steady).as_millis() as u64)
+}
+
+fn stamp(family: Family, due: Option<u64>, rules: &str) -> Stamp {
+    Stamp { family, due: due.map(|due| at(due).wall), rules: rules.into(), has_baseline: false }
+}
 
 fn key(namespace: &str, name: impl ToString) -> Key {
     Key { namespace: namespace.into(), resource: 0, name: name.to_string().into() }
 }
 
-fn due(at: i64, family: Family) -> Summary {
-    Summary { due: Family::ALL.map(|each| (each == family).then_some(at)), ..Summary::default() }
+fn due(time: u64, family: Family) -> Summary {
+    Summary { stamps: vec![stamp(family, Some(time), "")], ..Summary::default() }
 }
 
 fn with(objects: impl IntoIterator<Item = (Key, Summary)>) -> Agenda {
     let mut agenda = Agenda::default();
-    objects.into_iter().for_each(|(key, summary)| agenda.observe(&key, Some(summary), NOW - 1));
+    objects.into_iter().for_each(|(key, summary)| agenda.observe(&key, Some(summary), at(NOW - 1)));
     agenda
 }
 
 /// Answers every job that is ready with the object as it was.
-fn drain(agenda: &mut Agenda, now: i64) -> Vec<(String, Task)> {
+fn drain(agenda: &mut Agenda, now: u64) -> Vec<(String, Task)> {
     let visit = |agenda: &mut Agenda| {
-        let job = agenda.next_job(now)?;
-        let _ = agenda.finish(&job, &Outcome::Replied(job.before.clone()), now);
+        let job = agenda.next_job(at(now))?;
+        let _ = agenda.finish(&job, &Outcome::Replied(job.before.clone()), at(now));
         Some((format!("{}/{}", job.key.namespace, job.key.name), job.task))
     };
     std::iter::from_fn(|| visit(agenda)).collect()
@@ -29,20 +43,20 @@ fn drain(agenda: &mut Agenda, now: i64) -> Vec<(String, Task)> {
 #[test]
 fn a_wake_counts_only_when_the_due_time_moves_on() {
     let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
-    assert!(agenda.next_job(NOW - 1).is_none());
+    assert!(agenda.next_job(at(NOW - 1)).is_none());
     let mut tries = Vec::new();
     for _ in 0..8 {
-        let now = agenda.next_moment().unwrap();
+        let now = next_moment(&agenda).unwrap();
         assert_eq!(drain(&mut agenda, now), [("a/web".into(), Task::Wake)]);
         tries.push(now);
     }
     let delays: Vec<_> = tries.windows(2).map(|pair| (pair[1] - pair[0]) / 1000).collect();
     assert_eq!(delays, [1, 2, 4, 8, 16, 60, 60]);
 
-    let now = agenda.next_moment().unwrap();
-    let job = agenda.next_job(now).unwrap();
-    agenda.finish(&job, &Outcome::Replied(due(now + 5, Family::Scaling)), now).unwrap();
-    assert_eq!(agenda.next_moment(), Some(now + 5));
+    let now = next_moment(&agenda).unwrap();
+    let job = agenda.next_job(at(now)).unwrap();
+    agenda.finish(&job, &Outcome::Replied(due(now + 5, Family::Scaling)), at(now)).unwrap();
+    assert_eq!(next_moment(&agenda), Some(now + 5));
 }
 
 #[test]
@@ -52,12 +66,13 @@ fn each_kind_of_failure_has_its_own_delay() {
         (Outcome::Gone, None),
         (failed(true), Some(1_000)),
         (failed(false), Some(60_000)),
-        (Outcome::Throttled(7_000), Some(7_000)),
+        (Outcome::Throttled(Duration::from_secs(7)), Some(7_000)),
     ] {
         let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
-        let job = agenda.next_job(NOW).unwrap();
-        let _ = agenda.finish(&job, &outcome, NOW);
-        let tried = (0..=70).map(|second| second * 1000).find(|delay| agenda.next_job(NOW + delay).is_some());
+        let job = agenda.next_job(at(NOW)).unwrap();
+        let _ = agenda.finish(&job, &outcome, at(NOW));
+        let tried =
+            (0..=70).map(|second| second * 1000).find(|delay| agenda.next_job(at(NOW + delay)).is_some());
         assert_eq!(tried, next_try, "{outcome:?}");
     }
 }
@@ -78,8 +93,8 @@ fn forged_due_times_delay_no_one_else() {
 fn an_object_that_falls_due_overtakes_a_sweep() {
     let idle = (0..100).map(|number| (key("a", number), Summary::default()));
     let mut agenda = with(idle.chain([(key("a", "zzz"), due(NOW + 5, Family::Annotations))]));
-    agenda.sweep(&None, NOW);
-    assert_eq!(agenda.next_job(NOW).unwrap().task, Task::Sweep);
+    agenda.sweep(&None, at(NOW));
+    assert_eq!(agenda.next_job(at(NOW)).unwrap().task, Task::Sweep);
     assert_eq!(drain(&mut agenda, NOW + 5)[0], ("a/zzz".into(), Task::Wake));
 }
 
@@ -89,9 +104,9 @@ fn a_changed_or_missing_rule_sweeps_its_namespace_until_caches_have_caught_up() 
     let rule_key = Key { resource: 1, ..key("a", "rule") };
     let mut agenda = with([(key("a", "web"), Summary::default()), (key("b", "web"), Summary::default())]);
     let mut now = NOW;
-    let mut sweeps_after = |change: &dyn Fn(&mut Agenda, i64)| {
+    let mut sweeps_after = |change: &dyn Fn(&mut Agenda, Now)| {
         now += 1_000_000;
-        change(&mut agenda, now);
+        change(&mut agenda, at(now));
         let visits: Vec<_> = (0..300).flat_map(|second| drain(&mut agenda, now + second * 1000)).collect();
         ["a/web", "b/web"].map(|name| visits.iter().filter(|(visited, _)| visited == name).count())
     };
@@ -108,7 +123,7 @@ fn a_changed_or_missing_rule_sweeps_its_namespace_until_caches_have_caught_up() 
 #[test]
 fn affected_resources_counts_one_namespace_and_one_family() {
     let under = |scaling: &str, annotations: &str| Summary {
-        rules: [scaling.into(), annotations.into()],
+        stamps: vec![stamp(Family::Scaling, None, scaling), stamp(Family::Annotations, None, annotations)],
         ..Summary::default()
     };
     let mut agenda = with([
@@ -118,7 +133,7 @@ fn affected_resources_counts_one_namespace_and_one_family() {
         (key("b", 4), under("peak", "")),
         (Key { resource: 1, ..key("a", "peak") }, Summary::default()),
     ]);
-    agenda.count(|resource| (resource == 1).then_some(Family::Scaling), NOW);
+    agenda.count(|resource| (resource == 1).then_some(Family::Scaling), at(NOW));
     assert_eq!(drain(&mut agenda, NOW), [("a/peak".into(), Task::SetAffectedResources(2))]);
 }
 
@@ -147,9 +162,9 @@ fn scaling_goes_first_among_namespaces() {
 fn a_sweep_that_is_overtaken_by_the_next_still_reaches_everything() {
     let mut agenda = with((0..5).map(|number| (key("a", number), Summary::default())));
     let visit = |_| {
-        agenda.sweep(&None, NOW);
-        let job = agenda.next_job(NOW).unwrap();
-        agenda.finish(&job, &Outcome::Replied(Summary::default()), NOW).unwrap();
+        agenda.sweep(&None, at(NOW));
+        let job = agenda.next_job(at(NOW)).unwrap();
+        agenda.finish(&job, &Outcome::Replied(Summary::default()), at(NOW)).unwrap();
         job.key.name.to_string()
     };
     assert_eq!((0..6).map(visit).collect::<String>(), "012340");
@@ -157,8 +172,16 @@ fn a_sweep_that_is_overtaken_by_the_next_still_reaches_everything() {
 
 #[test]
 fn a_due_time_that_is_stuck_does_not_delay_the_other() {
-    let mut agenda =
-        with([(key("a", "web"), Summary { due: [Some(NOW + 40_000), Some(NOW)], ..Summary::default() })]);
+    let mut agenda = with([(
+        key("a", "web"),
+        Summary {
+            stamps: vec![
+                stamp(Family::Scaling, Some(NOW + 40_000), ""),
+                stamp(Family::Annotations, Some(NOW), ""),
+            ],
+            ..Summary::default()
+        },
+    )]);
     let tries: Vec<_> =
         (0..45).filter(|second| !drain(&mut agenda, NOW + second * 1000).is_empty()).collect();
     assert_eq!(tries, [0, 1, 3, 7, 15, 31, 40]);
@@ -167,9 +190,9 @@ fn a_due_time_that_is_stuck_does_not_delay_the_other() {
 #[test]
 fn a_late_not_found_does_not_drop_a_new_object_of_the_same_name() {
     let mut agenda = with([(key("a", "web-0"), due(NOW, Family::Annotations))]);
-    let job = agenda.next_job(NOW).unwrap();
-    agenda.observe(&job.key, None, NOW);
-    agenda.observe(&job.key, Some(Summary { version: "2".into(), ..Summary::default() }), NOW);
-    let _ = agenda.finish(&job, &Outcome::Gone, NOW);
+    let job = agenda.next_job(at(NOW)).unwrap();
+    agenda.observe(&job.key, None, at(NOW));
+    agenda.observe(&job.key, Some(Summary { version: "2".into(), ..Summary::default() }), at(NOW));
+    let _ = agenda.finish(&job, &Outcome::Gone, at(NOW));
     assert_eq!(agenda.summaries().count(), 1);
 }

@@ -1,0 +1,515 @@
+# Written by `make generate`, from the policies' contracts.
+groups:
+  configmaps: ""
+  cronjobs: batch
+  daemonsets: apps
+  dataprotectionapplications: oadp.openshift.io
+  deployments: apps
+  horizontalpodautoscalers: autoscaling
+  ingresses: networking.k8s.io
+  jobs: batch
+  namespaces: ""
+  nodes: ""
+  persistentvolumeclaims: ""
+  poddisruptionbudgets: policy
+  pods: ""
+  replicasets: apps
+  replicationcontrollers: ""
+  scaledjobs: keda.sh
+  scaledobjects: keda.sh
+  serviceaccounts: ""
+  services: ""
+  statefulsets: apps
+  tortoises: autoscaling.mercari.com
+plurals:
+  AnnotationScheduleRule: annotationschedulerules
+  Application: applications
+  Cluster: clusters
+  ClusterProfile: clusterprofiles
+  ConfigMap: configmaps
+  CronJob: cronjobs
+  DaemonSet: daemonsets
+  DataProtectionApplication: dataprotectionapplications
+  Deployment: deployments
+  HorizontalPodAutoscaler: horizontalpodautoscalers
+  Ingress: ingresses
+  Job: jobs
+  LandscaperDeployment: landscaperdeployments
+  ManagedCluster: managedclusters
+  Namespace: namespaces
+  Node: nodes
+  PersistentVolumeClaim: persistentvolumeclaims
+  Pod: pods
+  PodDisruptionBudget: poddisruptionbudgets
+  ReplicaSet: replicasets
+  ReplicationController: replicationcontrollers
+  ScaledJob: scaledjobs
+  ScaledObject: scaledobjects
+  ScheduledScaling: scheduledscalings
+  Secret: secrets
+  Service: services
+  ServiceAccount: serviceaccounts
+  ServiceTargetConfig: servicetargetconfigs
+  StatefulSet: statefulsets
+  TargetScheduling: targetschedulings
+  Tortoise: tortoises
+policies:
+- audit: true
+  drained: []
+  keepsRecords: false
+  module: target-selector
+  needs:
+  - in: targetsFrom
+    key: preset
+    text: landscaper
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: landscaper-service.gardener.cloud/v1alpha1
+        kind: ServiceTargetConfig
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: ocm
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.open-cluster-management.io/v1
+        kind: ManagedCluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: karmada
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.karmada.io/v1alpha1
+        kind: Cluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: cluster-api
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.x-k8s.io/v1beta2
+        kind: Cluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: cluster-profile
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: multicluster.x-k8s.io/v1alpha1
+        kind: ClusterProfile
+    when: is
+  - in: targetsFrom
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      lists: true
+    when: set
+  - in: rulesFrom
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      holdsRules: true
+      lists: true
+    when: set
+  - in: tenantFrom
+    key: namespaceLabel
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: loadFrom.*
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      lists: true
+    when: set
+  - in: ""
+    key: mode
+    text: verify
+    then:
+      onlyChecks: true
+    when: is
+  needsOneOf:
+  - targets
+  - targetsFrom
+  order: 10
+  sent: {}
+- audit: true
+  drained: []
+  keepsRecords: false
+  module: placement-validator
+  needs:
+  - in: targetsFrom
+    key: preset
+    text: landscaper
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: landscaper-service.gardener.cloud/v1alpha1
+        kind: ServiceTargetConfig
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: ocm
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.open-cluster-management.io/v1
+        kind: ManagedCluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: karmada
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.karmada.io/v1alpha1
+        kind: Cluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: cluster-api
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: cluster.x-k8s.io/v1beta2
+        kind: Cluster
+    when: is
+  - in: targetsFrom
+    key: preset
+    text: cluster-profile
+    then:
+      beside:
+      - namespace
+      lists: true
+      read:
+        apiVersion: multicluster.x-k8s.io/v1alpha1
+        kind: ClusterProfile
+    when: is
+  - in: targetsFrom
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      lists: true
+    when: set
+  - in: intentFrom
+    key: namespaceLabel
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: chosenFrom
+    key: namespaceLabel
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: ""
+    key: record
+    then:
+      onlyChecks: true
+    when: unset
+  - in: constraints.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: constraints.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  needsOneOf: []
+  order: 20
+  sent: {}
+- audit: true
+  drained:
+  - rules
+  - velero
+  keepsRecords: true
+  module: affinity-merger
+  needs:
+  - in: rules.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: ""
+    key: velero
+    then:
+      companion:
+        objectSelector:
+          matchLabels:
+            wherewhen.policy/velero-config: node-agent
+        omits:
+        - rules
+        resources:
+        - configmaps
+        suffix: velero-config
+    when: set
+  - in: ""
+    key: mode
+    text: verify
+    then:
+      onlyChecks: true
+    when: is
+  needsOneOf: []
+  order: 30
+  sent:
+    always:
+    - pods
+    - daemonsets.apps
+    - deployments.apps
+    - statefulsets.apps
+    - replicasets.apps
+    - replicationcontrollers
+    - jobs.batch
+    - cronjobs.batch
+    - dataprotectionapplications.oadp.openshift.io
+    onCreateOnly:
+    - pods
+    withRecords:
+    - daemonsets.apps
+- audit: false
+  drained:
+  - rules
+  - rulesFrom
+  keepsRecords: true
+  module: time-window-annotator
+  needs:
+  - in: rules.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*
+    key: targetResources
+    then:
+      sentAsListed: true
+    when: set
+  - in: rules.*
+    key: targetResources
+    then:
+      sent:
+      - pods
+      - deployments.apps
+      - statefulsets.apps
+      - daemonsets.apps
+    when: unset
+  - in: ""
+    key: rulesFrom
+    then:
+      sent:
+      - pods
+      - deployments.apps
+      - statefulsets.apps
+      - daemonsets.apps
+    when: set
+  - in: rulesFrom
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      holdsRules: true
+      lists: true
+    when: set
+  needsOneOf: []
+  order: 40
+  sent:
+    otherwise:
+    - pods
+    - deployments.apps
+    - statefulsets.apps
+    - daemonsets.apps
+- audit: false
+  drained:
+  - rules
+  - rulesFrom
+  keepsRecords: true
+  module: scheduled-scaler
+  needs:
+  - in: rules.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.targetRefs
+    key: kind
+    text: HorizontalPodAutoscaler
+    then:
+      sent:
+      - horizontalpodautoscalers.autoscaling
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
+    text: ScaledObject
+    then:
+      sent:
+      - scaledobjects.keda.sh
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
+    text: Deployment
+    then:
+      sent:
+      - deployments.apps
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
+    text: StatefulSet
+    then:
+      sent:
+      - statefulsets.apps
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
+    text: Tortoise
+    then:
+      sent:
+      - tortoises.autoscaling.mercari.com
+    when: is
+  - in: rules.*.targetRefs
+    key: tortoiseName
+    then:
+      sent:
+      - tortoises.autoscaling.mercari.com
+      - horizontalpodautoscalers.autoscaling
+    when: set
+  - in: rules.*.targetRefs
+    key: tortoiseName
+    then:
+      read:
+        apiVersion: autoscaling.mercari.com/v1beta3
+        kind: Tortoise
+    when: set
+  - in: rulesFrom
+    key: apiVersion
+    text: autoscaling.mercari.com
+    then:
+      sent:
+      - tortoises.autoscaling.mercari.com
+      - horizontalpodautoscalers.autoscaling
+    when: inGroup
+  - in: rulesFrom
+    key: apiVersion
+    text: autoscaling.mercari.com
+    then:
+      read:
+        apiVersion: autoscaling.mercari.com/v1beta3
+        kind: Tortoise
+    when: inGroup
+  - in: rulesFrom
+    key: apiVersion
+    text: autoscaling.mercari.com
+    then:
+      sent:
+      - horizontalpodautoscalers.autoscaling
+      - deployments.apps
+      - statefulsets.apps
+    when: outsideGroup
+  - in: rulesFrom
+    key: apiVersion
+    then:
+      ifSent: tortoises.autoscaling.mercari.com
+      read:
+        apiVersion: autoscaling.mercari.com/v1beta3
+        kind: Tortoise
+    when: set
+  - in: rulesFrom
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      holdsRules: true
+      lists: true
+    when: set
+  needsOneOf: []
+  order: 50
+  sent:
+    otherwise:
+    - horizontalpodautoscalers.autoscaling
+    - deployments.apps
+    - statefulsets.apps
+versions:
+  horizontalpodautoscalers.autoscaling: v2
+  tortoises.autoscaling.mercari.com: v1beta3

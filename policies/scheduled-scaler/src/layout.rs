@@ -1,0 +1,67 @@
+//! From a kind's row to the fields of a draft, and back to the object.
+
+use serde_json::{Map, Value};
+use wherewhen_shared::baseline::{Draft, Place};
+use wherewhen_shared::json::{Edits, Json};
+use wherewhen_shared::{Context, Stop};
+
+use crate::bounds::{Bound, Bounds};
+use crate::containers::Container;
+use crate::kinds::{Containers, Count, Scalable};
+use crate::{template, tortoise};
+
+impl Scalable {
+    /// Copying containers costs more than all the rest, so it is done only if they may change.
+    pub fn copy(&self, object: Json<'_>, with_containers: bool) -> Result<Value, Stop> {
+        let mut fields = Map::new();
+        for count in self.counts() {
+            fields.insert(count.name.to_owned(), object.at(count.path).to_value()?);
+        }
+        match self.containers {
+            Containers::InPodTemplate if with_containers => template::copy(object, &mut fields)?,
+            Containers::InResourcePolicy => tortoise::copy(object, &mut fields)?,
+            Containers::InPodTemplate | Containers::None => {}
+        }
+        Ok(fields.into())
+    }
+
+    pub fn put_back(&self, draft: Draft, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
+        if self.containers == Containers::InResourcePolicy {
+            tortoise::put_back(&draft, edits)?;
+        }
+        let fields = draft.finish(edits)?;
+        for count in self.counts() {
+            edits.set(count.path, fields.get(count.name).filter(|value| !value.is_null()).cloned())?;
+        }
+        if self.containers == Containers::InPodTemplate {
+            template::put_back(&fields, context, edits)?;
+        }
+        Ok(())
+    }
+
+    pub fn replicas(&self) -> Bounds {
+        let bound = |count: &Count| Bound::new(Place::new(&[count.name]), count.meaning, count.absent);
+        Bounds {
+            title: self.least.name.to_owned(),
+            low: bound(&self.least),
+            high: self.most.as_ref().map(bound),
+        }
+    }
+
+    pub fn containers<'v>(&self, get: impl Fn(&Place) -> Option<&'v Value>) -> Vec<Container> {
+        match self.containers {
+            Containers::None => Vec::new(),
+            Containers::InPodTemplate => template::containers(get),
+            Containers::InResourcePolicy => tortoise::containers(get),
+        }
+    }
+
+    pub fn resources(&self, container: &Container) -> [Bounds; 2] {
+        let is_tortoise = self.containers == Containers::InResourcePolicy;
+        container.bounds(if is_tortoise {
+            tortoise::amounts(container)
+        } else {
+            template::amounts(container)
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! Everything that a decision may depend on: the request, the cluster and the time.
+
+use std::cell::{OnceCell, RefCell};
+
+use typed_arena::Arena;
+
+use super::trace::{RuleId, Standing, Trace};
+use crate::json::{Document, Json};
+use crate::kubernetes::cluster::{Cluster, Kind, Query};
+use crate::kubernetes::request::Request;
+use crate::kubernetes::selector::Labels;
+use crate::text::Stop;
+use crate::text::message::{one_line, quote};
+
+pub struct Context<'a> {
+    pub request: Request<'a>,
+    /// Unix seconds.
+    pub now: i64,
+    cluster: &'a dyn Cluster,
+    documents: &'a Arena<Document<'static>>,
+    namespace: OnceCell<(Json<'a>, Labels<'a>)>,
+    notes: &'a Notes,
+}
+
+/// What a decision leaves behind, however it ends.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub warnings: RefCell<Vec<String>>,
+    /// `None` unless the caller asked for one.
+    pub trace: Option<RefCell<Trace>>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        request: Request<'a>,
+        now: i64,
+        cluster: &'a dyn Cluster,
+        documents: &'a Arena<Document<'static>>,
+        notes: &'a Notes,
+    ) -> Self {
+        Self { request, now, cluster, documents, namespace: OnceCell::new(), notes }
+    }
+
+    /// Adds a warning to the response, whatever the decision turns out to be.
+    pub fn warn(&self, warning: String) {
+        self.notes.warnings.borrow_mut().push(warning);
+    }
+
+    /// Adds to the trace, if one is kept. A module keeps none, so it holds none of this code.
+    #[inline]
+    pub fn trace(&self, add: impl FnOnce(&mut Trace)) {
+        if cfg!(not(target_arch = "wasm32"))
+            && let Some(trace) = &self.notes.trace
+        {
+            add(&mut trace.borrow_mut());
+        }
+    }
+
+    /// Says in the trace whether a rule applies.
+    #[inline]
+    pub fn consider(&self, rule: RuleId<'_>, standing: impl FnOnce() -> Standing) {
+        self.trace(|trace| trace.consider(rule, standing()));
+    }
+
+    /// Keeps a document for as long as the request lasts.
+    pub fn keep(&self, document: Document<'static>) -> Json<'a> {
+        self.documents.alloc(document).root()
+    }
+
+    fn answer(&self, kind: Kind<'_>, answer: Result<String, String>) -> Result<Json<'a>, Stop> {
+        let document =
+            answer.and_then(|text| Document::parse(text).map_err(|error| format!("the answer is {error}")));
+        document.map(|document| self.keep(document)).map_err(|cause| read_failed(kind, &cause))
+    }
+
+    /// Sorted by namespace and name, so that the host's order never shows.
+    pub fn list(&self, query: Query<'_>) -> Result<Vec<Listed<'a>>, Stop> {
+        let mut listed: Vec<_> = self.list_unordered(query)?.collect();
+        listed.sort_unstable_by_key(|item| (item.namespace, item.name));
+        Ok(listed)
+    }
+
+    /// For callers that only count.
+    pub fn list_unordered(
+        &self,
+        query: Query<'_>,
+    ) -> Result<impl Iterator<Item = Listed<'a>> + use<'a>, Stop> {
+        let answer = self.answer(query.kind, self.cluster.list(query))?;
+        Ok(answer.get("items").items().map(Listed::new))
+    }
+
+    pub fn get(&self, query: Query<'_>, name: &str) -> Result<Option<Json<'a>>, Stop> {
+        self.cluster.get(query, name).transpose().map(|answer| self.answer(query.kind, answer)).transpose()
+    }
+
+    /// The request's Namespace, read once. `None` for a cluster-wide object.
+    pub fn namespace(&self) -> Result<Option<&(Json<'a>, Labels<'a>)>, Stop> {
+        let Request { namespace: name, object, .. } = self.request;
+        let namespace = match self.namespace.get() {
+            None if self.request.is_namespace() => object,
+            None if !name.is_empty() => {
+                let found = self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?;
+                found.ok_or_else(|| {
+                    read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name)))
+                })?
+            }
+            known => return Ok(known),
+        };
+        Ok(Some(self.namespace.get_or_init(|| (namespace, Labels::of(namespace)))))
+    }
+}
+
+fn read_failed(kind: Kind<'_>, cause: &str) -> Stop {
+    Stop::ReadFailed(format!("cannot read {} ({}): {}", kind.kind, kind.api_version, one_line(cause, 300)))
+}
+
+/// An object from the cluster.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub object: Json<'a>,
+}
+
+impl<'a> Listed<'a> {
+    pub fn new(object: Json<'a>) -> Self {
+        let metadata = object.get("metadata");
+        Self {
+            namespace: metadata.get("namespace").str_or_empty(),
+            name: metadata.get("name").str_or_empty(),
+            object,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! A policy that says what it is, so that nothing else need restate it.
+
+use super::driver::common_fields;
+use super::policy::Policy;
+use crate::contract::{Contract, Fields, Schema, Shape, Then};
+use crate::json::Json;
+use crate::kubernetes::cluster::Kind;
+
+pub trait Described: Policy + Sized {
+    fn contract() -> Contract;
+
+    /// These groups of fields, followed by the driver's own.
+    fn settings_of(groups: &[Fields]) -> Schema {
+        let own = groups.iter().flat_map(|group| (group.describe)());
+        Schema::of(Shape::Object(own.chain(common_fields::<Self>()).collect()))
+    }
+
+    /// The kinds that the contract says these settings can make it read.
+    fn kinds_read(settings: Json<'_>) -> Vec<Kind<'_>> {
+        let contract = Self::contract();
+        let mut kinds = Vec::new();
+        for (then, holder) in contract.needs_of(settings) {
+            match then {
+                Then::Gets(resource) | Then::Lists(resource) => kinds.push(Kind::of(*resource)),
+                Then::ListsNamed | Then::ReadsRules => kinds.push(Kind {
+                    api_version: holder.get("apiVersion").as_text().unwrap_or_default(),
+                    kind: holder.get("kind").as_text().unwrap_or_default(),
+                }),
+                Then::Sent(_)
+                | Then::SentAsListed
+                | Then::GetsIfSent(_)
+                | Then::OnlyChecks
+                | Then::Companion(_) => {}
+            }
+        }
+        kinds
+    }
+}

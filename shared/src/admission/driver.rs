@@ -1,0 +1,148 @@
+//! The one way from a payload to a response, for every policy.
+
+use std::cell::RefCell;
+
+use kubewarden_policy_sdk::settings::SettingsValidationResponse;
+use typed_arena::Arena;
+
+use super::context::{Context, Notes};
+use super::decision::Decision;
+use super::policy::{OnError, Policy};
+use super::response::{self, Verdict};
+use super::trace::Trace;
+use crate::contract::{Field, Fields, Schema, Then, When};
+use crate::fields;
+use crate::json::{Document, Json};
+use crate::kubernetes::cluster::{Cluster, Kind};
+use crate::kubernetes::request::Request;
+use crate::reading::{Faults, Input, Reading};
+use crate::text::Stop;
+use crate::text::message::{names, one_line};
+
+const MODES: &[(&str, bool)] = &[("mutate", false), ("verify", true)];
+const ON_ERROR: &[(&str, OnError)] = &[("reject", OnError::Reject), ("admit", OnError::Admit)];
+
+const VERIFYING: Fields = fields! {
+    /// `verify` rejects what `mutate` would change.
+    "mode": Schema::choice(MODES).defaults_to("mutate").need(When::Is("verify"), Then::OnlyChecks),
+};
+
+const COMMON: Fields = fields! {
+    /// What happens when the cluster cannot be read. `admit` leaves the object unchanged, with a warning.
+    "onError": Schema::choice(ON_ERROR),
+};
+
+/// The settings that the driver reads for this policy.
+pub(super) fn common_fields<P: Policy>() -> Vec<Field> {
+    let groups: &[Fields] = if P::VERIFIES { &[VERIFYING, COMMON] } else { &[COMMON] };
+    let default = if P::ON_ERROR == OnError::Admit { "admit" } else { "reject" };
+    Schema::object(groups).refine("onError", |choice| choice.defaults_to(default)).fields().to_vec()
+}
+
+struct Configured<S> {
+    settings: S,
+    verify: bool,
+    on_error: OnError,
+}
+
+fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<P::Settings<'a>>> {
+    let common: &[&[&str]] = if P::VERIFIES { &[COMMON.keys, VERIFYING.keys] } else { &[COMMON.keys] };
+    if input.is_given() {
+        input.object(&[P::KEYS, common].concat())?;
+    }
+    let verify = P::VERIFIES && input.get("mode").choice(MODES) == Some(true);
+    let on_error = input.get("onError").choice(ON_ERROR);
+    Some(Configured { settings: P::read_settings(input), verify, on_error: on_error.unwrap_or(P::ON_ERROR) })
+}
+
+/// The settings, read whole, or every fault in them.
+pub fn checked_settings<P: Policy>(settings: Json<'_>) -> Result<P::Settings<'_>, Faults> {
+    Reading::strict(settings).of(settings, |input| {
+        let settings = configure::<P>(input)?.settings;
+        P::check_rules(&settings, input);
+        Some(settings)
+    })
+}
+
+/// The kinds that the policy may read with these settings, sorted, or every fault in them.
+pub fn check<P: Policy>(settings: Json<'_>) -> Result<Vec<Kind<'_>>, Faults> {
+    let mut kinds = P::reads(&checked_settings::<P>(settings)?);
+    kinds.sort_unstable();
+    kinds.dedup();
+    Ok(kinds)
+}
+
+/// Kubewarden's `validate_settings`.
+pub fn validate_settings<P: Policy>(payload: &[u8]) -> Vec<u8> {
+    let message = match Document::from_bytes(payload) {
+        Ok(document) => checked_settings::<P>(document.root()).err().map(|faults| faults.to_string()),
+        Err(error) => Some(format!("the settings are {error}")),
+    };
+    let message = message.map(|message| one_line(&message, usize::MAX).into_owned());
+    serde_json::to_vec(&SettingsValidationResponse { valid: message.is_none(), message }).unwrap_or_default()
+}
+
+/// Kubewarden's `validate`, at `now` in Unix seconds.
+pub fn validate<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64) -> Vec<u8> {
+    answer::<P>(payload, cluster, now, &Notes::default())
+}
+
+/// [`validate`], and how the answer came about.
+pub fn validate_with_trace<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64) -> (Vec<u8>, Trace) {
+    let notes = Notes { trace: Some(RefCell::default()), ..Notes::default() };
+    let response = answer::<P>(payload, cluster, now, &notes);
+    (response, notes.trace.unwrap_or_default().into_inner())
+}
+
+/// The warning that every response carries with these settings.
+pub fn notice<P: Policy>(settings: Json<'_>) -> Option<String> {
+    P::notice(&Reading::strict(settings).of(settings, configure::<P>).ok()?.settings)
+}
+
+fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &Notes) -> Vec<u8> {
+    let document = match Document::from_bytes(payload) {
+        Ok(document) => document,
+        Err(error) => {
+            return response::encode(Verdict::Reject(format!("the request is {error}")), Vec::new());
+        }
+    };
+    let documents = Arena::new();
+    let settings = document.root().get("settings");
+    let configured = Reading::strict(settings).of(settings, configure::<P>);
+    if let Ok(configured) = &configured {
+        notes.warnings.borrow_mut().extend(P::notice(&configured.settings));
+    }
+
+    let verdict = match (Request::read(document.root().get("request")), configured) {
+        (Err(problem), _) => Verdict::Reject(format!("this is not an admission request: {problem}")),
+        (Ok(None), _) => Verdict::Admit,
+        (Ok(Some(request)), _) if request.is_terminating() && !P::GUARDS_TERMINATING => Verdict::Admit,
+        (Ok(Some(_)), Err(faults)) => Verdict::from(Stop::invalid_settings(faults)),
+        (Ok(Some(request)), Ok(configured)) => {
+            let context = Context::new(request, now, cluster, &documents, notes);
+            conclude(P::decide(&configured.settings, &context), &configured, &context)
+        }
+    };
+    response::encode(verdict, notes.warnings.take())
+}
+
+fn conclude<'a, S>(
+    outcome: Result<Decision<'a>, Stop>,
+    configured: &Configured<S>,
+    context: &Context<'a>,
+) -> Verdict<'a> {
+    match outcome {
+        Ok(decision) if decision.edits.is_empty() => Verdict::Admit,
+        Ok(decision) if configured.verify => Verdict::Reject(format!(
+            "verify: {} must still be changed ({}); check that the mutating policy receives this object, and that no later webhook undoes its work",
+            names(decision.edits.paths()),
+            decision.reasons.join("; "),
+        )),
+        Ok(decision) => Verdict::Mutate(decision),
+        Err(Stop::ReadFailed(cause)) if configured.on_error == OnError::Admit => {
+            context.warn(format!("admitted unchanged: {cause}"));
+            Verdict::Admit
+        }
+        Err(stop) => stop.into(),
+    }
+}

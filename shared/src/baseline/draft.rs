@@ -1,0 +1,172 @@
+//! The fields that a policy manages, on their way from the request to the response.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::meaning::Meaning;
+use super::place::Place;
+use super::record::{Entry, Record};
+use super::records::Records;
+use crate::admission::Context;
+use crate::json::Edits;
+use crate::text::Stop;
+use crate::text::message::clip;
+
+/// A working copy of the few fields that a policy manages, which remembers what the policy overrides.
+pub struct Draft {
+    records: Records,
+    incoming: Value,
+    fields: Value,
+    next: Record,
+}
+
+impl Records {
+    pub fn into_draft(self, fields: Value) -> Draft {
+        Draft { records: self, incoming: fields.clone(), fields, next: Record::default() }
+    }
+}
+
+impl Draft {
+    /// For an object that is changed once and for all, such as a Pod.
+    pub fn without_record(fields: Value) -> Self {
+        Records::default().into_draft(fields)
+    }
+
+    pub fn open(fields: Value, key: &'static str, context: &Context<'_>) -> Self {
+        Records::of(key, context).into_draft(fields)
+    }
+
+    pub fn recorded(&self) -> BTreeSet<String> {
+        self.records.ids()
+    }
+
+    pub fn has_record(&self) -> bool {
+        !(self.records.own.fields.is_empty() && self.records.old.fields.is_empty())
+    }
+
+    pub fn get(&self, place: &Place) -> Option<&Value> {
+        place.get(&self.fields)
+    }
+
+    /// The value as the request has it.
+    pub fn incoming(&self, place: &Place) -> Option<&Value> {
+        place.get(&self.incoming)
+    }
+
+    /// The object's own entry, then the old object's.
+    pub fn entries(&self, place: &Place) -> impl Iterator<Item = &Entry> + use<'_> {
+        let id = place.id();
+        [self.records.own.fields.get(&id), self.records.old.fields.get(&id)].into_iter().flatten()
+    }
+
+    pub fn own_entry(&self, place: &Place) -> Option<&Entry> {
+        self.records.own.fields.get(&place.id())
+    }
+
+    /// The object's entry, if the old object's record has none for this place.
+    pub fn entry_new_since_old(&self, place: &Place) -> Option<&Entry> {
+        if self.records.old.fields.contains_key(&place.id()) { None } else { self.own_entry(place) }
+    }
+
+    /// Dates the new entry for this place, unless its owner's value has a date already. Of two
+    /// entries that both fit, the later one is taken back.
+    pub fn date(&mut self, place: &Place, old_generation: Option<u64>) {
+        let Some(entry) = self.next.fields.get(&place.id()) else { return };
+        let earlier = self
+            .entries(place)
+            .max_by_key(|earlier| earlier.after)
+            .filter(|earlier| earlier.was == entry.was);
+        let after = earlier.map_or(old_generation, |earlier| earlier.after);
+        self.next.fields.entry(place.id()).and_modify(|entry| entry.after = after);
+    }
+
+    /// Gives the field its owner's value back, if it still holds what the policy wrote.
+    pub fn take_back(&mut self, place: &Place, meaning: Meaning) -> bool {
+        let holds = |entry: &&Entry| {
+            entry.was.iter().all(|was| meaning.admits(was))
+                && meaning.same(self.get(place), entry.wrote.as_ref())
+        };
+        let latest = self.entries(place).filter(holds).min_by_key(|entry| Reverse(entry.after));
+        let Some(was) = latest.map(|entry| entry.was.clone()) else { return false };
+        self.restore(place, was);
+        true
+    }
+
+    /// Sets the owner's value, and drops what the policy created around the field if that is now empty.
+    pub fn restore(&mut self, place: &Place, value: Option<Value>) {
+        if let Some(value) = value {
+            place.set(&mut self.fields, value);
+            return;
+        }
+        place.remove(&mut self.fields);
+        for ancestor in place.ancestors() {
+            if ancestor.is_hollow(&self.fields) && self.was_created(&ancestor) {
+                ancestor.remove(&mut self.fields);
+            }
+        }
+    }
+
+    fn was_created(&self, place: &Place) -> bool {
+        let id = place.id();
+        [&self.records.own, &self.records.old, &self.next].iter().any(|record| record.created.contains(&id))
+    }
+
+    /// Overrides the owner's value, and any earlier override. A value that makes no sense there could
+    /// not be given back, so it stays, for the API server to refuse.
+    pub fn write(&mut self, place: &Place, value: Option<Value>, meaning: Meaning) -> Result<(), Stop> {
+        if !self.next.fields.is_empty()
+            && let Some(earlier) = self.next.fields.remove(&place.id())
+        {
+            self.restore(place, earlier.was);
+        }
+        let current = self.get(place);
+        if meaning.same(current, value.as_ref()) || current.is_some_and(|current| !meaning.admits(current)) {
+            return Ok(());
+        }
+        let entry = Entry { was: self.get(place).cloned(), wrote: value.clone(), after: None };
+        let spelled = self.respelled(place, value, meaning);
+        self.write_recording(place, spelled, entry)
+    }
+
+    /// Changes the owner's value itself, with no record.
+    pub fn adjust(&mut self, place: &Place, value: Value, meaning: Meaning) {
+        let spelled = self.respelled(place, Some(value), meaning);
+        self.restore(place, spelled);
+    }
+
+    /// The request's spelling of the value if it has one, so that a respelling is no change.
+    fn respelled(&self, place: &Place, value: Option<Value>, meaning: Meaning) -> Option<Value> {
+        let incoming = self.incoming(place);
+        if meaning.same(incoming, value.as_ref()) { incoming.cloned() } else { value }
+    }
+
+    /// [`Self::write`] for lists, whose entries the policy makes and reads itself.
+    pub fn write_recording(&mut self, place: &Place, value: Option<Value>, entry: Entry) -> Result<(), Stop> {
+        if self.records.annotation.is_some() {
+            self.next.fields.insert(place.id(), entry);
+            let created = place.ancestors().filter(|ancestor| ancestor.get(&self.fields).is_none());
+            self.next.created.extend(created.map(|ancestor| ancestor.id()));
+        }
+        match value.map(|value| place.set(&mut self.fields, value)) {
+            Some(false) => {
+                return Err(Stop::reject(format!(
+                    "cannot write `{}`: what encloses it has the wrong type",
+                    clip(&place.id())
+                )));
+            }
+            Some(true) => {}
+            None => place.remove(&mut self.fields),
+        }
+        Ok(())
+    }
+
+    /// Writes the record, or removes an empty one, and gives the fields for the policy to put back.
+    pub fn finish(self, edits: &mut Edits<'_>) -> Result<Value, Stop> {
+        if let Some(key) = self.records.annotation {
+            edits.annotate(key, self.next.encode().as_deref())?;
+        }
+        Ok(self.fields)
+    }
+}

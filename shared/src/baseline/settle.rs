@@ -1,0 +1,71 @@
+//! Take back, apply and record, in one call.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::meaning::Meaning;
+use super::place::Place;
+use crate::text::Stop;
+
+/// A field that holds one value, and that a policy may override.
+#[derive(Clone, Debug)]
+pub struct Managed {
+    pub place: Place,
+    pub meaning: Meaning,
+}
+
+pub enum Change {
+    /// The field's final value, with `None` for absent. The owner's is recorded.
+    Override(Managed, Option<Value>),
+    /// A change to the owner's value itself, where it could not come back as it is.
+    Correct(Managed, Value),
+}
+
+/// The fields as their owner has them, with nothing of the policy's.
+pub struct Owners<'d> {
+    draft: &'d Draft,
+    restored: BTreeSet<String>,
+}
+
+impl Owners<'_> {
+    pub fn get(&self, place: &Place) -> Option<&Value> {
+        self.draft.get(place)
+    }
+
+    /// Whether the request brought a value of the policy's here.
+    pub fn is_restored(&self, place: &Place) -> bool {
+        !self.restored.is_empty() && self.restored.contains(&place.id())
+    }
+}
+
+impl Draft {
+    /// Gives `overridden` their owner's values back, asks `decide` for the final values, and records
+    /// those that differ. `decide` sees only the owner's values, so no value of ours is recorded as one.
+    pub fn settle(
+        &mut self,
+        overridden: &[Managed],
+        decide: impl FnOnce(&Owners<'_>) -> Vec<Change>,
+    ) -> Result<(), Stop> {
+        let mut restored = BTreeSet::new();
+        for Managed { place, meaning } in overridden {
+            if self.take_back(place, *meaning) {
+                restored.insert(place.id());
+            }
+        }
+        let mut changes = decide(&Owners { draft: self, restored });
+        for change in changes.extract_if(.., |change| matches!(change, Change::Correct(..))) {
+            self.apply(change)?;
+        }
+        changes.into_iter().try_for_each(|change| self.apply(change))
+    }
+
+    fn apply(&mut self, change: Change) -> Result<(), Stop> {
+        match change {
+            Change::Correct(field, value) => self.adjust(&field.place, value, field.meaning),
+            Change::Override(field, value) => self.write(&field.place, value, field.meaning)?,
+        }
+        Ok(())
+    }
+}

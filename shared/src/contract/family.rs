@@ -1,0 +1,48 @@
+//! The annotations that policies keep on objects, as the waker knows them.
+
+use super::resource::Resource;
+use crate::text::keys::{self, TimeKeys};
+
+/// The annotations of one policy that gives values back. The more urgent come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Scaling,
+    Annotations,
+    Affinity,
+}
+
+impl Family {
+    pub const ALL: [Self; 3] = [Self::Scaling, Self::Annotations, Self::Affinity];
+
+    pub const fn baseline(self) -> &'static str {
+        match self.time_keys() {
+            Some(keys) => keys.baseline,
+            None => keys::AFFINITY_BASELINE,
+        }
+    }
+
+    /// `None` for a policy that is never due.
+    pub const fn time_keys(self) -> Option<TimeKeys> {
+        match self {
+            Self::Scaling => Some(keys::SCALING),
+            Self::Annotations => Some(keys::ANNOTATIONS),
+            Self::Affinity => None,
+        }
+    }
+
+    /// The project's own kind of rule object, which has a status.
+    pub const fn rule_objects(self) -> Option<Resource> {
+        match self {
+            Self::Scaling => Some(Resource::SCHEDULED_SCALING),
+            Self::Annotations => Some(Resource::ANNOTATION_SCHEDULE_RULE),
+            Self::Affinity => None,
+        }
+    }
+}
+
+impl Resource {
+    pub const SCHEDULED_SCALING: Self =
+        Self::new("wherewhen.policy/v1alpha1", "ScheduledScaling", "scheduledscalings");
+    pub const ANNOTATION_SCHEDULE_RULE: Self =
+        Self::new("wherewhen.policy/v1alpha1", "AnnotationScheduleRule", "annotationschedulerules");
+}

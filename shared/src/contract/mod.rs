@@ -1,0 +1,14 @@
+//! How a policy describes itself. `make generate` writes the CRDs, the chart's catalog and schema,
+//! the metadata and the manual's tables from this. A module holds only the keys.
+
+mod family;
+mod field;
+mod need;
+mod policy;
+mod resource;
+
+pub use family::Family;
+pub use field::{Field, Fields, Schema, Shape};
+pub use need::{Companion, Need, Then, When};
+pub use policy::{Contract, Listing, PlacedNeed, RuleObjects, Sent};
+pub use resource::Resource;

@@ -1,0 +1,132 @@
+//! Everything that is said about one policy outside its module.
+
+use super::family::Family;
+use super::field::{Schema, Shape};
+use super::need::{Need, Then};
+use super::resource::Resource;
+use crate::json::Json;
+
+pub struct Contract {
+    /// Mutating webhooks run once, in name order, and a policy may depend on those before it.
+    pub order: u8,
+    /// An object. The driver's own `onError` and `mode` are among its fields.
+    pub settings: Schema,
+    /// Top-level settings of which an enabled policy needs one.
+    pub needs_one_of: &'static [&'static str],
+    pub sent: Sent,
+    /// The annotations that it keeps, if it gives values back.
+    pub family: Option<Family>,
+    pub rule_objects: Option<RuleObjects>,
+    /// Whether requests go through while the policy server is away, unless the values say otherwise.
+    pub fails_open: bool,
+    /// Whether Kubewarden's audit scanner may send it stored objects.
+    pub is_audited: bool,
+    pub listing: Listing,
+}
+
+/// The resources that a policy is sent.
+pub enum Sent {
+    /// Any kind, so the operator must choose. These are the usual ones.
+    Chosen {
+        usual: Vec<Resource>,
+    },
+    /// What the settings' needs and the operator name, or else these.
+    Implied {
+        otherwise: Vec<Resource>,
+    },
+    Fixed {
+        resources: Vec<Resource>,
+        on_create_only: Vec<Resource>,
+        with_records: Vec<Resource>,
+    },
+}
+
+/// The project's own kind of object that `rulesFrom` can name.
+pub struct RuleObjects {
+    pub resource: Resource,
+    pub about: &'static str,
+    pub spec: Schema,
+    pub status: Option<Schema>,
+}
+
+/// For Artifact Hub and the module's metadata.
+pub struct Listing {
+    pub title: &'static str,
+    pub about: &'static str,
+    pub keywords: &'static str,
+    pub severity: &'static str,
+    /// Other projects' kinds that settings often name.
+    pub often_reads: Vec<Resource>,
+}
+
+/// A field's need, with the way to the maps that hold the field. `*` is each item of a list.
+pub struct PlacedNeed<'c> {
+    pub holder: Vec<&'static str>,
+    pub key: &'static str,
+    pub need: &'c Need,
+}
+
+impl Contract {
+    pub fn needs(&self) -> Vec<PlacedNeed<'_>> {
+        let mut needs = Vec::new();
+        collect_needs(&self.settings, &[], &mut needs);
+        needs
+    }
+
+    /// What these settings call for, each with the map that holds the field.
+    pub fn needs_of<'a>(&self, settings: Json<'a>) -> Vec<(&Then, Json<'a>)> {
+        let mut found = Vec::new();
+        for PlacedNeed { holder, key, need } in self.needs() {
+            let mut holders = vec![settings];
+            for step in holder {
+                holders = match step {
+                    "*" => holders.into_iter().flat_map(Json::items).collect(),
+                    _ => holders
+                        .into_iter()
+                        .map(|holder| holder.get(step))
+                        .filter(|json| !json.is_null())
+                        .collect(),
+                };
+            }
+            holders.retain(|holder| need.when.holds(holder.get(key)));
+            found.extend(holders.into_iter().map(|holder| (&need.then, holder)));
+        }
+        found
+    }
+
+    /// Whether the policy may change objects with these settings.
+    pub fn mutates(&self, settings: Json<'_>) -> bool {
+        !self.needs_of(settings).iter().any(|(then, _)| matches!(then, Then::OnlyChecks))
+    }
+
+    /// Every resource that it can be sent without the operator naming it.
+    pub fn implied(&self) -> Vec<Resource> {
+        let mut implied = match &self.sent {
+            Sent::Chosen { .. } => Vec::new(),
+            Sent::Implied { otherwise: resources } | Sent::Fixed { resources, .. } => resources.clone(),
+        };
+        for placed in self.needs() {
+            match &placed.need.then {
+                Then::Sent(resources) => implied.extend(resources),
+                Then::Companion(companion) => implied.push(companion.resource),
+                _ => {}
+            }
+        }
+        implied
+    }
+
+    pub fn has_setting(&self, key: &str) -> bool {
+        self.settings.fields().iter().any(|field| field.key == key)
+    }
+}
+
+fn collect_needs<'c>(schema: &'c Schema, path: &[&'static str], needs: &mut Vec<PlacedNeed<'c>>) {
+    if let Shape::List(items) = &schema.shape {
+        collect_needs(items, &[path, &["*"]].concat(), needs);
+    }
+    for field in schema.fields() {
+        let placed = |need| PlacedNeed { holder: path.to_vec(), key: field.key, need };
+        needs.extend(field.schema.needs.iter().map(placed));
+        collect_needs(&field.schema, &[path, &[field.key]].concat(), needs);
+    }
+}

@@ -1,0 +1,108 @@
+//! The parts of an admission request that the policies use.
+
+use crate::json::Json;
+use crate::kubernetes::selector::Labels;
+
+pub struct Request<'a> {
+    json: Json<'a>,
+    pub group: &'a str,
+    pub kind: &'a str,
+    /// Empty for a cluster-wide object. A Namespace counts as being in itself.
+    pub namespace: &'a str,
+    /// Empty while the API server has yet to generate it.
+    pub name: &'a str,
+    pub object: Json<'a>,
+    /// The stored object, on UPDATE.
+    pub old: Option<Json<'a>>,
+    pub labels: Labels<'a>,
+}
+
+impl<'a> Request<'a> {
+    /// `None` for what every policy leaves alone: DELETE, CONNECT and subresources.
+    pub(crate) fn read(json: Json<'a>) -> Result<Option<Self>, &'static str> {
+        let old = match json.get("operation").as_str() {
+            None => return Err("it has no `request.operation`"),
+            Some(_) if !json.get("subResource").str_or_empty().is_empty() => return Ok(None),
+            Some("CREATE") => None,
+            Some("UPDATE") => Some(json.get("oldObject")),
+            Some(_) => return Ok(None),
+        };
+        let object = json.get("object");
+        if !object.is_object() {
+            return Err("its `request.object` is not a map");
+        }
+        let (group, kind) = match json.at(&["kind", "kind"]).as_str() {
+            Some(kind) => (json.at(&["kind", "group"]).str_or_empty(), kind),
+            None => (group_of(object.get("apiVersion").str_or_empty()), object.get("kind").str_or_empty()),
+        };
+        let first_given =
+            |a: Json<'a>, b: Json<'a>| a.as_str().filter(|text| !text.is_empty()).unwrap_or(b.str_or_empty());
+        let metadata = object.get("metadata");
+        let name = first_given(metadata.get("name"), json.get("name"));
+        let namespace = match (group, kind) {
+            ("", "Namespace") => name,
+            _ => first_given(json.get("namespace"), metadata.get("namespace")),
+        };
+        Ok(Some(Self { json, group, kind, namespace, name, object, old, labels: Labels::of(object) }))
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.group == group && self.kind == kind
+    }
+
+    pub fn is_namespace(&self) -> bool {
+        self.is("", "Namespace")
+    }
+
+    /// The object's own `metadata.namespace`, which a Namespace does not have.
+    pub fn enclosing_namespace(&self) -> &'a str {
+        if self.is_namespace() { "" } else { self.namespace }
+    }
+
+    /// The plural name, as `deployments`.
+    pub fn resource(&self) -> &'a str {
+        self.json.at(&["resource", "resource"]).str_or_empty()
+    }
+
+    pub fn uid(&self) -> &'a str {
+        self.json.get("uid").str_or_empty()
+    }
+
+    /// `None` for Kubewarden's audit scanner, which sends no user.
+    pub fn user(&self) -> Option<&'a str> {
+        self.json.at(&["userInfo", "username"]).as_str().filter(|name| !name.is_empty())
+    }
+
+    pub fn user_is_in(&self, group: &str) -> bool {
+        self.json.at(&["userInfo", "groups"]).items().any(|item| item.as_str() == Some(group))
+    }
+
+    /// Judged by the old object, since anyone can write a `deletionTimestamp` on a new one.
+    pub fn is_terminating(&self) -> bool {
+        self.old.is_some_and(is_being_deleted)
+    }
+
+    /// The owner reference that is marked as the controller.
+    pub fn controller(&self) -> Option<Json<'a>> {
+        let mut owners = self.object.at(&["metadata", "ownerReferences"]).items();
+        owners.find(|owner| owner.get("controller").as_bool() == Some(true))
+    }
+
+    /// Its Deployment keeps such a ReplicaSet in step, and fights any change to it.
+    pub fn is_controlled_replica_set(&self) -> bool {
+        self.is("apps", "ReplicaSet") && self.controller().is_some()
+    }
+}
+
+pub fn annotation<'a>(object: Json<'a>, key: &str) -> Option<&'a str> {
+    object.at(&["metadata", "annotations", key]).as_text()
+}
+
+pub fn is_being_deleted(object: Json<'_>) -> bool {
+    !object.at(&["metadata", "deletionTimestamp"]).is_null()
+}
+
+/// `apps` for `apps/v1`, and empty for `v1`.
+pub fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}

@@ -1,0 +1,127 @@
+//! The rules that match an object, at one instant, and the annotations that say so.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::scope::{Scope, Scoped};
+use crate::admission::{Context, Decision, RuleId, Standing};
+use crate::kubernetes::request::annotation;
+use crate::schedule::{Action, Schedule, State, Window, instant};
+use crate::text::Stop;
+use crate::text::keys::{self, TimeKeys};
+use crate::text::message::quote;
+
+pub struct InForce<'a, E> {
+    pub name: &'a str,
+    pub is_object: bool,
+    /// The window's start or the latest firing. `None` is endlessly early.
+    pub since: Option<i64>,
+    pub action: Option<Action>,
+    pub effect: E,
+}
+
+impl<'a, E> InForce<'a, E> {
+    pub fn id(&self) -> RuleId<'a> {
+        RuleId { name: self.name, is_object: self.is_object }
+    }
+}
+
+pub struct Evaluation<'a, E> {
+    /// Sorted by name.
+    pub in_force: Vec<InForce<'a, E>>,
+    due: Option<i64>,
+    is_opted_out: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "reason", rename_all = "camelCase")]
+pub(super) enum TimeReason {
+    NoRuleInForce,
+    OptedOut,
+    DueAgain { at: i64 },
+}
+
+const ALWAYS: State = State { window: Some(Window { start: None, end: None }), next_change: None };
+
+impl<'a, E> Evaluation<'a, E> {
+    /// An object can opt out of the rules that have a schedule, but not of the others.
+    pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'_>) -> Self {
+        let opted_out_until = opt_out(context).filter(|until| now < *until);
+        let mut evaluation =
+            Self { in_force: Vec::new(), due: None, is_opted_out: opted_out_until.is_some() };
+        for Scoped { scope: Scope { id, is_suspended, schedule }, effect } in rules {
+            if is_suspended {
+                context.consider(id, || Standing::Suspended);
+                continue;
+            }
+            if let (Some(_), Some(until)) = (&schedule, opted_out_until) {
+                context.consider(id, || Standing::OptedOut { until });
+                evaluation.due = Some(until);
+                continue;
+            }
+            let state = schedule.as_ref().map_or(ALWAYS, |schedule| schedule.state(now));
+            evaluation.due = evaluation.due.into_iter().chain(state.next_change).min();
+            let Some(window) = state.window else {
+                context.consider(id, || Standing::Closed { opens: state.next_change });
+                continue;
+            };
+            context.consider(id, || Standing::Applied { until: window.end });
+            evaluation.in_force.push(InForce {
+                name: id.name,
+                is_object: id.is_object,
+                since: window.start,
+                action: schedule.as_ref().and_then(Schedule::action),
+                effect,
+            });
+        }
+        evaluation.in_force.sort_by_key(|rule| (rule.name, rule.is_object));
+        evaluation
+    }
+
+    /// Writes the annotations that the waker reads.
+    pub fn stamp_with(
+        &self,
+        keys: &TimeKeys,
+        decision: &mut Decision<'_>,
+        context: &Context<'_>,
+    ) -> Result<(), Stop> {
+        self.reasons().for_each(|reason| decision.because(&reason, context));
+        self.annotate(keys.rules, keys.due, decision)
+    }
+
+    pub(super) fn annotate(
+        &self,
+        rules_key: &str,
+        due_key: &str,
+        decision: &mut Decision<'_>,
+    ) -> Result<(), Stop> {
+        let mut names: Vec<_> = self.in_force.iter().map(|rule| rule.name).collect();
+        names.dedup();
+        decision.edits.annotate(rules_key, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
+        decision.edits.annotate(due_key, self.due.map(instant::format_utc).as_deref())
+    }
+
+    pub(super) fn reasons(&self) -> impl Iterator<Item = TimeReason> {
+        let why_idle = if self.is_opted_out { TimeReason::OptedOut } else { TimeReason::NoRuleInForce };
+        let idle = self.in_force.is_empty().then_some(why_idle);
+        idle.into_iter().chain(self.due.map(|at| TimeReason::DueAgain { at }))
+    }
+}
+
+fn opt_out(context: &Context<'_>) -> Option<i64> {
+    let text = annotation(context.request.object, keys::SUSPEND_UNTIL)?;
+    let ignored =
+        |problem| context.warn(format!("ignored {}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)));
+    instant::parse_boundary(text.trim()).map_err(ignored).ok()
+}
+
+impl fmt::Display for TimeReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoRuleInForce => f.write_str("no rule is in force"),
+            Self::OptedOut => write!(f, "suspended by {}", keys::SUSPEND_UNTIL),
+            Self::DueAgain { at } => write!(f, "due again at {}", instant::format_utc(*at)),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Named rules with a scope. A request builds only the rules that apply to it.
+
+use crate::admission::{Context, RuleId, Standing};
+use crate::contract::Schema;
+use crate::json::Json;
+use crate::kubernetes::cluster::Kind;
+use crate::kubernetes::selector::{Labels, Selector};
+use crate::reading::{Deferred, Input};
+use crate::text::{Stop, limits};
+
+/// A list of rules in the settings, not yet read.
+#[derive(Clone, Copy)]
+pub struct Rules<'a>(Deferred<'a>);
+
+impl<'a> Rules<'a> {
+    pub fn schema(rule: Schema) -> Schema {
+        rule.list().at_most(limits::RULES)
+    }
+
+    pub fn defer(input: Input<'a, '_>) -> Self {
+        Self(input.defer_list(limits::RULES, "rules"))
+    }
+
+    /// Notes the faults of every rule in the list.
+    pub fn check<T>(input: Input<'a, '_>, read: impl FnMut(Input<'a, '_>) -> Option<T>) {
+        // `defer` has reported a list that is too long, or is none.
+        if input.json.is_array() && input.json.items().count() <= limits::RULES {
+            input.list(read);
+            let names =
+                input.items().filter_map(|rule| Some((rule.json.get("name").as_text()?, rule.get("name"))));
+            Input::unique(names, "is not unique: an earlier rule has this name");
+        }
+    }
+
+    pub fn unread(self) -> impl Iterator<Item = Json<'a>> {
+        self.0.json.items()
+    }
+
+    pub fn read<T>(self, rule: Json<'a>, read: impl FnOnce(Input<'a, '_>) -> Option<T>) -> Result<T, Stop> {
+        self.0.read(rule, read)
+    }
+
+    /// Namespace, if a rule's scope needs it.
+    pub fn reads(self) -> Option<Kind<'a>> {
+        self.unread()
+            .any(|rule| Selector::is_narrowing(rule.get("namespaceSelector")))
+            .then_some(Kind::NAMESPACE)
+    }
+
+    /// The rules in scope for the request and these labels. `concerns` is the policy's own quick
+    /// test; it comes before `namespaceSelector`, to spare a cluster read.
+    pub fn matching<T>(
+        self,
+        context: &Context<'a>,
+        labels: &Labels<'_>,
+        mut concerns: impl FnMut(Json<'a>) -> Result<bool, Stop>,
+        mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
+    ) -> Result<Vec<T>, Stop> {
+        let miss = |rule| Ok(if concerns(rule)? { None } else { Some(Standing::OtherObject) });
+        self.select(context, labels, miss, &mut read)
+    }
+
+    /// [`Self::matching`], for a test that says why a rule is passed over.
+    pub(super) fn select<T>(
+        self,
+        context: &Context<'a>,
+        labels: &Labels<'_>,
+        mut own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+        mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
+    ) -> Result<Vec<T>, Stop> {
+        let namespace = Some(context.request.namespace);
+        let mut found = Vec::new();
+        for rule in self.unread() {
+            let namespaces = rule.get("namespaces");
+            let standing =
+                if namespaces.is_array() && !namespaces.items().any(|item| item.as_text() == namespace) {
+                    Standing::OtherNamespace
+                } else if Selector::rules_out(rule.get("selector"), labels) {
+                    Standing::SelectorMisses
+                } else if let Some(miss) = own_miss(rule)? {
+                    miss
+                } else if !namespace_matches(rule.get("namespaceSelector"), context)? {
+                    Standing::NamespaceSelectorMisses
+                } else {
+                    found.push(self.read(rule, &mut read)?);
+                    Standing::Applied { until: None }
+                };
+            context.trace(|trace| {
+                let name = rule.get("name").as_text().unwrap_or_default();
+                trace.consider(RuleId { name, is_object: false }, standing);
+            });
+        }
+        Ok(found)
+    }
+}
+
+fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {
+    Ok(!Selector::is_narrowing(selector)
+        || context.namespace()?.is_some_and(|(_, labels)| !Selector::rules_out(selector, labels)))
+}

@@ -1,0 +1,86 @@
+//! `rulesFrom`: rules that live in the cluster, so that they change without a restart.
+
+use crate::admission::{Context, Listed};
+use crate::contract::{Fields, Schema, Then, When};
+use crate::fields;
+use crate::json::Json;
+use crate::kubernetes::cluster::{Kind, Query};
+use crate::kubernetes::request::{Request, is_being_deleted};
+use crate::reading::{Faults, Input, Reading};
+use crate::text::{Stop, names};
+
+#[derive(Clone, Copy)]
+pub struct RuleSource<'a> {
+    pub kind: Kind<'a>,
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+}
+
+impl<'a> RuleSource<'a> {
+    const FIELDS: Fields = fields! {
+        /// Of the rule objects.
+        "apiVersion": Schema::text().required(),
+        /// Of the rule objects.
+        "kind": Schema::text().required().need(When::Set, Then::ReadsRules),
+        /// Reads only the rule objects in this namespace.
+        "namespace": Schema::text(),
+        /// Reads only the rule objects with this name.
+        "name": Schema::text(),
+    };
+
+    pub fn schema() -> Schema {
+        Schema::object(&[Self::FIELDS])
+    }
+
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        let input = input.object(&[Self::FIELDS.keys])?;
+        let namespace = input.get("namespace").name(names::namespace);
+        let name = input.get("name").name(names::object_name);
+        Some(Self { kind: Kind::read(input)?, namespace, name })
+    }
+
+    /// The rule objects in one namespace, by name.
+    pub fn objects(self, namespace: &str, context: &Context<'a>) -> Result<Vec<Listed<'a>>, Stop> {
+        let query = Query::new(self.kind, Some(namespace), &["spec"]);
+        let mut objects = match self.name {
+            Some(name) => context.get(query, name)?.map(Listed::new).into_iter().collect(),
+            None => context.list(query)?,
+        };
+        objects.retain(|listed| !is_being_deleted(listed.object));
+        Ok(objects)
+    }
+
+    /// Warns if the rule object being admitted is not one that this source reads.
+    pub fn warn_if_unread(self, context: &Context<'_>) {
+        let request = &context.request;
+        let misses = [("namespace", self.namespace, request.namespace), ("name", self.name, request.name)];
+        for (key, wanted, actual) in misses {
+            if let Some(wanted) = wanted.filter(|wanted| *wanted != actual) {
+                context.warn(format!(
+                    "this {} has no effect: the policy reads only the {key} {wanted}",
+                    request.kind
+                ));
+            }
+        }
+    }
+}
+
+/// Reads a rule object's `spec` as strictly as settings.
+pub fn read_spec<'a, T>(
+    object: Json<'a>,
+    read: impl FnOnce(Input<'a, '_>) -> Option<T>,
+) -> Result<T, Faults> {
+    Reading::strict(object).of(object, |object| read(object.get("spec")))
+}
+
+/// Refuses a bad rule object. If its `spec` is unchanged, the settings have turned it bad, and
+/// refusing would only block its labels and finalizers.
+pub fn refuse_if_changed(faults: &Faults, context: &Context<'_>) -> Result<(), Stop> {
+    let Request { kind, object, old, .. } = context.request;
+    let message = format!("this {kind} is not valid: {faults}");
+    if !old.is_some_and(|old| old.get("spec").same_as(object.get("spec"))) {
+        return Err(Stop::Reject(message));
+    }
+    context.warn(message);
+    Ok(())
+}

@@ -1,0 +1,243 @@
+//! The settings of a policy whose rules all have a schedule, and may be objects in the cluster.
+
+use serde_json::json;
+
+use super::clock::Clock;
+use super::evaluation::Evaluation;
+use super::list::Rules;
+use super::objects::{RuleSource, read_spec};
+use super::scope::{SCOPED, Scope, Scoped, read_scope};
+use super::status;
+use crate::admission::{Context, Decision, Described, RuleId, Standing};
+use crate::contract::{Fields, Resource, RuleObjects, Schema};
+use crate::fields;
+use crate::json::Json;
+use crate::kubernetes::cluster::Kind;
+use crate::kubernetes::selector::Selector;
+use crate::reading::{Faults, Input};
+use crate::schedule::{Schedule, instant};
+use crate::text::keys::TimeKeys;
+use crate::text::message::quote;
+use crate::text::{Stop, limits};
+
+/// What a policy's rules do while they are in force.
+pub trait Effect<'a>: Sized {
+    /// The setting that bounds what a rule may ask for. Tenants write rule objects, so `rulesFrom` needs it.
+    type Fence;
+    const FENCE_KEY: &'static str;
+    const DEFAULT_ZONE: &'static str;
+    /// The keys of a rule beside its name, scope, schedule and `suspend`.
+    const RULE_KEYS: &'static [&'static str];
+    const ANNOTATIONS: TimeKeys;
+
+    fn read_fence(input: Input<'a, '_>) -> Self::Fence;
+
+    fn read(rule: Input<'a, '_>, fence: &Self::Fence) -> Option<Self>;
+}
+
+/// The top-level keys, but for the fence.
+pub const KEYS: &[&str] = &["rules", "rulesFrom", "defaultTimeZone", "evaluateAt"];
+
+const IN_OBJECT: Fields = fields! {
+    /// Which objects in this namespace the rule applies to.
+    "selector": Selector::schema(),
+};
+
+/// The description of a time policy's rules.
+#[derive(Clone, Copy)]
+pub struct RuleShape {
+    pub schedule: fn() -> Schema,
+    pub effect: Fields,
+}
+
+impl RuleShape {
+    fn with(self, scope: Fields) -> Schema {
+        Schema::object(&[scope, Scope::WHEN, self.effect])
+            .refine("schedule", |_| (self.schedule)().required())
+    }
+
+    pub fn in_settings(self) -> Schema {
+        Rules::schema(self.with(Scope::WHERE)).drained()
+    }
+
+    pub fn as_objects(self, resource: Resource, about: &'static str) -> RuleObjects {
+        RuleObjects { resource, about, spec: self.with(IN_OBJECT), status: Some(status::schema()) }
+    }
+}
+
+/// The whole settings of a time policy, given its `rules`, `rulesFrom` and fence.
+pub fn settings_schema<'a, P: Described, E: Effect<'a>>(own: Fields) -> Schema {
+    P::settings_of(&[own, Clock::FIELDS])
+        .refine("defaultTimeZone", |zone| zone.defaults_to(E::DEFAULT_ZONE))
+        .provided(json!({ "dependencies": { "rulesFrom": [E::FENCE_KEY] } }))
+}
+
+pub struct TimeSettings<'a, E: Effect<'a>> {
+    pub rules: Rules<'a>,
+    pub rules_from: Option<RuleSource<'a>>,
+    pub fence: E::Fence,
+    pub json: Json<'a>,
+    clock: Clock<'a>,
+}
+
+pub struct TimeRule<'a, E> {
+    pub name: &'a str,
+    pub is_object: bool,
+    pub is_suspended: bool,
+    pub schedule: Schedule,
+    pub effect: E,
+}
+
+impl<'a, E> TimeRule<'a, E> {
+    fn of(Scoped { scope, effect }: Scoped<'a, E>) -> Option<Self> {
+        let Scope { id: RuleId { name, is_object }, is_suspended, schedule } = scope;
+        Some(Self { name, is_object, is_suspended, schedule: schedule?, effect })
+    }
+
+    fn scoped(self) -> Scoped<'a, E> {
+        let Self { name, is_object, is_suspended, schedule, effect } = self;
+        Scoped {
+            scope: Scope { id: RuleId { name, is_object }, is_suspended, schedule: Some(schedule) },
+            effect,
+        }
+    }
+}
+
+impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
+    pub fn read(input: Input<'a, '_>) -> Self {
+        let fence = input.get(E::FENCE_KEY);
+        if input.get("rulesFrom").is_given() && !fence.is_given() {
+            fence.fault("is required with rulesFrom, because tenants write rule objects");
+        }
+        Self {
+            rules: Rules::defer(input.get("rules")),
+            rules_from: RuleSource::read(input.get("rulesFrom")),
+            fence: E::read_fence(fence),
+            json: input.json,
+            clock: Clock::read(input, E::DEFAULT_ZONE),
+        }
+    }
+
+    pub fn check_rules(&self, input: Input<'a, '_>) {
+        Rules::check(input.get("rules"), |rule| self.read_rule(rule));
+    }
+
+    pub fn reads(&self) -> Vec<Kind<'a>> {
+        self.rules.reads().into_iter().chain(self.rules_from.map(|source| source.kind)).collect()
+    }
+
+    pub fn notice(&self) -> Option<String> {
+        self.clock.notice()
+    }
+
+    pub fn read_rule(&self, input: Input<'a, '_>) -> Option<TimeRule<'a, E>> {
+        let input = input.object(&[SCOPED, Scope::WHEN.keys, E::RULE_KEYS])?;
+        self.read_body(input, RuleId { name: read_scope(input).unwrap_or_default(), is_object: false })
+    }
+
+    fn read_body(&self, input: Input<'a, '_>, id: RuleId<'a>) -> Option<TimeRule<'a, E>> {
+        input.get("schedule").required();
+        let scope = Scope::read(input, id, &self.clock);
+        TimeRule::of(Scoped { scope, effect: E::read(input, &self.fence)? })
+    }
+
+    /// An object with no `creationTimestamp` is being created `now`.
+    pub fn read_rule_object(&self, object: Json<'a>, now: i64) -> Result<TimeRule<'a, E>, Faults> {
+        const WIDENING: &[&str] = &["namespaces", "namespaceSelector"];
+        let metadata = object.get("metadata");
+        let mut rule = read_spec(object, |spec| {
+            let spec = spec.required().object(&[Scope::WHEN.keys, IN_OBJECT.keys, E::RULE_KEYS, WIDENING])?;
+            for field in WIDENING.iter().filter_map(|key| spec.get(key).given()) {
+                field.fault("is not allowed: a rule object reaches its own namespace only");
+            }
+            Selector::read(spec.get("selector"));
+            self.read_body(spec, RuleId { name: metadata.get("name").str_or_empty(), is_object: true })
+        })?;
+        rule.schedule.ignore_firings_before(
+            instant::parse_now(metadata.get("creationTimestamp").str_or_empty()).unwrap_or(now),
+        );
+        Ok(rule)
+    }
+
+    /// The decision on the request's object if it is a rule object: no rule applies to those.
+    pub fn decide_rule_object(&self, context: &Context<'a>) -> Option<Result<Decision<'a>, Stop>> {
+        let source = self.rules_from.filter(|source| source.kind.is_kind_of(&context.request))?;
+        source.warn_if_unread(context);
+        let now = self.clock.now(context);
+        let scope = self.read_rule_object(context.request.object, now).map(|rule| rule.scoped().scope);
+        Some(status::decide(scope, E::ANNOTATIONS.due, now, context))
+    }
+
+    /// `concerns` says, from a rule that has not been read, whether it is about the request's object.
+    pub fn evaluate(
+        &self,
+        context: &Context<'a>,
+        mut concerns: impl FnMut(Json<'a>) -> Result<bool, Stop>,
+    ) -> Result<Evaluation<'a, E>, Stop> {
+        let now = self.clock.now(context);
+        let mut miss = |rule: Json<'a>| {
+            Ok(if rule.get("suspend").as_bool() == Some(true) {
+                Some(Standing::Suspended)
+            } else if concerns(rule)? {
+                None
+            } else {
+                Some(Standing::OtherObject)
+            })
+        };
+        let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
+        let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
+        rules.extend(self.stored_rules(context, now, miss)?);
+        Ok(Evaluation::of(rules, now, context))
+    }
+
+    fn stored_rules(
+        &self,
+        context: &Context<'a>,
+        now: i64,
+        mut miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+    ) -> Result<Vec<Scoped<'a, E>>, Stop> {
+        let namespace = context.request.enclosing_namespace();
+        let reaches = |source: &RuleSource<'_>| {
+            !namespace.is_empty() && source.namespace.is_none_or(|only| only == namespace)
+        };
+        let Some(source) = self.rules_from.filter(reaches) else { return Ok(Vec::new()) };
+        let objects = source.objects(namespace, context)?;
+        if objects.len() > limits::RULES {
+            let excess =
+                limits::exceeded(objects.len(), &format!("{} objects", source.kind.kind), limits::RULES);
+            return Err(Stop::reject(format!(
+                "in namespace {}, {excess} rules; delete some",
+                quote(namespace)
+            )));
+        }
+        let mut rules = Vec::new();
+        for listed in objects {
+            let (id, spec) = (RuleId { name: listed.name, is_object: true }, listed.object.get("spec"));
+            if Selector::rules_out(spec.get("selector"), &context.request.labels) {
+                context.consider(id, || Standing::SelectorMisses);
+                continue;
+            }
+            match miss(spec) {
+                Ok(Some(standing)) => context.consider(id, || standing),
+                // Even a read that it caused and that failed must not let an invalid rule hold up the others.
+                outcome => match self.read_rule_object(listed.object, now) {
+                    Ok(rule) => rules.push(outcome.map(|_| rule.scoped())?),
+                    Err(faults) => {
+                        context.consider(id, || Standing::Invalid { faults: faults.to_string() });
+                        let (kind, name) = (source.kind.kind, quote(listed.name));
+                        context.warn(format!("skipped {kind} {name}, which is not valid: {faults}"));
+                    }
+                },
+            }
+        }
+        Ok(rules)
+    }
+}
+
+impl<'a, E: Effect<'a>> Evaluation<'a, E> {
+    /// [`Self::stamp_with`] the effect's own annotations, with no trace.
+    pub fn stamp(&self, decision: &mut Decision<'a>) -> Result<(), Stop> {
+        decision.reasons.extend(self.reasons().map(|reason| reason.to_string()));
+        self.annotate(E::ANNOTATIONS.rules, E::ANNOTATIONS.due, decision)
+    }
+}

@@ -1,0 +1,131 @@
+//! A schedule, and its state at an instant.
+
+use std::rc::Rc;
+
+use super::firings::Firings;
+use super::pattern::Pattern;
+use super::recurrence::Recurrence;
+use super::units::{Day, Window};
+use super::zone::Zone;
+
+fn midnights(zone: &Rc<Zone>) -> Firings {
+    Firings::new(Pattern::MIDNIGHT, Rc::clone(zone), Vec::new())
+}
+
+/// The start of the local day that holds the instant, and the starts of the days after it.
+pub fn day_starts(zone: &Rc<Zone>, instant: i64) -> impl Iterator<Item = i64> + use<> {
+    let midnights = midnights(zone);
+    std::iter::successors(midnights.last_until(instant), move |start| midnights.first_from(start + 1))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Apply,
+    Remove,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    Once { start: i64, end: Option<i64>, lead: i64 },
+    Recurring(Recurrence),
+    Firing { firings: Firings, action: Action, not_before: i64 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    pub(super) zone: Rc<Zone>,
+    pub(super) shape: Shape,
+}
+
+/// A schedule at one instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    /// The open window. For an action, the time from its latest firing to its next.
+    pub window: Option<Window>,
+    /// The next opening, closing or firing.
+    pub next_change: Option<i64>,
+}
+
+impl Schedule {
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    pub fn action(&self) -> Option<Action> {
+        match self.shape {
+            Shape::Firing { action, .. } => Some(action),
+            _ => None,
+        }
+    }
+
+    /// An action rule that is created at noon did not fire that morning.
+    pub fn ignore_firings_before(&mut self, instant: i64) {
+        if let Shape::Firing { not_before, .. } = &mut self.shape {
+            *not_before = instant;
+        }
+    }
+
+    pub fn state(&self, now: i64) -> State {
+        let window = match &self.shape {
+            Shape::Once { start, end, lead } => (start - lead <= now && end.is_none_or(|end| now < end))
+                .then_some(Window { start: Some(start - lead), end: *end }),
+            Shape::Recurring(recurrence) => recurrence.window_at(now),
+            Shape::Firing { firings, not_before, .. } => {
+                let latest = firings.last_until(now).filter(|firing| firing >= not_before);
+                latest.map(|firing| Window { start: Some(firing), end: firings.first_from(now + 1) })
+            }
+        };
+        State { window, next_change: window.map_or_else(|| self.opening_after(now), |window| window.end) }
+    }
+
+    /// The next opening or firing, for an instant outside any window or at the end of one.
+    pub fn opening_after(&self, now: i64) -> Option<i64> {
+        match &self.shape {
+            Shape::Once { start, lead, .. } => Some(start - lead).filter(|opening| now < *opening),
+            Shape::Recurring(recurrence) => recurrence.next_opening(now),
+            Shape::Firing { firings, not_before, .. } => firings.first_from((now + 1).max(*not_before)),
+        }
+    }
+
+    /// The last closing, for an instant outside any window.
+    pub fn closing_before(&self, now: i64) -> Option<i64> {
+        match &self.shape {
+            Shape::Once { end, .. } => end.filter(|end| *end <= now),
+            Shape::Recurring(recurrence) => recurrence.last_closing(now),
+            Shape::Firing { .. } => None,
+        }
+    }
+
+    /// The start of the next local day.
+    pub fn next_midnight(&self, now: i64) -> Option<i64> {
+        midnights(&self.zone).first_from(now + 1)
+    }
+
+    pub(super) fn starts(&self) -> Option<&Firings> {
+        match &self.shape {
+            Shape::Once { .. } => None,
+            Shape::Recurring(Recurrence { starts: firings, .. }) | Shape::Firing { firings, .. } => {
+                Some(firings)
+            }
+        }
+    }
+
+    fn day_of(&self, instant: i64) -> Day {
+        self.zone.span(instant).wall_time(instant).day()
+    }
+
+    /// The local days in `[from, to)` on which `except` drops a firing, each as its first such firing.
+    pub fn skipped(&self, from: i64, to: i64) -> Vec<i64> {
+        let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) else {
+            return Vec::new();
+        };
+        let all = Firings { except: Vec::new(), ..starts.clone() };
+        let firsts = std::iter::successors(all.first_from(from), |firing| {
+            all.first_from(self.next_midnight(*firing)?)
+        });
+        firsts
+            .take_while(|firing| *firing < to)
+            .filter(|firing| starts.exception_on(self.day_of(*firing)).is_some())
+            .collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! A real Kubernetes control plane on loopback, with no kubelet. Dropping it stops everything.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::client::Client;
+use crate::process::{Daemon, Finished, command, eventually, free_port, run};
+
+const ADMIN_TOKEN: &str = "admin-token";
+const CONTROLLER_TOKEN: &str = "controller-token";
+
+pub struct ControlPlane {
+    // Dropped in this order: clients before their servers, and the folder last.
+    controllers: Vec<Daemon>,
+    api_server: Option<Daemon>,
+    _etcd: Daemon,
+    port: u16,
+    etcd_url: String,
+    folder: TempDir,
+}
+
+impl ControlPlane {
+    /// etcd and the API server.
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let openssl = |arguments: &str| {
+            run(command("openssl").current_dir(&folder).args(arguments.split(' ')), "").ok()
+        };
+        let new_key = "-nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -days 2";
+        openssl(&format!("req -x509 {new_key} -subj /CN=ca -keyout ca.key -out ca.crt"));
+        openssl(&format!(
+            "req -x509 {new_key} -subj /CN=loopback -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        ));
+        let tokens = format!(
+            "{ADMIN_TOKEN},admin,admin,system:masters\n{CONTROLLER_TOKEN},system:kube-controller-manager,controllers\n"
+        );
+        std::fs::write(folder.path().join("tokens.csv"), tokens).unwrap();
+
+        let (etcd_port, peer_url) = (free_port(), format!("http://127.0.0.1:{}", free_port()));
+        let etcd_url = format!("http://127.0.0.1:{etcd_port}");
+        let mut etcd = command("etcd");
+        etcd.current_dir(&folder).args([
+            "--data-dir=etcd",
+            "--unsafe-no-fsync",
+            "--listen-client-urls",
+            &etcd_url,
+            "--advertise-client-urls",
+            &etcd_url,
+        ]);
+        etcd.args(["--listen-peer-urls", &peer_url]);
+        let etcd = Daemon::start(&mut etcd, &folder.path().join("etcd.log")).listening_on(etcd_port);
+
+        let mut plane = Self {
+            controllers: Vec::new(),
+            api_server: None,
+            _etcd: etcd,
+            port: free_port(),
+            etcd_url,
+            folder,
+        };
+        plane.write_kubeconfig("admin", ADMIN_TOKEN);
+        plane.restart_api_server();
+        plane
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn daemon(&self, program: &str, flags: &str) -> Daemon {
+        Daemon::start(
+            command(program).current_dir(&self.folder).args(flags.split_whitespace()),
+            &self.file(&format!("{program}.log")),
+        )
+    }
+
+    pub fn stop_api_server(&mut self) {
+        self.api_server = None;
+    }
+
+    pub fn restart_api_server(&mut self) {
+        self.stop_api_server();
+        let flags = format!(
+            "--etcd-servers={} --bind-address=127.0.0.1 --secure-port={} --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
+             --tls-cert-file=tls.crt --tls-private-key-file=tls.key --token-auth-file=tokens.csv --authorization-mode=RBAC
+             --service-account-issuer=test --service-account-key-file=ca.crt --service-account-signing-key-file=ca.key
+             --service-cluster-ip-range=10.0.0.0/24 --disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            self.etcd_url, self.port
+        );
+        self.api_server = Some(self.daemon("kube-apiserver", &flags).listening_on(self.port));
+        eventually("the API server is ready", || self.kubectl("get --raw /readyz", "").status == Some(0));
+    }
+
+    /// The scheduler, and the controllers of workloads, each under its own service account.
+    pub fn with_controllers(mut self) -> Self {
+        self.write_kubeconfig("controllers", CONTROLLER_TOKEN);
+        let flags = "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers=deployment,replicaset,daemonset,garbagecollector";
+        self.controllers = vec![
+            self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false")),
+            self.daemon(
+                "kube-scheduler",
+                "--kubeconfig=admin.kubeconfig --secure-port=0 --leader-elect=false",
+            ),
+        ];
+        self
+    }
+
+    fn write_kubeconfig(&self, user: &str, token: &str) -> PathBuf {
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "test",
+            "clusters": [{ "name": "test", "cluster": { "server": format!("https://127.0.0.1:{}", self.port), "certificate-authority": self.file("ca.crt") } }],
+            "users": [{ "name": "test", "user": { "token": token } }],
+            "contexts": [{ "name": "test", "context": { "cluster": "test", "user": "test" } }],
+        });
+        let path = self.file(&format!("{user}.kubeconfig"));
+        std::fs::write(&path, config.to_string()).unwrap();
+        path
+    }
+
+    pub fn service_account_kubeconfig(&self, namespace: &str, name: &str) -> PathBuf {
+        self.write_kubeconfig(
+            name,
+            self.kubectl(&format!("create token {name} -n {namespace} --duration 3h"), "").ok().trim(),
+        )
+    }
+
+    /// As the administrator. The arguments are split at spaces.
+    pub fn kubectl(&self, arguments: &str, input: impl ToString) -> Finished {
+        let mut kubectl = command("kubectl");
+        kubectl.env("KUBECONFIG", self.file("admin.kubeconfig")).env("KUBECACHEDIR", self.file("cache"));
+        run(kubectl.args(arguments.split_whitespace()), input.to_string())
+    }
+
+    #[track_caller]
+    pub fn apply(&self, objects: &[Value]) {
+        self.kubectl("apply -f -", json!({ "apiVersion": "v1", "kind": "List", "items": objects })).ok();
+    }
+
+    /// `null` if it cannot be read.
+    pub fn get(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.kubectl(&format!("get -o json {arguments}"), "").out).unwrap_or_default()
+    }
+
+    pub fn list(&self, arguments: &str) -> Vec<Value> {
+        self.get(arguments)["items"].as_array().cloned().unwrap_or_default()
+    }
+
+    pub fn client(&self) -> Client {
+        Client::new(&self.file("admin.kubeconfig"))
+    }
+}

@@ -1,0 +1,91 @@
+//! What a policy says of itself is what it does.
+
+use serde_json::{Value, json};
+use wherewhen_linked::{ALL, Known};
+use wherewhen_shared::contract::{Field, Schema, Shape};
+use wherewhen_shared::json::Document;
+use wherewhen_tests::policy::module_path;
+use wherewhen_tests::root;
+
+/// Visits each field at any depth, with its path and with settings that hold a given value there.
+fn each_field(
+    schema: &Schema,
+    path: &str,
+    wrap: &dyn Fn(Value) -> Value,
+    visit: &mut dyn FnMut(&str, &Field, &dyn Fn(Value) -> Value),
+) {
+    match &schema.shape {
+        Shape::List(items) => each_field(items, &format!("{path}[0]"), &|item| wrap(json!([item])), visit),
+        Shape::Map(values) => {
+            each_field(values, &format!("{path}.k"), &|value| wrap(json!({ "k": value })), visit)
+        }
+        Shape::Either(schemas) => schemas.iter().for_each(|schema| each_field(schema, path, wrap, visit)),
+        _ => {}
+    }
+    for field in schema.fields() {
+        let path = format!("{path}.{}", field.key);
+        let wrap = |value: Value| {
+            let required = schema.fields().iter().filter(|other| other.schema.is_required);
+            let mut members: Value = required.map(|other| (other.key, sample(&other.schema))).collect();
+            members[field.key] = value;
+            wrap(members)
+        };
+        visit(path.trim_start_matches('.'), field, &wrap);
+        each_field(&field.schema, &path, &wrap, visit);
+    }
+}
+
+/// Enough for the reader to go on to the fields beside it.
+fn sample(schema: &Schema) -> Value {
+    match &schema.shape {
+        Shape::Choice(names) => json!(names.last()),
+        Shape::Object(_) | Shape::Map(_) => json!({}),
+        _ => json!("a"),
+    }
+}
+
+fn faults(known: &Known, settings: &Value) -> Vec<(String, String)> {
+    let document = Document::parse(settings.to_string()).unwrap();
+    let faults = (known.linked.check)(document.root()).err().unwrap_or_default();
+    faults.listed.into_iter().map(|fault| (fault.path, fault.problem)).collect()
+}
+
+#[test]
+fn every_described_field_is_read() {
+    for known in ALL {
+        each_field(&(known.contract)().settings, "", &|settings| settings, &mut |path, _, wrap| {
+            // No field takes a list of lists.
+            let faults = faults(known, &wrap(json!([[]])));
+            let is_noticed = faults
+                .iter()
+                .any(|(at, problem)| at.starts_with(path) && !problem.starts_with("unknown key"));
+            assert!(is_noticed, "{}: {path}: {faults:?}", known.linked.name);
+        });
+    }
+}
+
+#[test]
+fn no_description_is_in_a_modules_code() {
+    for known in ALL {
+        let module =
+            String::from_utf8_lossy(&std::fs::read(module_path(known.linked.name)).unwrap()).into_owned();
+        // Kubewarden's own section, at the end, holds the README.
+        let (code, metadata) = module.rsplit_once("io.kubewarden.metadata").unwrap();
+        let contract = (known.contract)();
+        assert!(metadata.contains(contract.listing.about) && !code.contains(contract.listing.about));
+        each_field(&contract.settings, "", &|settings| settings, &mut |path, field, _| {
+            assert!(field.about.is_empty() || !code.contains(field.about), "{}: {path}", known.linked.name);
+        });
+    }
+}
+
+#[test]
+fn the_charts_templates_name_no_policy() {
+    for entry in std::fs::read_dir(root().join("charts/wherewhen/templates")).unwrap() {
+        let file = entry.unwrap().path();
+        let text = std::fs::read_to_string(&file).unwrap();
+        for known in ALL {
+            assert!(!text.contains(known.linked.name), "{} names {}", file.display(), known.linked.name);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The table of settings in a policy's README.
+
+use serde_json::Value;
+use wherewhen_shared::contract::{Field, Schema, Shape};
+
+/// A top-level list of maps with more keys than this gets a row for each.
+const KEYS_IN_ONE_ROW: usize = 4;
+
+pub fn table(settings: &Schema) -> String {
+    let mut table = String::from("\n| Setting | Meaning |\n|---|---|\n");
+    for field in settings.fields() {
+        let items = match &field.schema.shape {
+            Shape::List(items) if items.fields().len() > KEYS_IN_ONE_ROW => items.fields(),
+            _ => &[],
+        };
+        let form = if items.is_empty() { form(&field.schema) } else { None };
+        table += &row(field.key, form, field);
+        for inner in items {
+            table += &row(&format!("{}[].{}", field.key, inner.key), self::form(&inner.schema), inner);
+        }
+    }
+    table + "\n"
+}
+
+fn row(path: &str, form: Option<String>, field: &Field) -> String {
+    let required = field.schema.is_required.then(|| "Required.".to_owned());
+    let sentences: Vec<_> = [required, form, Some(meaning(field))].into_iter().flatten().collect();
+    format!("| `{path}` | {} |\n", sentences.join(" "))
+}
+
+/// What it is for, and its default.
+pub fn meaning(field: &Field) -> String {
+    match &field.schema.default {
+        Some(default) => format!("{} The default is `{}`.", field.about, as_yaml(default)),
+        None => field.about.to_owned(),
+    }
+}
+
+/// As "`{name, namespace?}`.", or nothing where the type goes without saying.
+fn form(schema: &Schema) -> Option<String> {
+    const MOST_KEYS: usize = 7;
+    match &schema.shape {
+        Shape::Choice(names) => Some(format!("`{}`.", names.join("` or `"))),
+        Shape::Object(fields) if *schema.size.end() == 1 => Some(format!(
+            "One of `{}`.",
+            fields.iter().map(|field| field.key).collect::<Vec<_>>().join("`, `")
+        )),
+        Shape::Object(fields) if fields.len() <= MOST_KEYS => {
+            let key =
+                |field: &Field| format!("{}{}", field.key, if field.schema.is_required { "" } else { "?" });
+            Some(format!("`{{{}}}`.", fields.iter().map(key).collect::<Vec<_>>().join(", ")))
+        }
+        Shape::List(items) => {
+            form(items).map(|form| format!("A list, each {}", form.replacen("One", "one", 1)))
+        }
+        _ => None,
+    }
+}
+
+fn as_yaml(value: &Value) -> String {
+    value.to_string().replace('"', "").replace(':', ": ").replace(',', ", ")
+}

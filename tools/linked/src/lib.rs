@@ -1,0 +1,62 @@
+//! The policies, linked in. A new one is a line in [`ALL`].
+
+use wherewhen_shared::Described;
+use wherewhen_shared::admission::{Trace, driver};
+use wherewhen_shared::contract::Contract;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
+use wherewhen_shared::reading::Faults;
+use wherewhen_shared::rules::Clock;
+
+pub const ALL: &[Known] = &[
+    Known::of::<target_selector::TargetSelector>(),
+    Known::of::<placement_validator::PlacementValidator>(),
+    Known::of::<affinity_merger::AffinityMerger>(),
+    Known::of::<time_window_annotator::TimeWindowAnnotator>(),
+    Known::of::<scheduled_scaler::ScheduledScaler>(),
+];
+
+/// What a module does.
+#[derive(Clone, Copy)]
+pub struct Linked {
+    pub name: &'static str,
+    pub check: for<'a> fn(Json<'a>) -> Result<Vec<Kind<'a>>, Faults>,
+    pub validate: fn(&[u8], &dyn Cluster, i64) -> Vec<u8>,
+}
+
+/// A policy, with what only its linked form can tell.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub linked: Linked,
+    pub contract: fn() -> Contract,
+    pub notice: fn(Json<'_>) -> Option<String>,
+    pub trace: fn(&[u8], &dyn Cluster, i64) -> Trace,
+}
+
+impl Known {
+    const fn of<P: Described>() -> Self {
+        Self {
+            linked: Linked { name: P::NAME, check: driver::check::<P>, validate: driver::validate::<P> },
+            contract: P::contract,
+            notice: driver::notice::<P>,
+            trace: |payload, cluster, now| driver::validate_with_trace::<P>(payload, cluster, now).1,
+        }
+    }
+
+    /// By the last part of a module's address, as in `registry://host/path/affinity-merger:v1`.
+    pub fn for_module(address: &str) -> Option<Self> {
+        let file = address.rsplit(['/', '\\']).next()?.split([':', '@', '?']).next()?;
+        let name = file.strip_suffix(".wasm").unwrap_or(file).replace('_', "-");
+        ALL.iter().copied().find(|known| known.linked.name == name)
+    }
+}
+
+impl Linked {
+    pub fn for_module(address: &str) -> Option<Self> {
+        Known::for_module(address).map(|known| known.linked)
+    }
+
+    pub fn reads_clock(self) -> bool {
+        Known::for_module(self.name).is_some_and(|known| (known.contract)().has_setting(Clock::EVALUATE_AT))
+    }
+}

@@ -1,0 +1,72 @@
+use std::cell::RefCell;
+
+use kube::core::Status;
+
+use super::*;
+use crate::clock::Now;
+
+/// One object, and what the policies would make of it.
+struct Fake {
+    stored: Summary,
+    admitted: Result<Summary, u16>,
+    requests: RefCell<Vec<String>>,
+}
+
+impl Objects for Fake {
+    async fn get(&self, _: &Key) -> kube::Result<Option<Summary>> {
+        self.requests.borrow_mut().push("get".to_owned());
+        Ok(Some(self.stored.clone()))
+    }
+
+    async fn patch(&self, _: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
+        self.requests.borrow_mut().push(format!("{} {body}", if dry_run { "try" } else { "patch" }));
+        let refusal = |code| kube::Error::Api(Box::new(Status { code, ..Status::default() }));
+        self.admitted.clone().map(Some).map_err(refusal)
+    }
+}
+
+fn summary(version: &str, managed: u64) -> Summary {
+    Summary { version: version.into(), managed, ..Summary::default() }
+}
+
+async fn visit(task: Task, stored: Summary, admitted: Result<Summary, u16>) -> (Outcome, Vec<String>) {
+    let fake = Fake { stored, admitted, requests: RefCell::default() };
+    let key = Key { namespace: "a".into(), resource: 0, name: "web".into() };
+    let outcome = Job { key, task, before: summary("1", 0), started: Now::at(0).wall }.run(&fake).await;
+    (outcome, fake.requests.take())
+}
+
+#[tokio::test]
+async fn a_sweep_writes_only_what_would_change() {
+    let table: [(Summary, Summary, &[&str]); 4] = [
+        (summary("1", 0), summary("1", 0), &["try {}"]),
+        (summary("1", 0), summary("1", 7), &["try {}", "patch {}"]),
+        (summary("2", 7), summary("2", 7), &["try {}", "get"]),
+        (summary("2", 0), summary("2", 7), &["try {}", "get", "patch {}"]),
+    ];
+    for (stored, admitted, requests) in table {
+        assert_eq!(visit(Task::Sweep, stored, Ok(admitted)).await.1, requests);
+    }
+}
+
+#[tokio::test]
+async fn a_wake_and_a_count_are_one_patch_each() {
+    let requests = async |task| visit(task, summary("1", 0), Ok(summary("2", 7))).await.1;
+    assert_eq!(requests(Task::Wake).await, ["patch {}"]);
+    assert_eq!(
+        requests(Task::SetAffectedResources(3)).await,
+        [r#"patch {"status":{"affectedResources":3}}"#]
+    );
+}
+
+#[tokio::test]
+async fn refusals_are_told_from_failures_that_pass() {
+    let outcome = async |code| visit(Task::Wake, summary("1", 0), Err(code)).await.0;
+    for (code, passes) in [(400, false), (403, false), (409, true), (422, false), (500, true), (503, true)] {
+        assert!(
+            matches!(outcome(code).await, Outcome::Failed { is_passing, .. } if is_passing == passes),
+            "{code}"
+        );
+    }
+    assert!(matches!(outcome(429).await, Outcome::Throttled(pause) if pause.as_secs() == 1));
+}
