@@ -4,6 +4,8 @@ policies:
     enabled: true
     verify: true
     resources: [namespaces]
+    # Only namespaces that opt in get a pool.
+    objectSelector: {matchExpressions: &tenants [{key: tenant, operator: Exists}]}
     settings:
       targets: [{name: pool-a}, {name: pool-b}]
       loadFrom: [{apiVersion: v1, kind: Namespace}]
@@ -13,10 +15,10 @@ policies:
     settings:
       rules:
         - name: pool-a
-          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-a}}
+          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-a}, matchExpressions: *tenants}
           nodeSelector: {pool: a}
         - name: pool-b
-          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-b}}
+          namespaceSelector: {matchLabels: {wherewhen.policy/target: pool-b}, matchExpressions: *tenants}
           nodeSelector: {pool: b}
   time-window-annotator:
     enabled: true

@@ -1,4 +1,4 @@
-# Team A's pods run in pool a, on nodes with an SSD or more than 16 cores.
+# Team A's pods run in pool a, on nodes with an SSD or more than 16 cores. No others may tolerate its taint.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -10,10 +10,11 @@ spec:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
   rules:
-    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
     - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets], operations: [CREATE, UPDATE]}
     - {apiGroups: [batch], apiVersions: [v1], resources: [jobs, cronjobs], operations: [CREATE, UPDATE]}
   settings:
+    reservedTaints: [dedicated]
     rules:
       - name: team-a-pool
         namespaces: [team-a]

@@ -16,6 +16,12 @@ metadata:
   name: wiki
   labels: {tenant: initech}
 ---
+# Not a tenant: it gets no pool, so its DaemonSets run everywhere.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: monitoring
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:

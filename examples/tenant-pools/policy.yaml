@@ -1,4 +1,4 @@
-# Each new Namespace gets the emptiest shared pool. The tenant acme gets a pool of its own.
+# Each new Namespace with the label `tenant` gets the emptiest shared pool; acme gets one of its own.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -9,6 +9,9 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  objectSelector:
+    matchExpressions:
+      - {key: tenant, operator: Exists}
   rules:
     - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, UPDATE]}
   contextAwareResources:
@@ -27,7 +30,7 @@ spec:
         selector:
           - matchTenant: {id: acme}
 ---
-# Pods then run in their Namespace's pool.
+# Pods then run in their Namespace's pool. Without `tenant`, its target label has not been checked.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -45,16 +48,20 @@ spec:
   contextAwareResources:
     - {apiVersion: v1, kind: Namespace}
   settings:
+    instance: tenants
     rules:
       - name: shared-1
         namespaceSelector:
           matchLabels: {wherewhen.policy/target: shared-1}
+          matchExpressions: [{key: tenant, operator: Exists}]
         nodeSelector: {pool: shared-1}
       - name: shared-2
         namespaceSelector:
           matchLabels: {wherewhen.policy/target: shared-2}
+          matchExpressions: [{key: tenant, operator: Exists}]
         nodeSelector: {pool: shared-2}
       - name: dedicated
         namespaceSelector:
           matchLabels: {wherewhen.policy/target: dedicated}
+          matchExpressions: [{key: tenant, operator: Exists}]
         nodeSelector: {pool: dedicated}

@@ -17,5 +17,7 @@ spec:
   contextAwareResources:
     - {apiVersion: wherewhen.policy/v1alpha1, kind: ScheduledScaling}
   settings:
+    instance: tenants
+    defaultTimeZone: UTC
     rulesFrom: {apiVersion: wherewhen.policy/v1alpha1, kind: ScheduledScaling}
     maximum: {replicas: 100, cpu: 4, memory: 16Gi}

@@ -24,6 +24,17 @@ spec:
   containers:
     - {name: mover, image: velero/velero}
 ---
+# And one like this to maintain each repository.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: shop-default-kopia-maintain
+  namespace: velero
+  labels: {velero.io/repo-name: shop-default-kopia}
+spec:
+  containers:
+    - {name: maintenance, image: velero/velero}
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -43,7 +43,7 @@ questions:
     type: boolean
     variable: restricted
   - default: true
-    description: An invisible target does not exist.
+    description: An invisible target does not exist, and hides a listed one with its id.
     label: visible
     type: boolean
     variable: visible

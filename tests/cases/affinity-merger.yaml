@@ -1,4 +1,4 @@
-# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+# The format is described in tests/tables/case.rs. `@/` is short for `wherewhen.policy/`.
 anchors:
   - &fast {rules: [{name: fast, loadAffinity: [{nodeSelector: {matchLabels: {disk: nvme}}}]}]}
   - &nvme {key: disk, operator: In, values: [nvme]}
@@ -174,3 +174,86 @@ cases:
   - case: faults in the velero setting
     settings: {velero: {nodeAgent: {podConfig: {nodeSelector: {disk: hdd}}}, dataMover: {loadAffinity: [{nodeSelector: {matchExpressions: [*nvme]}}]}, nodeagents: {}}}
     faults: ["velero.namespace: is required", "velero.dataMover.loadAffinity: leaves data movers no node", 'did you mean "nodeAgent"?']
+  - case: the stored form of a named install's record
+    settings: {instance: pools, rules: [{name: pool, nodeSelector: {pool: a}}]}
+    steps:
+      - create: *agent
+        gives:
+          metadata:
+            annotations:
+              "@/affinity-baseline.pools": '{"v":1,"fields":{"nodeSelector.pool":{"wrote":"a"}},"created":["nodeSelector"],"rules":[{"name":"pool","nodeSelector":{"pool":"a"}}]}'
+  - case: what two installs both ask for stays when the one that wrote it lets go
+    settings: [&pools {instance: pools, rules: [&pool {name: pool, nodeSelector: {pool: a}}]}, {rules: [*pool]}]
+    steps:
+      - {create: *agent, gives: &in_pool {spec: {template: {spec: {nodeSelector: {pool: a}}}}}}
+      - {settings: [*pools, {}], patch: {}, gives: *in_pool}
+      - {settings: [{rules: [{name: other, nodeSelector: {pool: b}}]}, *pools], patch: {}, refused: [pool=b, the install "pools", affinity-baseline.pools]}
+      - {settings: [{instance: pools}, {}], patch: {}, gives: {metadata: {annotations: null}, spec: {template: {spec: {}}}}}
+  - case: a DaemonSet that loses the labels of the objectSelector is restored
+    settings: {objectSelector: {matchLabels: {placed: "yes"}}, rules: [*pool]}
+    steps:
+      - {create: {<<: *agent, metadata: {labels: {placed: "yes"}}}, gives: *in_pool}
+      - {patch: {metadata: {labels: null}}, gives: {metadata: {annotations: null}, spec: {template: {spec: {}}}}}
+  - case: a DaemonSet's controller is named, and so is a rollback
+    settings: {rules: [*pool]}
+    steps:
+      - {create: {<<: *agent, metadata: {ownerReferences: [{kind: Installation, name: cni, controller: true}]}}, warned: [Installation], gives: *in_pool}
+      - {create: *agent, gives: *in_pool}
+      - {patch: {metadata: {managedFields: [{manager: kubectl, operation: Update}]}, spec: {template: {spec: *spinning}}}, warned: [this rollback], gives: *in_pool}
+  - case: a reserved taint is tolerated only as far as a rule grants
+    settings:
+      reservedTaints: [dedicated]
+      rules: [{name: a, namespaces: [shop], tolerations: [&granted {key: dedicated, value: a, effect: NoExecute, tolerationSeconds: 60}]}]
+    steps:
+      - {create: {kind: Pod, spec: {tolerations: [{<<: *granted, tolerationSeconds: 5}]}}, gives: {spec: {tolerations: [{<<: *granted, tolerationSeconds: 5}, *granted]}}}
+      - {create: {kind: Pod, spec: {tolerations: [{<<: *granted, tolerationSeconds: 61}]}}, refused: &reserved ['"dedicated" is reserved']}
+      - {create: {kind: Pod, spec: {tolerations: [{<<: *granted, value: b}]}}, refused: *reserved}
+      - {create: {kind: Pod, spec: {tolerations: [{<<: *granted, effect: ""}]}}, refused: *reserved}
+      - {create: {kind: Pod, spec: {tolerations: [{key: dedicated, operator: Exists, effect: NoExecute, tolerationSeconds: 1}]}}, refused: *reserved}
+      - {create: {kind: Job, metadata: {namespace: other}, spec: {template: {spec: &anywhere {tolerations: [{operator: Exists, effect: NoSchedule}]}}}}, refused: [Name the keys]}
+      - {create: {kind: DaemonSet, spec: {template: {spec: *anywhere}}}, refused: *reserved}
+  - case: a stored pod cannot add a reserved toleration, and keeps one that it has
+    steps:
+      - create: {kind: Pod, spec: {tolerations: [&had {key: dedicated, value: a}]}}
+      - {settings: {reservedTaints: [dedicated]}, patch: {metadata: {labels: {edited: "yes"}}}}
+      - patch: {spec: {tolerations: [*had, {key: other}]}}
+      - {patch: {spec: {tolerations: [*had, {key: other}, {key: dedicated, value: b}]}}, refused: *reserved}
+  - case: a rule's toleration replaces the API server's default, and not the owner's own
+    settings: {rules: [{name: r, tolerations: [&patient {key: node.kubernetes.io/not-ready, operator: Exists}]}]}
+    steps:
+      - create: {kind: Pod, spec: {tolerations: [&default {<<: *patient, effect: NoExecute, tolerationSeconds: 300}, &unreachable {<<: *default, key: node.kubernetes.io/unreachable}]}}
+        gives: {spec: {tolerations: [*unreachable, *patient]}}
+      - {create: {kind: Pod, spec: {tolerations: [&own {<<: *default, tolerationSeconds: 45}]}}, gives: {spec: {tolerations: [*own, *patient]}}}
+  - case: a storage class has its own nodes, and the owner's other members stay
+    settings:
+      velero:
+        namespace: shop
+        nodeAgent:
+          loadAffinity: [&general {nodeSelector: {matchLabels: {zone: north}}}, &local {storageClass: local, nodeSelector: {matchLabels: {zone: south}}}]
+          loadConcurrency: {globalConfig: 2}
+    steps:
+      - create: {<<: *config_map, data: {c: '{"loadAffinity":[{"storageClass":"nfs"},{"storageClass":"local"},{}],"loadConcurrency":{"prepareQueueLength":5}}'}}
+        gives:
+          data:
+            c: "{\"loadAffinity\":[{\"nodeSelector\":{\"matchLabels\":{\"zone\":\"north\"}}},{\"nodeSelector\":{\"matchLabels\":{\"zone\":\"south\"}},\"storageClass\":\"local\"},\
+              {\"storageClass\":\"nfs\"}],\"loadConcurrency\":{\"prepareQueueLength\":5,\"globalConfig\":2}}"
+      - create: {kind: Pod, metadata: &mover {labels: {velero.io/data-upload: u}}, spec: {}}
+        gives: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [*north]}]}}}}}
+      - create: {kind: Pod, metadata: *mover, spec: {nodeSelector: {zone: south}}}
+      - create: {kind: Pod, metadata: {labels: {name: node-agent}}, spec: {}}
+        gives: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [*north]}, {matchExpressions: [*south]}]}}}}}
+  - case: Windows' agent and movers are not held to the Linux agent's nodes
+    settings: {velero: {namespace: shop, nodeAgent: {podConfig: {nodeSelector: {kubernetes.io/os: linux}}}}}
+    steps:
+      - create: {kind: DaemonSet, spec: {template: {metadata: {labels: {name: node-agent-windows, role: node-agent}}, spec: {}}}}
+      - create: {kind: Pod, metadata: *mover, spec: {nodeSelector: {kubernetes.io/os: windows}}}
+  - case: each entry of a DataProtectionApplication must be possible
+    steps:
+      - create: {<<: *application, spec: {configuration: {nodeAgent: {loadAffinity: [*general, {nodeSelector: {matchExpressions: [*north, *south]}}]}}}}
+        refused: [nodeAgent.loadAffinity, one of these entries, zone=south]
+  - case: two installs keep one record on a DataProtectionApplication
+    settings: [{instance: b}, {}]
+    steps:
+      - create: {<<: *application, spec: {configuration: {nodeAgent: {podConfig: {nodeSelector: {os: linux}}}}}}
+        gives: {metadata: {annotations: {"@/affinity-baseline": null}}}
+      - {patch: {spec: {configuration: {nodeAgent: {podConfig: null}}}}, gives: {metadata: {annotations: null}, spec: {configuration: {nodeAgent: {}}}}}

@@ -1,4 +1,4 @@
-# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+# The format is described in tests/tables/case.rs. `@/` is short for `wherewhen.policy/`.
 anchors:
   - &fleet
     - {name: oslo, provider: gcp, priority: 3, labels: {region: eu}}

@@ -1,4 +1,4 @@
-# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+# The format is described in tests/tables/case.rs. `@/` is short for `wherewhen.policy/`.
 # Until a step says otherwise, it is 2027-01-06, 12:00 UTC, and the window is open.
 anchors:
   - &after "2027-01-07T00:00:00Z"
@@ -8,12 +8,21 @@ anchors:
   - &record '{"v":1,"fields":{"replicas":{"was":2,"wrote":10}}}'
   - &tortoise {apiVersion: autoscaling.mercari.com/v1beta3, kind: Tortoise}
   - &hpa {kind: HorizontalPodAutoscaler, spec: {maxReplicas: 4}}
+  - &on_hpa {<<: *rule, targetRefs: {kind: HorizontalPodAutoscaler, name: web}}
+  - &first {rules: [{<<: *on_hpa, strategy: *ten}]}
+  - &second {instance: second, rules: [{<<: *on_hpa, schedule: {type: time, startAt: "2027-01-06T06:00:00Z", finishAt: "2027-01-08T00:00:00Z"}, strategy: {static: {minimumMinReplicas: 7}}}]}
+  - &one_cpu {<<: *rule, selector: {}, strategy: {static: {minAllocatedResources: {cpu: 1}}}}
+  - &small {containers: [{name: a, resources: {limits: {cpu: 2}, requests: {cpu: 100m}}}]}
+  - &floored {containers: [{name: a, resources: {limits: {cpu: 2}, requests: {cpu: "1"}}}]}
+  - &by_kubectl {managedFields: [{manager: kubectl, operation: Update}]}
+  - &objects {maximum: {replicas: 20}, rulesFrom: &source {apiVersion: "@/v1alpha1", kind: ScheduledScaling}}
+  - &spec {schedule: {type: time, startAt: "2027-01-06T00:00:00Z", finishAt: *after}, targetRefs: {tortoiseName: slow}, strategy: *ten}
 cases:
   - case: the stored form of a baseline, version 1
     settings: {rules: [{<<: *rule, targetRefs: {kind: StatefulSet, name: web}, strategy: {static: {minimumMinReplicas: 3, minAllocatedResources: {cpu: 0.5}}}}]}
     steps:
       - create: {kind: StatefulSet, spec: &bare {template: {spec: {containers: [{name: db}]}}}}
-        warned: [rolls this StatefulSet]
+        warned: [rolls this StatefulSet, no limit (cpu of db)]
         because: ['replicas at least 3 (rule "sale")', cpu of db at least 0.5]
         gives:
           metadata:
@@ -28,7 +37,7 @@ cases:
         - {<<: *rule, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {memory: 1Gi}, containerMinAllocatedResources: [{containerName: mesh, resources: {memory: 64Mi}}]}}}
     steps:
       - create: {kind: Deployment, spec: {template: {spec: {containers: [{name: a, resources: {limits: {memory: 1G}}}, {name: b, resources: {}}], initContainers: [{name: migrate}, {name: mesh}]}}}}
-        warned: [rolls]
+        warned: [rolls, "no limit (memory of b, memory of mesh)"]
         gives:
           spec:
             template:
@@ -100,7 +109,7 @@ cases:
       - create: {kind: Deployment, spec: &garbled {template: {spec: {containers: [{name: a, resources: {requests: {cpu: 6/4}}}]}}}}
         gives: {metadata: {annotations: {"@/scaling-baseline": null}}, spec: *garbled}
   - case: a rule object is no longer due once nothing reads it
-    steps: [{create: {kind: ScheduledScaling, metadata: {annotations: {"@/scaling-due": *after}}}, gives: {metadata: {annotations: null}}}]
+    steps: [{create: {kind: ScheduledScaling, metadata: {annotations: {"@/scaling-due": *after}}}, gives: {metadata: {annotations: null}, status: {phase: Pending, reason: NotRead}}}]
   - case: faults
     settings:
       maximum: {replicas: 5, memory: 1.5Gi}
@@ -122,3 +131,117 @@ cases:
       - "rules[3].targetRefs: takes either"
       - "rules[3].strategy.static: needs at least one"
   - {case: rule objects need a maximum, settings: {rulesFrom: {apiVersion: a/v1, kind: B}}, faults: ["maximum: is required with rulesFrom"]}
+  - {case: an instance is a short DNS label, settings: {instance: Far-too-long-for-an-instance}, faults: ["instance: ", at most 20]}
+  - case: a far name gets the choices, and no guess
+    settings: {calendars: [], defaultTimeZone: IST, rules: [{<<: *rule, targetRefs: {kind: HPA, name: web}, strategy: *ten}]}
+    faults: ["calendars: unknown key; the choices are rules, rulesFrom", '"IST" is not an IANA time zone; name one by its region', 'StatefulSet, Tortoise']
+  - case: a second install waits for the field, and then takes it
+    settings: [*first, *second]
+    steps:
+      - create: &three {kind: HorizontalPodAutoscaler, spec: {minReplicas: 3, maxReplicas: 50}}
+        warned: ["leaves minReplicas alone: the install with no instance holds it"]
+        gives: {metadata: {annotations: {"@/scaling-rules.second": sale, "@/scaling-baseline.second": null}}, spec: {minReplicas: 10}}
+      - {at: *after, patch: {}, gives: {metadata: {annotations: {"@/scaling-baseline": null}}, spec: {minReplicas: 7}}}
+      - {at: "2027-01-08T00:00:00Z", patch: {}, gives: {metadata: {annotations: null}, spec: {minReplicas: 3}}}
+  - case: an owner's edit or manifest does not hand a field to the install that runs first
+    settings: [*second, *first]
+    steps:
+      - {at: "2027-01-06T01:00:00Z", create: *three, gives: {spec: {minReplicas: 10}}}
+      - {at: "2027-01-06T12:00:00Z", put: *three, warned: &held [holds it], gives: {spec: {minReplicas: 10}}}
+      - {patch: {spec: {minReplicas: 4}}, warned: *held, gives: {spec: {minReplicas: 10}}}
+      - {settings: [{instance: second}, {}], patch: {}, gives: {metadata: {annotations: null}, spec: {minReplicas: 4}}}
+  - case: an object that loses the labels of the objectSelector is restored
+    settings: {<<: *first, objectSelector: {matchLabels: {scale: "yes"}}}
+    steps:
+      - {create: {<<: *three, metadata: {labels: {scale: "yes"}}}, gives: {spec: {minReplicas: 10}}}
+      - {patch: {metadata: {labels: null}}, gives: {metadata: {annotations: null}, spec: {minReplicas: 3}}}
+  - case: a generation from another object's life does not count
+    settings: *deployments
+    steps:
+      - create: {kind: Deployment, metadata: {generation: 1, annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":2,"wrote":10,"after":41}}}'}}, spec: {replicas: 10}}
+        gives: *stale
+      - {patch: {spec: {replicas: 4}}, gives: {spec: {replicas: 10}}}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 4}}}
+  - case: a rollback to the floored copy of the template says that it changes nothing
+    settings: {rules: [{<<: *one_cpu, targetRefs: {kind: Deployment}}]}
+    steps:
+      - {at: *after, create: {kind: Deployment, spec: {template: {spec: *small}}}}
+      - patch:
+          metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"containers[a].resources.requests.cpu":{"was":"100m","wrote":"1"}}}'}}
+          spec: {template: {spec: *floored}}
+        warned: [--to-revision]
+        gives: {spec: {template: {spec: *small}}}
+  - case: a floor that a StatefulSet's rollback brings back is not the owner's, but one that the owner sets is
+    settings: {rules: [{<<: *one_cpu, targetRefs: {kind: StatefulSet}}]}
+    steps:
+      - {at: *after, create: {kind: StatefulSet, spec: {template: {spec: *small}}}}
+      - {patch: {metadata: *by_kubectl, spec: {template: {spec: *floored}}}, warned: [--to-revision], gives: {spec: {template: {spec: *small}}}}
+      - {patch: {spec: {template: {spec: *floored}}}, request: {options: {fieldManager: kubectl-edit}}}
+  - case: a controller is named, once a floor changes something
+    settings: *deployments
+    steps:
+      - {create: {kind: Deployment, metadata: {ownerReferences: [{kind: Kafka, name: k, controller: true}]}, spec: {replicas: 11}}, gives: {spec: {replicas: 11}}}
+      - {patch: {spec: {replicas: 1}}, warned: [controlled by Kafka "k"], gives: {spec: {replicas: 10}}}
+  - case: the idle count comes back only below the minimum
+    settings: {rules: [{<<: *rule, selector: {}, targetRefs: {kind: ScaledObject}, strategy: *ten}]}
+    steps:
+      - {create: &idle {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, spec: {idleReplicaCount: 0, minReplicaCount: 12}}, gives: {spec: {idleReplicaCount: null, minReplicaCount: 12}}}
+      - {at: *after, patch: {}, gives: *idle}
+      - {at: "2027-01-06T12:00:00Z", patch: {}, gives: {spec: {idleReplicaCount: null}}}
+      - {patch: {spec: {minReplicaCount: 0}}, gives: {spec: {minReplicaCount: 10}}}
+      - {patch: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}, warned: [has no effect]}
+      - {at: *after, patch: {}, gives: {spec: {idleReplicaCount: null, minReplicaCount: 0}}}
+  - case: pod-level resources cover the containers, the sidecars and the largest init container
+    settings: {rules: [{<<: *one_cpu, targetRefs: {kind: Deployment}}]}
+    steps:
+      - create:
+          kind: Deployment
+          spec:
+            template:
+              spec:
+                resources: &pod_level {requests: {cpu: 900m, memory: 1Gi}, limits: {cpu: 2200m}}
+                initContainers: [{name: mesh, restartPolicy: Always, resources: {requests: {cpu: 250m}}}, {name: once, resources: {requests: {cpu: 600m}}}]
+                containers: [&capped {name: a, resources: {limits: {cpu: 2}, requests: {cpu: 100m}}}, {<<: *capped, name: b}]
+        warned: [rolls]
+        gives: {spec: {template: {spec: {resources: {requests: {cpu: 2250m, memory: 1Gi}, limits: {cpu: 2250m}}}}}}
+      - {at: *after, patch: {}, warned: [rolls], gives: {metadata: {annotations: null}, spec: {template: {spec: {resources: *pod_level}}}}}
+  - case: a pod-level total comes back no lower than what the owner's containers need by then
+    settings: {rules: [{<<: *one_cpu, targetRefs: {kind: Deployment}}]}
+    steps:
+      - {create: {kind: Deployment, spec: {template: {spec: {<<: *small, resources: {requests: {cpu: 200m}}}}}}, warned: [rolls], gives: {spec: {template: {spec: {resources: {requests: {cpu: "1"}}}}}}}
+      - at: *after
+        patch: {spec: {template: {spec: {containers: [{name: a, resources: {requests: {cpu: 700m}}}]}}}}
+        warned: [rolls]
+        gives: {spec: {template: {spec: {resources: {requests: {cpu: 700m}}}}}}
+  - case: a rule object that cannot be evaluated holds up no other, and keeps what it had written
+    settings: *objects
+    steps:
+      - cluster: &rules [{kind: ScheduledScaling, metadata: {name: slow}, spec: *spec}, {kind: ScheduledScaling, spec: {<<: *spec, targetRefs: {kind: HorizontalPodAutoscaler, name: web}, strategy: {static: {minimumMinReplicas: 5}}}}]
+        unreadable: Tortoise
+        create: *three
+        warned: [skipped ScheduledScaling "slow"]
+        gives: {spec: {minReplicas: 5}}
+      - unseen: {metadata: {annotations: {"@/scaling-rules": "slow,web", "@/scaling-baseline": '{"v":1,"fields":{"minReplicas":{"was":3,"wrote":10}}}'}}, spec: {minReplicas: 10}}
+        unreadable: Tortoise
+        patch: {}
+        warned: [taken to apply as before]
+      - {at: *after, unreadable: Tortoise, patch: {}, warned: [cannot be evaluated], gives: {spec: {minReplicas: 3}}}
+  - case: a rule object is pending where no install reads it
+    settings: [&elsewhere {<<: *objects, instance: other, rulesFrom: {<<: *source, namespace: elsewhere}}]
+    steps:
+      - {create: {kind: ScheduledScaling, spec: *spec}, warned: [no effect], gives: {status: {phase: Pending, reason: NotRead}}}
+      - {settings: [*objects, *elsewhere], patch: {}, gives: {status: {phase: Active}}}
+  - case: only Tortoise's own kind may have a status in its spec
+    settings: {<<: *objects, rulesFrom: {<<: *source, apiVersion: &mercari autoscaling.mercari.com/v1alpha1}}
+    steps:
+      - create: {apiVersion: *mercari, kind: ScheduledScaling, spec: {<<: *spec, status: Inactive}}
+      - {settings: *objects, create: {kind: ScheduledScaling, spec: {<<: *spec, status: Inactive}}, refused: [spec.status]}
+  - case: a probe is answered on a dry run, by each install that could decide
+    settings: [*first, {instance: idle}, {<<: *objects, instance: blind}]
+    steps:
+      - cluster: down
+        create: {<<: *three, metadata: {annotations: {"@/probe": ""}}}
+        request: {dryRun: true}
+        warned: [cannot read]
+        gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=changes,scheduled-scaler.idle=keeps"}}}
+      - {settings: {}, create: {<<: *three, metadata: {annotations: {"@/probe": ""}}}}

@@ -1,4 +1,4 @@
-# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+# The format is described in tests/tables/case.rs. `@/` is short for `wherewhen.policy/`.
 anchors:
   - &app {apiVersion: argoproj.io/v1alpha1, kind: Application}
   - &twins [{name: edge, namespace: east}, {name: edge, namespace: west, priority: 2}, {name: vault, restricted: true}]
@@ -121,3 +121,24 @@ cases:
       - 'did you mean "hashed"?'
       - "rules[0].serviceTargetConfigs: means the same as `targets`"
       - "rules[0].selector[0]: needs exactly one"
+  - case: a restriction or a capacity that cannot be read binds
+    settings: {targetsFrom: {preset: ocm}}
+    steps:
+      - cluster: [{<<: *managed, metadata: {name: vault, namespace: null, labels: {"@/restricted": "yes"}}}, {<<: *managed, metadata: {name: small, namespace: null, labels: {"@/capacity": few}}}]
+        create: {<<: *app, metadata: {annotations: {"@/target": vault}}}
+        warned: &unreadable [vault counts as not ready, small counts as not ready]
+        refused: [vault is restricted]
+      - {create: {<<: *app, metadata: {annotations: {"@/target": small}}}, warned: *unreadable, refused: [small is full]}
+  - case: an invisible inline target hides the listed one with its id, and no other
+    settings: {strategy: hashed, targets: [{name: old, namespace: shop, visible: false}], targetsFrom: {preset: ocm}}
+    steps:
+      - {cluster: [{<<: *managed, metadata: {name: old}}], create: *app, refused: [no visible target]}
+      - {cluster: [{<<: *managed, metadata: {name: old, namespace: other}}], create: *app, gives: {metadata: {annotations: {"@/target": other/old}}}}
+  - case: a rule's target that does not exist is warned of
+    settings: {targets: [{name: shared}, {name: vault, restricted: true}], rules: [{name: acme, targets: [{name: valut}]}]}
+    steps:
+      - {create: *app, warned: ['no target of rule "acme" exists: valut'], gives: {metadata: {labels: {"@/target": shared}}}}
+      - settings: {targets: [{name: vault}], rules: [{name: acme, targets: [{name: vault}, {name: spare}]}]}
+        create: *app
+        warned: ["do not exist: spare"]
+        gives: {metadata: {labels: {"@/target": vault}}}

@@ -1,4 +1,4 @@
-# The format is described in tests/suite/cases.rs. `@/` is short for `wherewhen.policy/`.
+# The format is described in tests/tables/case.rs. `@/` is short for `wherewhen.policy/`.
 # Until a step says otherwise, it is Wednesday 2027-01-06, 12:00 UTC.
 anchors:
   - &noon {type: cron, cronExpression: "0 12 * * *", duration: 1h}
@@ -125,3 +125,26 @@ cases:
   - case: faults in keys
     settings: {rules: [{<<: *rule, targetResources: [Pod], annotations: {Pod-Security.Kubernetes.io/x: a, k8s.io/y: a, "bad key": a, Wherewhen.Policy/z: a, app.kubernetes.io/ok: 1.5}}]}
     faults: ["Pod-Security.Kubernetes.io/x: is protected", "k8s.io/y: is protected", "bad key: is not a valid annotation key", "Wherewhen.Policy/z: is under", "ok: is a fraction", "targetResources[0]"]
+  - case: two installs share an object, and leave each other's keys
+    settings: [{rules: [*rule]}, {instance: second, rules: [{<<: *rule, annotations: {acme.io/state: other, acme.io/owner: b}}]}]
+    steps:
+      - {create: *mine, warned: [leaves acme.io/state alone], gives: {metadata: {annotations: {acme.io/state: busy, acme.io/owner: b, "@/annotations-rules.second": lunch}}}}
+      - {at: "2027-01-06T13:00:00Z", patch: {}, gives: {metadata: {annotations: {acme.io/state: mine, acme.io/owner: null}}}}
+  - case: a value that a rollback brings back without its record is not the owner's
+    settings: {rules: [*rule]}
+    steps:
+      - {at: "2027-01-06T15:00:00Z", create: {kind: Deployment, metadata: {annotations: {acme.io/state: mine}}, spec: {template: {v: 2}}}, gives: {metadata: {annotations: {acme.io/state: mine}}}}
+      - patch: &rollback {metadata: {annotations: {acme.io/state: busy, "@/annotations-baseline": '{"v":1,"fields":{"acme.io/later":{"wrote":"x"}}}'}}, spec: {template: {v: 1}}}
+        warned: [a rollback brought back]
+        gives: {metadata: {annotations: {acme.io/state: mine, "@/annotations-baseline": null}}}
+      - {patch: {<<: *rollback, spec: {template: {v: 3}}}, request: {options: {fieldManager: kubectl-edit}}, gives: *busy}
+  - case: a controller is named, but not a pod's
+    settings: {rules: [*rule]}
+    steps:
+      - {create: {kind: StatefulSet, metadata: &owned {ownerReferences: [{kind: Postgres, name: db, controller: true}]}}, warned: [Postgres], gives: *busy}
+      - {create: {kind: Pod, metadata: *owned}, gives: *busy}
+  - case: a rule object is pending once rulesFrom is gone
+    settings: *tenants
+    steps:
+      - {create: *object, gives: {status: {phase: Active}}}
+      - {settings: {}, patch: {}, gives: {metadata: {annotations: null}, status: {phase: Pending, reason: NotRead}}}

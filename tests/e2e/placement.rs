@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use wherewhen_tests::control_plane::objects::{namespace, patched, rule, workload};
+use wherewhen_tests::control_plane::objects::{self, namespace, patched, rule, workload};
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::{annotation, assert_mentions, yaml};
@@ -9,8 +9,7 @@ use wherewhen_tests::{annotation, assert_mentions, yaml};
 use crate::support::with_waker;
 
 fn node(name: &str, pool: &str, disk: &str) -> Value {
-    let room = json!({ "pods": "100", "cpu": "64", "memory": "512Gi" });
-    json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": name, "labels": { "pool": pool, "disk": disk } }, "status": { "capacity": room, "allocatable": room } })
+    objects::node(name, json!({ "pool": pool, "disk": disk }))
 }
 
 #[track_caller]

@@ -81,7 +81,6 @@ pub fn linked(policy: &str) -> Linked {
 }
 
 /// The object as it would be stored, or the refusal, from the linked policy with no cluster.
-/// It also holds every change to the promise of idempotence.
 #[track_caller]
 pub fn admit(
     policy: &str,
@@ -90,23 +89,40 @@ pub fn admit(
     old: Option<&Value>,
     now: i64,
 ) -> Result<Value, String> {
-    let send = |object: &Value| {
-        decode(&(linked(policy).validate)(
-            &payload(settings, &request(object, old)),
+    admit_by_all(policy, std::slice::from_ref(settings), object, old, now)
+}
+
+/// [`admit`], by several installs in turn. It also holds them to the promise of idempotence.
+#[track_caller]
+pub fn admit_by_all(
+    policy: &str,
+    installs: &[Value],
+    object: &Value,
+    old: Option<&Value>,
+    now: i64,
+) -> Result<Value, String> {
+    let admitted = in_turn(policy, installs, object, old, now)?;
+    if admitted != *object {
+        let again = in_turn(policy, installs, &admitted, old, now).map(|again| again.to_string());
+        assert_eq!(again, Ok(admitted.to_string()), "not idempotent");
+    }
+    Ok(admitted)
+}
+
+/// One pass through several installs.
+pub fn in_turn(
+    policy: &str,
+    installs: &[Value],
+    object: &Value,
+    old: Option<&Value>,
+    now: i64,
+) -> Result<Value, String> {
+    installs.iter().try_fold(object.clone(), |object, settings| {
+        let response = decode(&(linked(policy).validate)(
+            &payload(settings, &request(&object, old)),
             &Snapshot::default(),
             now,
-        ))
-    };
-    let response = send(object);
-    if let Some(changed) = &response.mutated_object {
-        let again = send(changed);
-        assert!(
-            again.accepted && again.mutated_object.is_none(),
-            "not idempotent: {changed}\nthen: {again:?}"
-        );
-    }
-    match response.message {
-        Some(refusal) => Err(refusal),
-        None => Ok(response.mutated_object.unwrap_or_else(|| object.clone())),
-    }
+        ));
+        response.message.map_or(Ok(response.mutated_object.unwrap_or(object)), Err)
+    })
 }

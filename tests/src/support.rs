@@ -66,3 +66,8 @@ pub fn examples() -> Vec<PathBuf> {
     folders.sort();
     folders
 }
+
+/// Without `uninstall`, which is a later state of another.
+pub fn standalone_examples() -> Vec<PathBuf> {
+    examples().into_iter().filter(|folder| !folder.ends_with("uninstall")).collect()
+}

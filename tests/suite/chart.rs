@@ -130,6 +130,7 @@ fn settings_reach_the_policy_unaltered_and_decide_what_is_watched() {
         Vec::from_iter(grants(&objects, "waker")),
         [
             "*: clusteradmissionpolicies.policies.kubewarden.io list,watch",
+            "*: events.events.k8s.io create",
             "*: jobs.batch get,list,watch,patch"
         ]
     );
@@ -180,6 +181,26 @@ fn draining_drops_the_rules_that_override_and_keeps_the_rest() {
         );
     }
     assert_eq!(before.len(), after.len());
+}
+
+#[test]
+fn a_policy_is_told_its_object_selector_and_is_sent_pod_updates_only_for_reserved_taints() {
+    let spec = |values: &str| {
+        let values = patched(
+            one_policy("affinity-merger", &json!({})),
+            json!({ "policies": { "affinity-merger": yaml(values) } }),
+        );
+        of_kind(&render(&values), POLICY).next().unwrap()["spec"].clone()
+    };
+    let on_pods = |spec: Value| {
+        spec["rules"].as_array().unwrap().iter().find(|rule| rule["resources"][0] == "pods").unwrap()["operations"].clone()
+    };
+    assert_eq!(
+        spec("objectSelector: {matchLabels: {a: b}}")["settings"],
+        yaml("objectSelector: {matchLabels: {a: b}}")
+    );
+    assert_eq!(on_pods(spec("{}")), json!(["CREATE"]));
+    assert_eq!(on_pods(spec("settings: {reservedTaints: [dedicated]}")), json!(["CREATE", "UPDATE"]));
 }
 
 #[test]

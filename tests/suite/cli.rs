@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use wherewhen_tests::process::{Finished, command, run};
-use wherewhen_tests::{assert_mentions, built_program, examples, objects_in, root};
+use wherewhen_tests::{assert_mentions, built_program, examples, objects_in, root, standalone_examples};
 
 const AT: &str = "--at 2027-03-24T11:00:00+01:00";
 const POOLS: &str = "examples/node-pools/policy.yaml";
@@ -64,6 +64,94 @@ fn every_example_does_what_it_says_linked_and_as_modules() {
             assert_eq!(linked, wasm);
         }
         wherewhen(&format!("check -p examples/{name}/policy.yaml"), "").ok();
+    }
+}
+
+#[test]
+fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
+    let together: Vec<_> =
+        standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
+    let together = together.join(" ");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 10 policies\n");
+    for folder in standalone_examples() {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");
+        let results = |flags: &str| {
+            let entries: Vec<Value> =
+                serde_json::from_str(&example(name, &format!("{AT} -o json {flags}")).out).unwrap();
+            entries
+                .iter()
+                .map(|entry| [entry["object"].clone(), entry["pod"]["object"].clone()])
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(results(&format!("-p {others}")), results(""), "{name}");
+    }
+}
+
+#[test]
+fn check_finds_what_is_valid_and_cannot_be_meant() {
+    let [peaks, tenants, pools, velero] =
+        ["weekday-peaks", "tenant-schedules", "tenant-pools", "velero-backup-nodes"]
+            .map(|name| read(&format!("examples/{name}/policy.yaml")));
+    let unnamed_velero = velero.replace("    instance: velero\n", "");
+    let table = [
+        (
+            format!("{peaks}---\n{}", tenants.replace("    instance: tenants\n", "")),
+            1,
+            "policy tenant-schedules (standard input",
+        ),
+        (format!("{}---\n{unnamed_velero}", read(POOLS)), 1, "the same instance"),
+        (
+            format!("{}---\n{unnamed_velero}", read(POOLS).replace("[kube-system]", "[velero]")),
+            0,
+            "no faults",
+        ),
+        (
+            pools.replace("[{name: dedicated}]", "[{name: dedicatde}]"),
+            1,
+            r#"rules[0].targets[0]: there is no target "dedicatde"; did you mean "dedicated"?"#,
+        ),
+        (
+            tenants.replace("    defaultTimeZone: UTC\n", ""),
+            0,
+            "spec.settings.rulesFrom: a schedule with no timeZone is in Asia/Tokyo",
+        ),
+        (
+            peaks.replace("defaultTimeZone: Europe/Berlin", ""),
+            0,
+            "spec.settings.rules[1].schedule: a schedule with no timeZone",
+        ),
+        (
+            peaks.replace("  mutating:", "  objectSelector: {matchLabels: {a: b}}\n  mutating:"),
+            0,
+            "spec.settings.objectSelector: is not set",
+        ),
+    ];
+    for (policies, status, fragment) in table {
+        let finished = wherewhen("check -p -", policies);
+        assert_eq!(finished.status, Some(status), "{finished:?}");
+        assert_mentions(&finished.out, &[fragment]);
+    }
+}
+
+#[test]
+fn yaml_that_kubectl_takes_is_taken() {
+    let input = format!(
+        "{POD}  twice: 1\n  quoted: \"1\"# no space\n  commit: 7e45123\n  twice: 2\n  base: &base {{a: 1}}\n  merged: {{<<: *base, b: 2}}\n"
+    );
+    let finished = wherewhen(&format!("preview -p {POOLS} -f - -o yaml"), input);
+    assert_mentions(&finished.err, &[r#"the key "twice" is given again at line 10"#]);
+    let spec = &objects_in(&finished.ok())[0]["spec"];
+    let values = ["twice", "quoted", "commit", "merged"].map(|key| spec[key].clone());
+    assert_eq!(json!(values), json!([2, "1", "7e45123", { "a": 1, "b": 2 }]));
+}
+
+#[test]
+fn yaml_that_unfolds_without_end_is_refused_at_once() {
+    let aliases: String =
+        (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    for input in [format!("a0: &a0 x\n{aliases}"), format!("a: {}", "[".repeat(100_000))] {
+        assert_mentions(&wherewhen(&format!("preview -p {POOLS} -f -"), input).failed(), &["limit"]);
     }
 }
 

@@ -7,13 +7,11 @@ use wherewhen_shared::json::Document;
 use wherewhen_tests::policy::module_path;
 use wherewhen_tests::root;
 
-/// Visits each field at any depth, with its path and with settings that hold a given value there.
-fn each_field(
-    schema: &Schema,
-    path: &str,
-    wrap: &dyn Fn(Value) -> Value,
-    visit: &mut dyn FnMut(&str, &Field, &dyn Fn(Value) -> Value),
-) {
+/// Makes the settings that hold a given value at some path.
+type Wrap<'w> = &'w dyn Fn(Value) -> Value;
+
+/// Visits each field at any depth, with its path.
+fn each_field(schema: &Schema, path: &str, wrap: Wrap<'_>, visit: &mut dyn FnMut(&str, &Field, Wrap<'_>)) {
     match &schema.shape {
         Shape::List(items) => each_field(items, &format!("{path}[0]"), &|item| wrap(json!([item])), visit),
         Shape::Map(values) => {

@@ -6,7 +6,7 @@ use proptest::sample::{select, subsequence};
 use serde_json::{Value, json};
 use wherewhen_shared::json::Document;
 use wherewhen_tests::control_plane::objects::{object, patched, workload};
-use wherewhen_tests::policy::{admit, linked};
+use wherewhen_tests::policy::{admit, admit_by_all, linked};
 use wherewhen_tests::{annotation, seeded};
 
 const POLICY: &str = "affinity-merger";
@@ -169,6 +169,35 @@ proptest! {
             }
         }
         prop_assert_eq!(admit(POLICY, &json!({}), &stored, Some(&stored), 0), Ok(original));
+    }
+
+    #[test]
+    fn installs_compose_on_a_daemon_set_whichever_runs_first(
+        spec in pod_spec(),
+        order in Just([None, Some("a"), Some("b")]).prop_shuffle(),
+        changes in vec((0..3_usize, prop::option::of(settings()), any::<bool>()), 1..=5),
+    ) {
+        let through = |installs: &[Value; 3], object: &Value, old: &Value| {
+            let installs = installs.iter().zip(order).map(|(settings, instance)| patched(settings.clone(), json!({ "instance": instance })));
+            admit_by_all(POLICY, &installs.collect::<Vec<_>>(), object, Some(old), 0)
+        };
+        let (original, nodes, none) = (daemon_set(&spec), nodes(), [json!({}), json!({}), json!({})]);
+        let (mut installs, mut stored) = (none.clone(), original.clone());
+        for (position, settings, is_replaced) in changes {
+            let mut changed = installs.clone();
+            changed[position] = settings.unwrap_or(json!({}));
+            let rules: Vec<_> = changed.iter().flat_map(|settings| items(&settings["rules"])).collect();
+            let allowed: Vec<_> = nodes.iter().filter(|node| fits(node, &spec) && rules.iter().all(|rule| satisfies(node, rule))).collect();
+            match through(&changed, if is_replaced { &original } else { &stored }, &stored) {
+                Ok(merged) => {
+                    prop_assert_eq!(nodes.iter().filter(|node| fits(node, &merged["spec"]["template"]["spec"])).collect::<Vec<_>>(), allowed);
+                    prop_assert_eq!(&through(&changed, &merged, &merged).unwrap(), &merged);
+                    (installs, stored) = (changed, merged);
+                }
+                Err(refusal) => prop_assert!(allowed.is_empty(), "{refusal}"),
+            }
+        }
+        prop_assert_eq!(through(&none, &stored, &stored), Ok(original));
     }
 
     #[test]

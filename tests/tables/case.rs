@@ -2,7 +2,8 @@
 //!
 //! A case has `settings`, and either the `faults` that they must be refused with, or `steps`. A step
 //! sends one of `create`, `put` (an UPDATE with a whole object) and `patch` (merged into the stored
-//! object). `settings`, `cluster` and `at` hold from the step that gives them on.
+//! object). `settings`, `cluster` and `at` hold from the step that gives them on. A list of
+//! settings is several installs, which run in turn.
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use kubewarden_policy_sdk::response::ValidationResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wherewhen_host::SharedCluster;
+use wherewhen_shared::kubernetes::cluster::{Cluster, Query};
 use wherewhen_shared::rules::EVALUATE_AT_WARNING;
 use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::{Outage, cluster, decode, linked, module, payload, request, settings_faults};
@@ -32,6 +34,8 @@ struct Step {
     settings: Option<Value>,
     /// A list of objects, or `down`.
     cluster: Option<Value>,
+    /// A kind that cannot be read in this step.
+    unreadable: Option<String>,
     at: Option<String>,
     create: Option<Value>,
     put: Option<Value>,
@@ -81,6 +85,55 @@ fn holds(actual: &Value, wanted: &Value) -> bool {
     }
 }
 
+struct Without {
+    kind: Option<String>,
+    cluster: SharedCluster,
+}
+
+impl Without {
+    fn for_query(&self, query: Query<'_>) -> &dyn Cluster {
+        if self.kind.as_deref() == Some(query.kind.kind) { &Outage } else { &*self.cluster }
+    }
+}
+
+impl Cluster for Without {
+    fn list(&self, query: Query<'_>) -> Result<String, String> {
+        self.for_query(query).list(query)
+    }
+
+    fn get(&self, query: Query<'_>, name: &str) -> Result<Option<String>, String> {
+        self.for_query(query).get(query, name)
+    }
+}
+
+fn installs(settings: &Value) -> Vec<Value> {
+    settings.as_array().cloned().unwrap_or_else(|| vec![settings.clone()])
+}
+
+/// The installs' answers as one, each having seen the changes of those before it.
+fn in_turn(
+    installs: &[Value],
+    request: &Value,
+    send: impl Fn(&Value, &Value) -> ValidationResponse,
+) -> ValidationResponse {
+    let mut all = send(&installs[0], request);
+    let mut request = request.clone();
+    for settings in &installs[1..] {
+        if !all.accepted {
+            break;
+        }
+        request["object"] = all.mutated_object.clone().unwrap_or(request["object"].take());
+        let next = send(settings, &request);
+        all = ValidationResponse {
+            mutated_object: if next.accepted { next.mutated_object.or(all.mutated_object) } else { None },
+            audit_annotations: next.audit_annotations.or(all.audit_annotations),
+            warnings: Some(all.warnings.into_iter().chain(next.warnings).flatten().collect()),
+            ..next
+        };
+    }
+    all
+}
+
 impl Case {
     pub fn run_on_module(&self, policy: &str) {
         assert!(self.faults.is_some() || !self.steps.is_empty(), "it checks nothing");
@@ -98,7 +151,8 @@ impl Case {
     /// The settings that its steps run with, which the policy accepts.
     pub fn valid_settings(&self) -> Vec<Value> {
         let later = self.steps.iter().filter_map(|step| step.settings.clone());
-        self.faults.is_none().then(|| self.settings.clone()).into_iter().chain(later).collect()
+        let all = self.faults.is_none().then(|| self.settings.clone()).into_iter().chain(later);
+        all.flat_map(|settings| installs(&settings)).collect()
     }
 
     /// Checks each step's answer, which `send` gets from settings, a request and a cluster.
@@ -111,24 +165,31 @@ impl Case {
             objects = step.cluster.clone().unwrap_or(objects);
             at = step.at.clone().unwrap_or(at);
             stored = patched(stored, step.unseen.clone().unwrap_or(json!({})));
-            if linked(policy).reads_clock() {
-                settings["evaluateAt"] = at.as_str().into();
+            let mut installs = installs(&settings);
+            for settings in &mut installs {
+                if linked(policy).reads_clock() {
+                    settings["evaluateAt"] = at.as_str().into();
+                }
+                assert_eq!(settings_faults(&module(policy), settings), None);
             }
-            assert_eq!(settings_faults(&module(policy), &settings), None);
             let cluster: SharedCluster = match objects.as_array() {
                 Some(objects) => cluster(&objects.iter().map(complete).collect::<Vec<_>>()),
                 None => Arc::new(Outage),
             };
+            let cluster: SharedCluster = Arc::new(Without { kind: step.unreadable.clone(), cluster });
             let whole = step.create.as_ref().or(step.put.as_ref());
             let object = whole.map_or_else(|| patched(stored.clone(), step.patch.clone().unwrap()), complete);
             let old = step.create.is_none().then_some(&stored);
             let request = patched(request(&object, old), step.request.clone().unwrap_or(json!({})));
-            let response = send(&settings, &request, cluster.clone());
+            let response =
+                in_turn(&installs, &request, |settings, request| send(settings, request, cluster.clone()));
             if step.check(&object, &response) {
                 let result = response.mutated_object.unwrap_or(object);
                 let mut again = request;
                 again["object"] = result.clone();
-                let again = decode(&(linked(policy).validate)(&payload(&settings, &again), &*cluster, 0));
+                let again = in_turn(&installs, &again, |settings, request| {
+                    decode(&(linked(policy).validate)(&payload(settings, request), &*cluster, 0))
+                });
                 assert!(again.accepted && again.mutated_object.is_none(), "not idempotent: {again:?}");
                 stored = result;
             }

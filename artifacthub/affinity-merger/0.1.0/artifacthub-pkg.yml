@@ -28,6 +28,11 @@ annotations:
         variable: nodeSelector
       type: sequence[
       variable: rules
+    - description: Keys of taints that a pod may tolerate only as far as its rules do.
+      group: Settings
+      label: reservedTaints
+      type: array[
+      variable: reservedTaints
     - description: Where Velero runs.
       group: Settings
       label: velero.namespace
@@ -48,6 +53,20 @@ annotations:
       label: velero.nodeAgent.loadConcurrency.globalConfig
       type: int
       variable: velero.nodeAgent.loadConcurrency.globalConfig
+    - description: How many data movers may be in preparation at once.
+      group: Settings
+      label: velero.nodeAgent.loadConcurrency.prepareQueueLength
+      type: int
+      variable: velero.nodeAgent.loadConcurrency.prepareQueueLength
+    - description: Tells this install's annotations from another's. A DNS label of at most 20 characters.
+      group: Settings
+      label: instance
+      type: string
+      variable: instance
+    - group: Settings
+      label: objectSelector.matchLabels
+      type: map[
+      variable: objectSelector.matchLabels
     - default: mutate
       description: verify rejects what mutate would change.
       group: Settings

@@ -47,6 +47,15 @@ annotations:
       label: evaluateAt
       type: string
       variable: evaluateAt
+    - description: Tells this install's annotations from another's. A DNS label of at most 20 characters.
+      group: Settings
+      label: instance
+      type: string
+      variable: instance
+    - group: Settings
+      label: objectSelector.matchLabels
+      type: map[
+      variable: objectSelector.matchLabels
     - default: admit
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings

@@ -272,6 +272,7 @@ policies:
 - audit: true
   drained:
   - rules
+  - reservedTaints
   - velero
   keepsRecords: true
   module: affinity-merger
@@ -291,6 +292,11 @@ policies:
         kind: Namespace
     when: set
   - in: ""
+    key: reservedTaints
+    then:
+      sentUpdates: true
+    when: set
+  - in: ""
     key: velero
     then:
       companion:
@@ -299,6 +305,7 @@ policies:
             wherewhen.policy/velero-config: node-agent
         omits:
         - rules
+        - reservedTaints
         resources:
         - configmaps
         suffix: velero-config

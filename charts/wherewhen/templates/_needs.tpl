@@ -1,7 +1,7 @@
 {{/*
 (list $ CATALOG ENTRY SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, ruleResources, onlyChecks, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
+  {resources, ruleResources, onlyChecks, sentUpdates, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
@@ -29,6 +29,7 @@ files/catalog.yaml. As JSON:
       {{- end -}}
       {{- $_ := set $found "resources" (concat $found.resources $sent | uniq) -}}
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
+      {{- if $then.sentUpdates }}{{ $_ = set $found "sentUpdates" true }}{{ end -}}
       {{- with $then.companion }}{{ $_ = set $found "companions" (append $found.companions .) }}{{ end -}}
 
       {{- if or $then.read $then.beside -}}

@@ -13,6 +13,10 @@ rendered from this plan, so they cannot disagree. As JSON:
 {{- $values := get $.Values.policies $entry.module -}}
 {{- if $values.enabled -}}
   {{- $settings := deepCopy ($values.settings | default dict) -}}
+  {{- /* The write that removes such a label is the last that the policy sees, so it must know to let go. */ -}}
+  {{- if and $entry.keepsRecords $values.objectSelector -}}
+    {{- $settings = set $settings "objectSelector" ($settings.objectSelector | default $values.objectSelector) -}}
+  {{- end -}}
   {{- $needs := include "wherewhen.needs" (list $ $catalog $entry $settings) | fromJson -}}
 
   {{- /* Draining keeps the resources, which are what there is to restore. */ -}}
@@ -31,7 +35,7 @@ rendered from this plan, so they cannot disagree. As JSON:
   {{- $name := printf "%s-%02d-%s" (include "wherewhen.name" $) (int $entry.order) $entry.module -}}
   {{- $mutating := not $needs.onlyChecks -}}
   {{- $policy := dict "name" $name "module" $entry.module "mutating" $mutating "audit" $entry.audit "settings" $settings "reads" $reads
-        "resources" (concat $resources $ruleResources | uniq) "onCreateOnly" ($entry.sent.onCreateOnly | default list)
+        "resources" (concat $resources $ruleResources | uniq) "onCreateOnly" (empty $needs.sentUpdates | ternary ($entry.sent.onCreateOnly | default list) list)
         "objectSelector" $values.objectSelector -}}
   {{- $policies := list $policy -}}
   {{- if and $values.verify $mutating -}}
@@ -41,6 +45,7 @@ rendered from this plan, so they cannot disagree. As JSON:
   {{- range $needs.companions -}}
     {{- $fewer := $settings -}}
     {{- range .omits }}{{ $fewer = omit $fewer . }}{{ end -}}
+    {{- if $entry.keepsRecords }}{{ $fewer = set (deepCopy $fewer) "objectSelector" .objectSelector }}{{ end -}}
     {{- $companion := dict "name" (print $name "-" .suffix) "settings" $fewer "reads" list "resources" .resources "objectSelector" .objectSelector -}}
     {{- $policies = append $policies (include "wherewhen.variant" (list $policy $companion) | fromJson) -}}
   {{- end -}}

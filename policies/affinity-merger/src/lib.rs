@@ -3,11 +3,13 @@
 
 mod alternatives;
 mod conflict;
+mod layers;
 mod merge;
 mod node_set;
 mod placing;
 mod pod_spec;
 mod reason;
+mod reserved;
 mod resources;
 mod rule;
 mod settings;
@@ -45,7 +47,7 @@ impl Described for AffinityMerger {
                 on_create_only: vec![Resource::POD],
                 with_records: vec![Resource::DAEMON_SET],
             },
-            family: Some(Family::Affinity),
+            family: Self::FAMILY,
             rule_objects: None,
             fails_open: false,
             is_audited: true,
@@ -63,7 +65,8 @@ impl Described for AffinityMerger {
 impl Policy for AffinityMerger {
     type Settings<'a> = Settings<'a>;
 
-    const NAME: &'static str = "affinity-merger";
+    const NAME: &'static str = Family::Affinity.policy();
+    const FAMILY: Option<Family> = Some(Family::Affinity);
     const KEYS: &'static [&'static [&'static str]] = &[settings::FIELDS.keys];
     const VERIFIES: bool = true;
 

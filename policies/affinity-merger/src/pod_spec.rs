@@ -12,6 +12,7 @@ use crate::alternatives::{self, Narrowing, as_list};
 use crate::merge::{Selection, merge};
 use crate::rule::Rule;
 use crate::term::{self, Terms};
+use crate::toleration;
 
 const NODE_SELECTOR: &str = "nodeSelector";
 const TOLERATIONS: &[&str] = &["tolerations"];
@@ -31,8 +32,28 @@ pub fn fields(spec: Json<'_>) -> Result<Value, Stop> {
         .map(Value::from)
 }
 
-pub fn put_back(draft: Draft, path: &[&str], edits: &mut Edits<'_>) -> Result<(), Stop> {
-    let mut fields = draft.finish(edits)?;
+pub fn tolerations(fields: &Value) -> &[Value] {
+    as_list(Place::new(TOLERATIONS).get(fields))
+}
+
+/// For a Pod, which keeps no record.
+pub fn drop_overruled_defaults(draft: &mut Draft, rules: &[Rule<'_>]) {
+    let granted = || rules.iter().flat_map(|rule| &rule.tolerations);
+    if granted().next().is_some() {
+        let mut kept = tolerations(draft.fields()).to_vec();
+        kept.retain(|own| !toleration::is_overruled_default(own, granted()));
+        draft.restore(&Place::new(TOLERATIONS), Some(kept.into()));
+    }
+}
+
+/// Whether every node that the pod allows satisfies the rule already.
+pub fn satisfies(spec: Json<'_>, rule: &Rule<'_>) -> bool {
+    let narrowing =
+        fields(spec).and_then(|fields| narrow(&Draft::without_record(fields), std::slice::from_ref(rule)));
+    matches!(narrowing, Ok(None))
+}
+
+pub fn put_back(mut fields: Value, path: &[&str], edits: &mut Edits<'_>) -> Result<(), Stop> {
     MANAGED
         .into_iter()
         .try_for_each(|key| edits.set(&[path, &[key]].concat(), fields.get_mut(key).map(Value::take)))

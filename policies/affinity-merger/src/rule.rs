@@ -13,6 +13,7 @@ use wherewhen_shared::text::message::{clip, quote, some_of};
 use crate::node_set::NodeSet;
 use crate::resources::Resources;
 use crate::{term, toleration};
+use serde_json::{Value, json};
 
 const FIELDS: Fields = fields! {
     /// Joins the pod's. The same key with another value is a contradiction.
@@ -65,26 +66,57 @@ impl<'a> Rule<'a> {
             tolerations: input.get("tolerations").list(toleration::read),
             resources: None,
         };
-        rule.check_satisfiable(input);
+        rule.check_satisfiable(input, Satisfiable::Any);
         Some(rule)
     }
 
-    pub fn check_satisfiable(&self, input: Input<'_, '_>) {
-        let pairs = || self.node_selector.iter().map(|(key, value)| Requirement::equals(key, value));
-        let conflict = |entry: &Selector<'a>| {
-            let key = NodeSet::of(pairs().chain(entry.requirements())).impossible_key()?;
-            let sides = pairs().chain(entry.requirements()).filter(|requirement| requirement.key == key);
-            Some(some_of(sides, " and ", |side| quote(&side.to_string())))
-        };
-        if let Some(conflicts) = self.load_affinity.iter().map(conflict).collect::<Option<Vec<_>>>()
-            && !conflicts.is_empty()
-        {
-            let conflicts = some_of(conflicts, ", or ", |conflict| conflict);
-            input
-                .get("loadAffinity")
-                .fault(format_args!("no node could satisfy this: it would need {conflicts}"));
-        }
+    /// What it asks for, in a form that [`Self::read`] takes.
+    pub fn encode(&self) -> Value {
+        let entries =
+            self.load_affinity.iter().map(|entry| json!({ "nodeSelector": term::encode_selector(entry) }));
+        let preferred = self
+            .preferred
+            .iter()
+            .map(|term| json!({ "weight": term.weight, "nodeSelector": term.preference }));
+        let members = [
+            ("name", json!(self.name)),
+            ("nodeSelector", self.node_selector.iter().copied().collect()),
+            ("loadAffinity", entries.collect()),
+            ("preferred", preferred.collect()),
+            ("tolerations", json!(self.tolerations)),
+        ];
+        members.into_iter().filter(|(_, value)| *value != json!([]) && *value != json!({})).collect()
     }
+
+    /// Why no node can satisfy this entry, along with the rule's `nodeSelector`.
+    fn conflict_in(&self, entry: &Selector<'a>) -> Option<String> {
+        let pairs = || self.node_selector.iter().map(|(key, value)| Requirement::equals(key, value));
+        let key = NodeSet::of(pairs().chain(entry.requirements())).impossible_key()?;
+        let sides = pairs().chain(entry.requirements()).filter(|requirement| requirement.key == key);
+        Some(some_of(sides, " and ", |side| quote(&side.to_string())))
+    }
+
+    pub fn check_satisfiable(&self, input: Input<'_, '_>, entries: Satisfiable) {
+        let conflicts: Vec<_> =
+            self.load_affinity.iter().filter_map(|entry| self.conflict_in(entry)).collect();
+        let what = match entries {
+            _ if conflicts.is_empty() => return,
+            _ if conflicts.len() == self.load_affinity.len() => "this",
+            Satisfiable::Each => "one of these entries",
+            Satisfiable::Any => return,
+        };
+        let conflicts = some_of(conflicts, ", or ", |conflict| conflict);
+        input
+            .get("loadAffinity")
+            .fault(format_args!("no node could satisfy {what}: it would need {conflicts}"));
+    }
+}
+
+/// Which entries of a `loadAffinity` some node must be able to satisfy.
+#[derive(Clone, Copy)]
+pub enum Satisfiable {
+    Any,
+    Each,
 }
 
 pub fn read_load_affinity<'a>(input: Input<'a, '_>) -> Vec<Selector<'a>> {
@@ -96,7 +128,7 @@ pub fn read_entry<'a>(input: Input<'a, '_>) -> Option<Selector<'a>> {
 }
 
 /// An empty selector would become an empty term, which matches no node.
-fn read_node_selector<'a>(entry: Input<'a, '_>) -> Option<Selector<'a>> {
+pub fn read_node_selector<'a>(entry: Input<'a, '_>) -> Option<Selector<'a>> {
     let input = entry.get("nodeSelector");
     let selector = Selector::read_for_nodes(input);
     if !Selector::is_narrowing(input.json) {

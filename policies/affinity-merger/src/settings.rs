@@ -1,4 +1,4 @@
-use wherewhen_shared::contract::Fields;
+use wherewhen_shared::contract::{Fields, Schema, Then, When};
 use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
@@ -6,10 +6,13 @@ use wherewhen_shared::rules::Rules;
 
 use crate::rule::Rule;
 use crate::velero::Velero;
+use wherewhen_shared::text::{limits, names};
 
 pub const FIELDS: Fields = fields! {
     /// A pod runs only on nodes that satisfy every rule in scope. `selector` is on the pod or pod template.
     "rules": Rules::schema(Rule::schema()).drained(),
+    /// Keys of taints that a pod may tolerate only as far as its rules do.
+    "reservedTaints": Schema::text().list().at_most(limits::RESERVED_TAINTS).need(When::Set, Then::SentUpdates).drained(),
     /// Node selection for plain Velero.
     "velero": Velero::schema().drained(),
 };
@@ -17,12 +20,16 @@ pub const FIELDS: Fields = fields! {
 pub struct Settings<'a> {
     pub(crate) json: Json<'a>,
     pub(crate) rules: Rules<'a>,
+    pub(crate) reserved_taints: Vec<&'a str>,
     pub(crate) velero: Velero<'a>,
 }
 
 impl<'a> Settings<'a> {
     pub(crate) fn read(input: Input<'a, '_>) -> Self {
+        let reserved = input.get("reservedTaints");
+        reserved.is_within(limits::RESERVED_TAINTS, "reserved taints");
         Self {
+            reserved_taints: reserved.list(|key| key.name(names::label_key)),
             json: input.json,
             rules: Rules::defer(input.get("rules")),
             velero: Velero::defer(input.get("velero")),

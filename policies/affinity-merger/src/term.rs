@@ -6,6 +6,8 @@ use wherewhen_shared::kubernetes::selector::{Operator, Requirement};
 
 use crate::alternatives::{Form, as_list};
 use crate::node_set::NODE_NAME;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
+use wherewhen_shared::kubernetes::selector::Selector;
 
 const EXPRESSIONS: &str = "matchExpressions";
 const FIELDS: &str = "matchFields";
@@ -69,5 +71,19 @@ impl Form for Terms {
         {
             term.remove(EXPRESSIONS);
         }
+    }
+}
+
+pub fn encode_selector(selector: &Selector<'_>) -> LabelSelector {
+    let labels = selector.labels.iter().map(|(key, value)| ((*key).to_owned(), (*value).to_owned()));
+    let expressions = selector.expressions.iter().map(encode);
+    let expressions = expressions.map(|node| LabelSelectorRequirement {
+        key: node.key,
+        operator: node.operator,
+        values: node.values,
+    });
+    LabelSelector {
+        match_labels: (!selector.labels.is_empty()).then(|| labels.collect()),
+        match_expressions: (!selector.expressions.is_empty()).then(|| expressions.collect()),
     }
 }

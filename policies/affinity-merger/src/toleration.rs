@@ -1,6 +1,7 @@
 //! A rule's tolerations.
 
 use k8s_openapi::api::core::v1::Toleration;
+use serde_json::{Value, json};
 use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
 use wherewhen_shared::reading::Input;
@@ -42,5 +43,24 @@ pub fn read(input: Input<'_, '_>) -> Option<Toleration> {
         value: field("value").and_then(|value| value.name(names::label_value)).map(str::to_owned),
         effect: effect.map(str::to_owned),
         toleration_seconds: seconds.integer(i64::MIN..=i64::MAX),
+    })
+}
+
+/// Whether this is what the API server gives a pod that says nothing of a node's failure, and one of
+/// `granted` says otherwise. The first toleration that matches a taint counts, so the default would win.
+pub fn is_overruled_default<'t>(
+    toleration: &Value,
+    mut granted: impl Iterator<Item = &'t Toleration>,
+) -> bool {
+    ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"].into_iter().any(|key| {
+        let default =
+            json!({ "key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300 });
+        *toleration == default
+            && granted.any(|granted| {
+                granted.key.as_deref().is_none_or(|own| own == key)
+                    && granted.effect.as_deref().is_none_or(|effect| effect == "NoExecute")
+                    && granted.value.is_none()
+                    && json!(granted) != default
+            })
     })
 }

@@ -11,6 +11,8 @@ pub enum Treatment {
     MergeWithBaseline,
     /// Changing a template would be GitOps drift and a rollout. Its pods are merged when they come.
     Check,
+    /// A stored pod's node selection is immutable, but tolerations can be added to it.
+    CheckTolerations,
 }
 
 pub struct WorkloadKind {
@@ -49,12 +51,12 @@ impl<'a> Workload<'a> {
         let &WorkloadKind { treatment, path, .. } = KINDS
             .iter()
             .find(|row| row.resource.kind == request.kind && row.resource.group() == request.group)?;
-        // A stored pod's node selection is immutable.
-        let is_settled_pod =
-            treatment == Treatment::Merge && (request.old.is_some() || is_already_placed(request));
-        if is_settled_pod || request.is_controlled_replica_set() {
-            return None;
-        }
+        let treatment = match treatment {
+            Treatment::Merge if request.old.is_some() => Treatment::CheckTolerations,
+            Treatment::Merge if is_already_placed(request) => return None,
+            _ if request.is_controlled_replica_set() => return None,
+            treatment => treatment,
+        };
         let template = request.object.at(path);
         let checked_before =
             treatment == Treatment::Check && request.old.is_some_and(|old| old.at(path).same_as(template));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 use wherewhen_shared::Context;
 use wherewhen_shared::targets::Target;
-use wherewhen_shared::text::message::{clip, did_you_mean, quote, some_of};
+use wherewhen_shared::text::message::{clip, hint, quote, some_of};
 
 use crate::constraint::Constraints;
 
@@ -87,14 +87,11 @@ impl<'a> Fleet<'a> {
             return format!("{} could be any of {}; give the provider too", quote(text), self.names(meant));
         }
         let nameable = self.full_names((0..self.len()).filter(|cluster| !self.is_off_limits(*cluster)));
-        let hint = match text.contains('/') {
-            true => did_you_mean(text, nameable.filter(|name| name.contains('/'))),
-            false => did_you_mean(
-                text,
-                nameable.map(|name| name.rsplit('/').next().unwrap_or_default().to_owned()),
-            ),
+        let help = match text.contains('/') {
+            true => hint(text, nameable.filter(|name| name.contains('/'))),
+            false => hint(text, nameable.map(|name| name.rsplit('/').next().unwrap_or_default().to_owned())),
         };
-        format!("there is no cluster {}{hint}", quote(text))
+        format!("there is no cluster {}{help}", quote(text))
     }
 
     /// The clusters of each query, found in one pass. Restricted ones are left out.

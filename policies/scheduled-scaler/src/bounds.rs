@@ -24,6 +24,8 @@ pub struct Bounds {
     pub title: String,
     pub low: Bound,
     pub high: Option<Bound>,
+    /// A value that stands in for the minimum at times, and must be below it.
+    pub idle: Option<Bound>,
 }
 
 impl Bound {
@@ -31,7 +33,7 @@ impl Bound {
         Self { field: Managed { place, meaning }, absent }
     }
 
-    fn amount(&self, owners: &Owners<'_>) -> Option<Quantity> {
+    pub fn amount(&self, owners: &Owners<'_>) -> Option<Quantity> {
         match (owners.get(&self.field.place), self.absent) {
             (Some(value), _) => Quantity::from_value(value),
             (None, Absent::Is(default)) => Quantity::parse(default).ok(),
@@ -39,25 +41,47 @@ impl Bound {
         }
     }
 
-    fn encode(&self, amount: &Quantity) -> Value {
+    pub fn encode(&self, amount: &Quantity) -> Value {
         match amount.as_str().parse::<i32>() {
             Ok(count) if self.field.meaning == Meaning::Count => count.into(),
             _ => amount.as_str().into(),
         }
     }
 
-    fn raised_to(&self, floor: &Quantity) -> Change {
+    pub fn raised_to(&self, floor: &Quantity) -> Change {
         Change::Override(self.field.clone(), Some(self.encode(floor)))
     }
 }
 
 impl Bounds {
     pub fn fields(&self) -> impl Iterator<Item = &Managed> {
-        self.high.iter().chain([&self.low]).map(|bound| &bound.field)
+        self.high.iter().chain([&self.low]).chain(&self.idle).map(|bound| &bound.field)
     }
 
     pub fn is_restored(&self, owners: &Owners<'_>) -> bool {
         self.fields().any(|field| owners.is_restored(&field.place))
+    }
+
+    /// The instance of another install that holds any of them.
+    pub fn holder<'o>(&self, owners: &'o Owners<'_>, floor: &Quantity) -> Option<&'o str> {
+        let raised =
+            [&self.low].into_iter().chain(&self.high).map(|bound| (bound, Some(bound.encode(floor))));
+        let mut wanted = raised.chain(self.idle.iter().map(|idle| (idle, None)));
+        wanted.find_map(|(bound, value)| owners.holder(&bound.field, value.as_ref()))
+    }
+
+    fn idle_change(
+        &self,
+        owners: &Owners<'_>,
+        least: Option<&Quantity>,
+        floor: Option<&Quantity>,
+    ) -> Option<Change> {
+        let idle = self.idle.as_ref()?;
+        let amount = idle.amount(owners)?;
+        if owners.is_restored(&idle.field.place) && least.is_some_and(|least| amount >= *least) {
+            return Some(Change::Correct(idle.field.clone(), None));
+        }
+        (amount < *floor?).then(|| Change::Override(idle.field.clone(), None))
     }
 
     /// What it takes to hold the floor, if there is one, and to leave the owner a valid pair.
@@ -72,14 +96,14 @@ impl Bounds {
             least.as_ref().map_or(floor.is_some_and(|floor| !floor.is_zero()), is_under_floor);
         let is_touched = must_raise_low || most.iter().any(is_under_floor) || self.is_restored(owners);
 
-        let mut changes = Vec::new();
+        let mut changes = Vec::from_iter(self.idle_change(owners, least.as_ref(), floor));
         // The owner may have raised the minimum under a maximum that was ours.
         if let (Some(high), Some(least)) = (&self.high, least)
             && is_touched
             && most.as_ref().is_some_and(|most| *most < least)
             && owners.get(&self.low.field.place).is_some()
         {
-            changes.push(Change::Correct(high.field.clone(), high.encode(&least)));
+            changes.push(Change::Correct(high.field.clone(), Some(high.encode(&least))));
             most = Some(least);
         }
         let Some(floor) = floor else { return changes };

@@ -34,6 +34,7 @@ impl Container {
             title: format!("{resource} of {}", self.name),
             low: Bound::new(base.keys(&[low, resource]), Meaning::Quantity, absent),
             high: Some(Bound::new(base.keys(&[high, resource]), Meaning::Quantity, Absent::Unbounded)),
+            idle: None,
         })
     }
 }

@@ -9,12 +9,13 @@ use wherewhen_shared::rules::timed::Effect;
 use wherewhen_shared::text::keys::{self, TimeKeys};
 use wherewhen_shared::text::names;
 
-use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::contract::{Fields, Resource, Schema};
 use wherewhen_shared::fields;
 
 use crate::containers::{Container, RESOURCES};
-use crate::kinds::Containers;
+use crate::kinds::{Containers, TORTOISE};
 use crate::refs;
+use wherewhen_shared::kubernetes::request::group_of;
 
 pub const RULE: Fields = fields! {
     /// A kind with a name or a `selector`, or else a Tortoise.
@@ -111,6 +112,12 @@ impl<'a> Effect<'a> for Floors<'a> {
     const DEFAULT_ZONE: &'static str = "Asia/Tokyo";
     const RULE_KEYS: &'static [&'static str] = RULE.keys;
     const ANNOTATIONS: TimeKeys = keys::SCALING;
+    const RULE_OBJECTS: Option<Resource> = Some(Resource::SCHEDULED_SCALING);
+
+    /// Tortoise's CRD gives `spec.status` a default.
+    fn ignored_keys(api_version: &str) -> &'static [&'static str] {
+        if group_of(api_version) == TORTOISE.group() { &["status"] } else { &[] }
+    }
 
     fn read_fence(input: Input<'a, '_>) -> Maximum {
         if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()

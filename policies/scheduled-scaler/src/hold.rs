@@ -1,121 +1,101 @@
 //! Holding the floors that are in force on one object.
 
-use std::collections::BTreeSet;
-
-use wherewhen_shared::baseline::{Draft, Owners, Records};
-use wherewhen_shared::json::Json;
-use wherewhen_shared::rules::InForce;
+use wherewhen_shared::baseline::{Draft, Records};
+use wherewhen_shared::kubernetes::request::annotation;
+use wherewhen_shared::rules::Evaluation;
 use wherewhen_shared::rules::timed::TimeSettings;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::bounds::Bounds;
-use crate::containers::Container;
-use crate::floors::{self, Floor, Floors};
-use crate::kinds::{Containers, Scalable};
-use crate::reason::{Held, Reason};
-use crate::{refs, tortoise, undo};
-
-type Rules<'r, 'a> = &'r [InForce<'a, Floors<'a>>];
+use crate::containers::RESOURCES;
+use crate::floors::{self, Floors};
+use crate::kinds::{Containers, Scalable, TORTOISE};
+use crate::plan::{Plan, Planner};
+use crate::reason::Reason;
+use crate::refs::Aim;
+use crate::{pod_level, undo};
 
 pub fn decide<'a>(
     scalable: &Scalable,
     settings: &TimeSettings<'a, Floors<'a>>,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
-    let (object, old) = (context.request.object, context.request.old);
-    let evaluation = settings.evaluate(context, |rule| refs::concern(rule, context))?;
-    let rules = &evaluation.in_force;
-    let replicas = scalable.replicas();
-    let replica_floor = floors::highest(rules, |floors| floors.replicas.as_ref());
-    let floors_resources = rules.iter().any(|rule| rule.effect.has_resources());
+    let request = &context.request;
+    let mut aim = Aim::at(context);
+    let evaluation = settings.evaluate(context, |rule| aim.is_of(rule))?;
+    let (rules, replicas) = (&evaluation.in_force, scalable.replicas());
+    let has_template = scalable.containers == Containers::InPodTemplate;
 
-    let records = Records::of(keys::SCALING.baseline, context);
-    let with_containers = floors_resources || records.ids().iter().any(|id| *id != replicas.title);
-    let mut draft = records.into_draft(scalable.copy(object, with_containers)?);
-    let recorded = recorded_bounds(scalable, &draft, replica_floor, old);
-    let overridden: Vec<_> = recorded.iter().flat_map(Bounds::fields).cloned().collect();
+    let records = Records::among_rivals(&keys::SCALING, settings.now(context), context);
+    let may_bring_floors_back =
+        has_template && evaluation.effects().any(Floors::has_resources) && request.is_rollback();
+    let with_containers = may_bring_floors_back
+        || rules.iter().any(|rule| rule.effect.has_resources())
+        || records.ids().iter().any(|id| *id != replicas.title);
+    let mut draft = records.into_draft(scalable.copy(request.object, with_containers)?);
+    if let (true, Some(old)) = (may_bring_floors_back, request.old) {
+        undo::drop_returned_floors(&mut draft, &scalable.copy(old, true)?, &evaluation);
+    }
 
-    let (mut held, mut restored) = (Vec::new(), Vec::new());
+    let recorded = recorded_bounds(scalable, &draft, &evaluation, context);
+    let mut overridden: Vec<_> = recorded.iter().flat_map(Bounds::fields).cloned().collect();
+    if has_template && with_containers {
+        overridden.extend(RESOURCES.map(pod_level::bounds).iter().flat_map(Bounds::fields).cloned());
+    }
+    let mut plan = Plan::default();
     draft.settle(&overridden, |owners| {
-        let mut wanted = Vec::from_iter(replica_floor.map(|floor| (replicas.clone(), floor)));
-        if floors_resources {
-            wanted.extend(resource_floors(scalable, owners, object, rules));
-        }
-        let mut changes = Vec::new();
-        for bounds in recorded.iter().filter(|bounds| bounds.is_restored(owners)) {
-            if wanted.iter().all(|(floored, _)| floored.title != bounds.title) {
-                changes.extend(bounds.changes(owners, None));
-                restored.push(bounds.title.clone());
-            }
-        }
-        for (bounds, Floor { amount, rule }) in wanted {
-            changes.extend(bounds.changes(owners, Some(amount)));
-            held.push(Held { field: bounds.title, at_least: amount.as_str(), rule });
-        }
-        changes
+        plan = Planner { scalable, rules, owners, context }.plan(&recorded, with_containers);
+        std::mem::take(&mut plan.changes)
     })?;
-    if scalable.containers == Containers::InPodTemplate {
-        undo::date_replicas(&mut draft, &replicas.low.field.place, old);
+    if has_template {
+        // Within a window, an entry that a rollback brings back fits as well as the stored one does.
+        draft.date(&replicas.low.field.place, request.old_generation());
     }
 
     let mut decision = Decision::unchanged(context);
-    if !held.is_empty() {
-        decision.because(&Reason::Floored { floors: held }, context);
+    if !plan.held.is_empty() {
+        warn_of_other_writers(scalable, &draft, context);
+        decision.because(&Reason::Floored { floors: plan.held }, context);
     }
-    if !restored.is_empty() {
-        decision.because(&Reason::Restored { fields: restored }, context);
+    if !plan.restored.is_empty() {
+        decision.because(&Reason::Restored { fields: plan.restored }, context);
     }
     scalable.put_back(draft, context, &mut decision.edits)?;
     evaluation.stamp_with(&keys::SCALING, &mut decision, context)?;
     Ok(decision)
 }
 
-/// Every pair that the request's records may be about.
+/// The replicas and each container's resources, if the request's records may be about them.
 fn recorded_bounds(
     scalable: &Scalable,
     draft: &Draft,
-    replica_floor: Option<Floor<'_>>,
-    old: Option<Json<'_>>,
+    evaluation: &Evaluation<'_, Floors<'_>>,
+    context: &Context<'_>,
 ) -> Vec<Bounds> {
     if !draft.has_record() {
         return Vec::new();
     }
     let replicas = scalable.replicas();
+    let floor =
+        floors::highest(&evaluation.in_force, |floors| floors.replicas.as_ref()).map(|floor| floor.amount);
     let is_stale = scalable.containers == Containers::InPodTemplate
-        && undo::has_stale_replicas(
-            draft,
-            &replicas.low.field.place,
-            replica_floor.map(|floor| floor.amount),
-            old,
-        );
+        && undo::has_stale_replicas(draft, &replicas.low.field.place, floor, context.request.old);
     let containers = scalable.containers(|place| draft.get(place));
     let resources = containers.iter().flat_map(|container| scalable.resources(container));
     (!is_stale).then_some(replicas).into_iter().chain(resources).collect()
 }
 
-fn resource_floors<'r>(
-    scalable: &Scalable,
-    owners: &Owners<'_>,
-    object: Json<'_>,
-    rules: Rules<'r, '_>,
-) -> Vec<(Bounds, Floor<'r>)> {
-    let mut containers = scalable.containers(|place| owners.get(place));
-    if scalable.containers == Containers::InResourcePolicy {
-        let by_rules = rules.iter().flat_map(|rule| rule.effect.named_containers());
-        let names =
-            tortoise::autoscaled_containers(object).map(str::to_owned).chain(by_rules.map(str::to_owned));
-        containers.extend(names.map(|name| Container { name, is_init: false }));
+fn warn_of_other_writers(scalable: &Scalable, draft: &Draft, context: &Context<'_>) {
+    let request = &context.request;
+    // A Tortoise's HPA is floored together with the Tortoise.
+    let is_tortoises =
+        request.controller().is_some_and(|owner| owner.get("kind").as_str() == Some(TORTOISE.kind));
+    if draft.has_overrides() && !is_tortoises {
+        context.warn_of_controller("the floor");
     }
-    let (mut seen, mut wanted) = (BTreeSet::new(), Vec::new());
-    for container in &containers {
-        if !seen.insert(container) {
-            continue;
-        }
-        for (resource, bounds) in scalable.resources(container).into_iter().enumerate() {
-            let floor = floors::highest(rules, |floors| floors.for_container(container, resource));
-            wanted.extend(floor.map(|floor| (bounds, floor)));
-        }
+    let is_set = |key: &&&str| annotation(request.object, key).is_some_and(|value| value != "false");
+    if let Some(key) = scalable.paused_by.iter().find(is_set) {
+        context.warn(format!("the floor has no effect while this {} has the annotation {key}", request.kind));
     }
-    wanted
 }

@@ -11,6 +11,10 @@ pub struct Scalable {
     pub resource: Resource,
     pub least: Count,
     pub most: Option<Count>,
+    /// A count below the least, for when there is no work.
+    pub idle: Option<Count>,
+    /// Annotations that make its controller ignore the counts.
+    pub paused_by: &'static [&'static str],
     pub containers: Containers,
     /// Whether every cluster has it, so that the policy is sent it unless the settings say otherwise.
     pub is_built_in: bool,
@@ -43,6 +47,8 @@ const fn workload(resource: Resource) -> Scalable {
         resource,
         least: count("replicas", &["spec", "replicas"], Absent::Is("1")),
         most: None,
+        idle: None,
+        paused_by: &[],
         containers: Containers::InPodTemplate,
         is_built_in: true,
     }
@@ -58,6 +64,8 @@ pub const KINDS: &[Scalable] = &[
         resource: AUTOSCALER,
         least: count("minReplicas", &["spec", "minReplicas"], Absent::Is("1")),
         most: Some(count("maxReplicas", &["spec", "maxReplicas"], Absent::Unbounded)),
+        idle: None,
+        paused_by: &[],
         containers: Containers::None,
         is_built_in: true,
     },
@@ -65,6 +73,8 @@ pub const KINDS: &[Scalable] = &[
         resource: Resource::new("keda.sh/v1alpha1", "ScaledObject", "scaledobjects"),
         least: count("minReplicaCount", &["spec", "minReplicaCount"], Absent::Is("0")),
         most: Some(count("maxReplicaCount", &["spec", "maxReplicaCount"], Absent::Is("100"))),
+        idle: Some(count("idleReplicaCount", &["spec", "idleReplicaCount"], Absent::Unbounded)),
+        paused_by: &["autoscaling.keda.sh/paused-replicas", "autoscaling.keda.sh/paused"],
         containers: Containers::None,
         is_built_in: false,
     },
@@ -79,6 +89,8 @@ pub const KINDS: &[Scalable] = &[
             absent: Absent::Is("0"),
         },
         most: Some(count("maxReplicas", &["spec", "maxReplicas"], Absent::Unbounded)),
+        idle: None,
+        paused_by: &[],
         containers: Containers::InResourcePolicy,
         is_built_in: false,
     },
@@ -98,6 +110,6 @@ impl Scalable {
     }
 
     pub fn counts(&self) -> impl Iterator<Item = &Count> {
-        [&self.least].into_iter().chain(&self.most)
+        [&self.least].into_iter().chain(&self.most).chain(&self.idle)
     }
 }

@@ -8,7 +8,7 @@ use wherewhen_shared::{Context, Stop};
 use crate::bounds::{Bound, Bounds};
 use crate::containers::Container;
 use crate::kinds::{Containers, Count, Scalable};
-use crate::{template, tortoise};
+use crate::{template, tortoise, undo};
 
 impl Scalable {
     /// Copying containers costs more than all the rest, so it is done only if they may change.
@@ -33,8 +33,13 @@ impl Scalable {
         for count in self.counts() {
             edits.set(count.path, fields.get(count.name).filter(|value| !value.is_null()).cloned())?;
         }
-        if self.containers == Containers::InPodTemplate {
-            template::put_back(&fields, context, edits)?;
+        if self.containers == Containers::InPodTemplate && template::put_back(&fields, context, edits)? {
+            context.warn(undo::fruitless(&fields, context).unwrap_or_else(|| {
+                format!(
+                    "a scheduled resource floor changes the pod template, which rolls this {}",
+                    context.request.kind
+                )
+            }));
         }
         Ok(())
     }
@@ -45,6 +50,7 @@ impl Scalable {
             title: self.least.name.to_owned(),
             low: bound(&self.least),
             high: self.most.as_ref().map(bound),
+            idle: self.idle.as_ref().map(bound),
         }
     }
 

@@ -6,20 +6,23 @@ mod floors;
 mod hold;
 mod kinds;
 mod layout;
+mod plan;
+mod pod_level;
 mod reason;
 mod refs;
 mod template;
 mod tortoise;
 mod undo;
 
+use wherewhen_shared::admission::Doubt;
 use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
-use wherewhen_shared::reading::Input;
+use wherewhen_shared::reading::{Fault, Input};
 use wherewhen_shared::rules::Clock;
 use wherewhen_shared::rules::objects::RuleSource;
-use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
+use wherewhen_shared::rules::timed::{self, Effect, RuleShape, TimeSettings};
 use wherewhen_shared::schedule::Schedule;
-use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
 
 pub use floors::Floors;
@@ -49,13 +52,31 @@ fn rule_objects_may_name(api_version: Schema) -> Schema {
 }
 
 impl Described for ScheduledScaler {
+    /// Its default zone is Tortoise's, and is not the annotator's.
+    fn doubts(settings: Json<'_>) -> Vec<Doubt> {
+        if !settings.get("defaultTimeZone").is_null() {
+            return Vec::new();
+        }
+        let schedules = settings.get("rules").items().map(|rule| rule.get("schedule"));
+        let relying = schedules.filter(|schedule| Schedule::relies_on_default_zone(*schedule));
+        let rule_objects = Some(settings.get("rulesFrom")).filter(|source| !source.is_null());
+        let doubt = |place: Json<'_>| {
+            let problem = format!(
+                "a schedule with no timeZone is in {}, this policy's default; set timeZone or defaultTimeZone",
+                Floors::DEFAULT_ZONE
+            );
+            Doubt { fault: Fault { path: place.path_from(settings), problem }, is_certain: false }
+        };
+        relying.chain(rule_objects).map(doubt).collect()
+    }
+
     fn contract() -> Contract {
         Contract {
             order: 50,
             settings: timed::settings_schema::<Self, Floors<'_>>(SETTINGS),
             needs_one_of: &[],
             sent: Sent::Implied { otherwise: Scalable::built_in() },
-            family: Some(Family::Scaling),
+            family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::SCHEDULED_SCALING,
                 "Replica and resource floors that hold on a schedule, for objects in this namespace.",
@@ -79,7 +100,8 @@ impl Described for ScheduledScaler {
 impl Policy for ScheduledScaler {
     type Settings<'a> = TimeSettings<'a, Floors<'a>>;
 
-    const NAME: &'static str = "scheduled-scaler";
+    const NAME: &'static str = Family::Scaling.policy();
+    const FAMILY: Option<Family> = Some(Family::Scaling);
     const KEYS: &'static [&'static [&'static str]] = &[SETTINGS.keys, Clock::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
@@ -106,11 +128,6 @@ impl Policy for ScheduledScaler {
         if let Some(scalable) = Scalable::of(&context.request) {
             return hold::decide(scalable, settings, context);
         }
-        let mut decision = Decision::unchanged(context);
-        if Kind::of(Resource::SCHEDULED_SCALING).is_kind_of(&context.request) {
-            // Without `rulesFrom` nothing would ever renew the due time, and the waker would keep trying.
-            decision.edits.annotate(keys::SCALING.due, None)?;
-        }
-        Ok(decision)
+        Ok(Decision::unchanged(context))
     }
 }

@@ -51,17 +51,34 @@ pub fn read(rule: Input<'_, '_>) -> Option<Containers> {
     kind.required().choice(&Scalable::by_kind()).map(|row| row.containers)
 }
 
-/// Whether a rule that has not been read is about the request's object.
-pub fn concern<'a>(rule: Json<'a>, context: &Context<'a>) -> Result<bool, Stop> {
-    let (refs, request) = (rule.get("targetRefs"), &context.request);
-    match refs.get("tortoiseName").as_text() {
-        Some(name) if request.kind == TORTOISE.kind => Ok(name == request.name),
-        Some(name) if request.kind == AUTOSCALER.kind => tortoise::manages(name, context),
-        Some(_) => Ok(false),
-        None => {
-            // A rule object with no kind must be read, so that it is warned of.
-            let is_kind = refs.get("kind").as_str().is_none_or(|kind| kind == request.kind);
-            Ok(is_kind && refs.get("name").as_text().is_none_or(|name| name == request.name))
+/// Tells which rules are about the request's object.
+pub struct Aim<'c, 'a> {
+    context: &'c Context<'a>,
+    /// After one read has failed, more would only use up the time limit.
+    failed_read: Option<Stop>,
+}
+
+impl<'c, 'a> Aim<'c, 'a> {
+    pub fn at(context: &'c Context<'a>) -> Self {
+        Self { context, failed_read: None }
+    }
+
+    /// For a rule that has not been read.
+    pub fn is_of(&mut self, rule: Json<'a>) -> Result<bool, Stop> {
+        let (refs, request) = (rule.get("targetRefs"), &self.context.request);
+        match refs.get("tortoiseName").as_text() {
+            Some(name) if request.kind == TORTOISE.kind => Ok(name == request.name),
+            Some(name) if request.kind == AUTOSCALER.kind => match &self.failed_read {
+                Some(failure) => Err(failure.clone()),
+                None => tortoise::manages(name, self.context)
+                    .inspect_err(|failure| self.failed_read = Some(failure.clone())),
+            },
+            Some(_) => Ok(false),
+            None => {
+                // A rule object with no kind must be read, so that it is warned of.
+                let is_kind = refs.get("kind").as_str().is_none_or(|kind| kind == request.kind);
+                Ok(is_kind && refs.get("name").as_text().is_none_or(|name| name == request.name))
+            }
         }
     }
 }

@@ -6,11 +6,15 @@ use wherewhen_shared::json::{Edits, Json};
 use wherewhen_shared::{Context, Stop};
 
 use crate::bounds::Absent;
-use crate::containers::{Amounts, Container};
+use crate::containers::{Amounts, Container, RESOURCES};
+use wherewhen_shared::kubernetes::quantity::Quantity;
+use wherewhen_shared::text::message::names;
 
-const POD_SPEC: &[&str] = &["spec", "template", "spec"];
-const CONTAINERS: &str = "containers";
-const INIT_CONTAINERS: &str = "initContainers";
+pub const POD_SPEC: &[&str] = &["spec", "template", "spec"];
+pub const CONTAINERS: &str = "containers";
+pub const INIT_CONTAINERS: &str = "initContainers";
+/// The resources of the pod as a whole.
+pub const POD_LEVEL: &str = "resources";
 
 /// Of each container, the name and the resources.
 pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Stop> {
@@ -26,30 +30,48 @@ pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Sto
         let briefs = object.at(POD_SPEC).get(list).items().map(brief).collect::<Result<_, Stop>>()?;
         fields.insert(list.to_owned(), briefs);
     }
+    fields.insert(POD_LEVEL.to_owned(), object.at(POD_SPEC).get(POD_LEVEL).to_value()?);
     Ok(())
 }
 
-pub fn put_back(fields: &Value, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
-    let mut rolls = false;
+/// Whether it changed anything.
+pub fn put_back(fields: &Value, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<bool, Stop> {
+    let (spec, mut has_changed, mut unlimited) = (context.request.object.at(POD_SPEC), false, Vec::new());
     for list in [CONTAINERS, INIT_CONTAINERS] {
         let briefs = fields.get(list).and_then(Value::as_array).into_iter().flatten();
-        let containers = context.request.object.at(POD_SPEC).get(list).items();
-        for (position, (container, brief)) in containers.zip(briefs).enumerate() {
-            let resources = brief.get("resources");
-            if container.get("resources").to_value()? != *resources.unwrap_or(&Value::Null) {
+        for (position, (container, brief)) in spec.get(list).items().zip(briefs).enumerate() {
+            let (before, after) = (container.get("resources").to_value()?, brief.get("resources"));
+            if before != *after.unwrap_or(&Value::Null) {
                 let position = position.to_string();
-                edits.set(&[POD_SPEC, &[list, &position, "resources"]].concat(), resources.cloned())?;
-                rolls = true;
+                edits.set(&[POD_SPEC, &[list, &position, "resources"]].concat(), after.cloned())?;
+                has_changed = true;
+                let raised = RESOURCES
+                    .into_iter()
+                    .filter(|resource| is_raised_with_no_limit(&before, after, resource));
+                unlimited.extend(
+                    raised.map(|resource| format!("{resource} of {}", container.get("name").str_or_empty())),
+                );
             }
         }
     }
-    if rolls {
+    if let Some(after) = fields.get(POD_LEVEL).filter(|after| !after.is_null())
+        && spec.get(POD_LEVEL).to_value()? != *after
+    {
+        edits.set(&[POD_SPEC, &[POD_LEVEL]].concat(), Some(after.clone()))?;
+        has_changed = true;
+    }
+    if !unlimited.is_empty() {
         context.warn(format!(
-            "a scheduled resource floor changes the pod template, which rolls this {}",
-            context.request.kind
+            "raised a request that has no limit ({}); if a LimitRange gives it a lower one by default, new pods are refused, so set the limit",
+            names(unlimited)
         ));
     }
-    Ok(())
+    Ok(has_changed)
+}
+
+fn is_raised_with_no_limit(before: &Value, after: Option<&Value>, resource: &str) -> bool {
+    let amount = |resources: Option<&Value>, side| Quantity::from_value(resources?.get(side)?.get(resource)?);
+    amount(after, "limits").is_none() && amount(after, "requests") > amount(Some(before), "requests")
 }
 
 pub fn containers<'v>(get: impl Fn(&Place) -> Option<&'v Value>) -> Vec<Container> {

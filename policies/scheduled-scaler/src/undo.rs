@@ -1,15 +1,20 @@
-//! `kubectl rollout undo` brings an old record back with the old template, but not old replicas.
+//! `kubectl rollout undo` brings an old template back. A Deployment's record comes with it, but not
+//! its replicas; a StatefulSet's record does not.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use wherewhen_shared::Context;
 use wherewhen_shared::baseline::{Draft, Place};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::quantity::Quantity;
+use wherewhen_shared::kubernetes::request::annotation;
+use wherewhen_shared::rules::Evaluation;
+use wherewhen_shared::text::keys;
 
-/// Within a window, an entry that comes back fits as well as the stored one does. Only their dates
-/// tell them apart.
-pub fn date_replicas(draft: &mut Draft, replicas: &Place, old: Option<Json<'_>>) {
-    let generation = old.and_then(|old| old.at(&["metadata", "generation"]).as_number()?.parse().ok());
-    draft.date(replicas, generation);
-}
+use crate::containers::RESOURCES;
+use crate::floors::Floors;
+use crate::template::{self, CONTAINERS, INIT_CONTAINERS, POD_LEVEL};
 
 /// Whether taking the entry at its word would remove replicas that the owner has set since.
 pub fn has_stale_replicas(
@@ -24,4 +29,63 @@ pub fn has_stale_replicas(
     };
     let stored = old.and_then(|old| Quantity::parse(old.at(&["spec", "replicas"]).as_number()?).ok());
     stored.as_ref() == Some(&wrote) && floor != Some(&wrote)
+}
+
+/// Where a floor has come back without its record, puts the stored object's value in its place.
+pub fn drop_returned_floors(draft: &mut Draft, stored: &Value, evaluation: &Evaluation<'_, Floors<'_>>) {
+    let mut containers = template::containers(|place| draft.get(place));
+    let stored_containers = BTreeSet::from_iter(template::containers(|place| place.get(stored)));
+    containers.retain(|container| stored_containers.contains(container));
+    for container in containers {
+        for (resource, bounds) in container.bounds(template::amounts(&container)).iter().enumerate() {
+            for place in bounds.fields().map(|field| &field.place) {
+                let Some(amount) = draft.get(place).and_then(Quantity::from_value) else { continue };
+                let is_a_floor = evaluation
+                    .effects()
+                    .any(|floors| floors.for_container(&container, resource) == Some(&amount));
+                if is_a_floor && draft.own_entry(place).is_none() {
+                    draft.restore(place, place.get(stored).cloned());
+                }
+            }
+        }
+    }
+}
+
+/// The warning for a rollback that, with these resources, ends at the template that is stored.
+pub fn fruitless(fields: &Value, context: &Context<'_>) -> Option<String> {
+    let request = &context.request;
+    let brings = |key: &str| annotation(request.object, key).is_some();
+    let is_rollback = request.is_rollback()
+        || request.kind == "Deployment"
+            && (brings("deployment.kubernetes.io/revision")
+                || brings(&context.own_key(keys::SCALING.baseline)))
+            && request.may_be_rollback();
+    let template_of = |object: Json<'_>| object.at(&["spec", "template"]).to_value().ok();
+    if !is_rollback {
+        return None;
+    }
+    let (mut sent, mut stored) = (template_of(request.object)?, template_of(request.old?)?);
+    let stored_amounts = take_amounts(stored.get_mut("spec")?);
+    take_amounts(sent.get_mut("spec")?);
+    (sent == stored && take_amounts(&mut fields.clone()) == stored_amounts).then(|| {
+        "this rollback changes nothing: that revision differs only by a scheduled resource floor; pick an earlier one from `kubectl rollout history`, and give it to --to-revision".to_owned()
+    })
+}
+
+/// Takes the amounts that a floor can change out of a pod spec, so that they compare by meaning.
+fn take_amounts(spec: &mut Value) -> Vec<Option<Quantity>> {
+    let mut amounts = Vec::new();
+    let mut take_from = |holder: &mut Value| {
+        let resources =
+            holder.as_object_mut().and_then(|members| members.remove(POD_LEVEL)).unwrap_or_default();
+        for side in ["requests", "limits"] {
+            amounts
+                .extend(RESOURCES.map(|resource| Quantity::from_value(resources.get(side)?.get(resource)?)));
+        }
+    };
+    for list in [CONTAINERS, INIT_CONTAINERS] {
+        spec.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().for_each(&mut take_from);
+    }
+    take_from(spec);
+    amounts
 }

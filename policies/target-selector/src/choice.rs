@@ -1,7 +1,7 @@
 //! From the rules and the inventory to one target.
 
 use wherewhen_shared::targets::{Spread, Target, TargetId};
-use wherewhen_shared::text::message::{did_you_mean, some_of};
+use wherewhen_shared::text::message::{hint, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::assignment::disagreement;
@@ -36,6 +36,7 @@ fn weigh<'a>(
     let rules = matching::top_rules(settings, &stored, context)?;
     let mut targets = settings.inventory.targets(context)?;
     let pool = Pool::of(&rules, &targets, settings.falls_back)?;
+    pool.warn_of_missing(context);
     if claims.is_empty() {
         targets.retain(|target| pool.is_default() || pool.holds(target));
     } else {
@@ -98,11 +99,14 @@ fn claimed<'a>(targets: Vec<Target<'a>>, claims: &[Claim<'a>]) -> Result<Vec<Tar
     else {
         return Err(disagreement(claims));
     };
-    let open = targets.iter().filter(|target| !target.restricted).map(|target| target.id.to_string());
-    let hint = did_you_mean(&unknown.named.to_string(), open);
+    let as_named = |id: TargetId<'_>| {
+        if unknown.named.namespace.is_some() { id.to_string() } else { id.name.to_owned() }
+    };
+    let open = targets.iter().filter(|target| !target.restricted).map(|target| as_named(target.id));
+    let help = hint(&unknown.named.to_string(), open);
     let claims = some_of(claims, ", and ", Claim::to_string);
     Err(Stop::reject(format!(
-        "{claims}, but there is no target {}; name one that exists, or none to have one chosen{hint}",
+        "{claims}, but there is no target {}; name one that exists, or none to have one chosen{help}",
         unknown.named.shown()
     )))
 }

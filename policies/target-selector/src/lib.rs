@@ -2,6 +2,7 @@
 
 mod assignment;
 mod choice;
+mod doubts;
 mod load;
 mod matching;
 mod pool;
@@ -11,7 +12,9 @@ mod settings;
 mod slots;
 mod strategy;
 
+use wherewhen_shared::admission::Doubt;
 use wherewhen_shared::contract::{Contract, Listing, Resource, RuleObjects, Schema, Sent};
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::objects::{read_spec, refuse_if_changed};
@@ -27,6 +30,10 @@ pub struct TargetSelector;
 export_policy!(TargetSelector);
 
 impl Described for TargetSelector {
+    fn doubts(settings: Json<'_>) -> Vec<Doubt> {
+        doubts::misspelt_targets(settings)
+    }
+
     fn contract() -> Contract {
         const LANDSCAPER: &str = "landscaper-service.gardener.cloud/v1alpha1";
         let ours = Resource::new("wherewhen.policy/v1alpha1", "TargetScheduling", "targetschedulings");

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use wherewhen_shared::Stop;
 use wherewhen_shared::targets::{Target, TargetId};
 use wherewhen_shared::text::message::{names, some_of};
+use wherewhen_shared::{Context, Stop};
 
 use crate::rule::Rule;
 use crate::slots::Claim;
@@ -12,30 +12,43 @@ pub struct Pool<'a> {
     /// `None` for the default pool: every unrestricted target.
     references: Option<BTreeSet<TargetId<'a>>>,
     pub title: String,
+    /// What the rules name in vain, in words.
+    missing: Option<String>,
 }
 
 impl<'a> Pool<'a> {
     pub fn of(rules: &[&Rule<'a>], targets: &[Target<'a>], falls_back: bool) -> Result<Self, Stop> {
-        let default =
-            |why: &str| Self { references: None, title: format!("the unrestricted targets ({why})") };
+        let unrestricted = |why: &str| format!("the unrestricted targets ({why})");
         if rules.is_empty() {
-            return Ok(default("no rule matches"));
+            return Ok(Self { references: None, title: unrestricted("no rule matches"), missing: None });
         }
         let references: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.targets).copied().collect();
         let title =
             some_of(rules.iter().map(|rule| rule.title()).collect::<BTreeSet<_>>(), ", ", |title| title);
-        let pool = Self { references: Some(references), title };
-        if targets.iter().any(|target| pool.holds(target)) {
-            return Ok(pool);
+        let absent: Vec<_> = references.iter().filter(|reference| !exists(**reference, targets)).collect();
+        if absent.len() < references.len() {
+            let missing = (!absent.is_empty())
+                .then(|| format!("some targets of {title} do not exist: {}", names(absent)));
+            return Ok(Self { references: Some(references), title, missing });
         }
-        let missing =
-            format!("no target of {} exists: {}", pool.title, names(pool.references.iter().flatten()));
-        if falls_back {
-            return Ok(default(&missing));
+        let missing = format!("no target of {title} exists: {}", names(absent));
+        if !falls_back {
+            return Err(Stop::reject(format!(
+                "{missing}; add the target, correct the rule, or set whenRulesHaveNoTarget to fallback"
+            )));
         }
-        Err(Stop::reject(format!(
-            "{missing}; add the target, correct the rule, or set whenRulesHaveNoTarget to fallback"
-        )))
+        let title = unrestricted(&missing);
+        Ok(Self {
+            references: None,
+            title,
+            missing: Some(format!("{missing}; an unrestricted target is used, for good")),
+        })
+    }
+
+    pub fn warn_of_missing(&self, context: &Context<'_>) {
+        if let Some(missing) = &self.missing {
+            context.warn(missing.clone());
+        }
     }
 
     pub fn is_default(&self) -> bool {
@@ -70,4 +83,12 @@ impl<'a> Pool<'a> {
             ),
         })
     }
+}
+
+/// `targets` are sorted by id, so those of one name lie together.
+fn exists(reference: TargetId<'_>, targets: &[Target<'_>]) -> bool {
+    let first = targets.get(targets.partition_point(|target| target.id < reference));
+    first.is_some_and(|target| {
+        target.id == reference || reference.namespace.is_none() && target.id.name == reference.name
+    })
 }

@@ -24,7 +24,7 @@ const RULE: Fields = fields! {
     "targets": Schema::object(&[REFERENCE]).list(),
 };
 
-const SPELLINGS: Fields = fields! {
+pub const SPELLINGS: Fields = fields! {
     /// The same as `targets`.
     "serviceTargetConfigs": Schema::object(&[REFERENCE]).list(),
     /// The same as `targets`.

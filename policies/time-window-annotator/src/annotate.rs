@@ -5,28 +5,39 @@ use wherewhen_shared::baseline::{Change, Managed, Meaning, Place, Records};
 use wherewhen_shared::kubernetes::request::annotation;
 use wherewhen_shared::rules::timed::TimeSettings;
 use wherewhen_shared::text::keys;
+use wherewhen_shared::text::message::{install, names, quote};
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::claims::{self, Claim};
 use crate::effect::Annotate;
 use crate::reason::Reason;
+use crate::undo;
 
 pub fn decide<'a>(
     settings: &TimeSettings<'a, Annotate<'a>>,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
     let request = &context.request;
-    let resource = request.resource();
+    let (resource, stored) = (request.resource(), request.old.unwrap_or(request.object));
     let evaluation = settings.evaluate(context, |rule| Ok(Annotate::targets(rule, resource)))?;
     let claims = claims::winners(&evaluation.in_force, context);
 
-    let records = Records::of(keys::ANNOTATIONS.baseline, context);
+    let records = Records::among_rivals(&keys::ANNOTATIONS, settings.now(context), context);
+    let returned = undo::returned_keys(&evaluation, &records, context);
+    if !returned.is_empty() {
+        context.warn(format!(
+            "a rollback brought back what a rule once set, so this stays as it was: {}; to keep such a value, set it in a write of its own",
+            names(&returned)
+        ));
+    }
     // A record is as forgeable as any annotation, so it reaches only keys that a rule could write.
     let mut keys = records.ids();
     keys.retain(|key| settings.fence.check(key).is_ok());
-    keys.extend(claims.keys().map(|key| (*key).to_owned()));
-    let current =
-        keys.iter().filter_map(|key| Some((key.clone(), Value::from(annotation(request.object, key)?))));
+    keys.extend(claims.keys().chain(&returned).map(|key| (*key).to_owned()));
+    let current = keys.iter().filter_map(|key| {
+        let holder = if returned.contains(key.as_str()) { stored } else { request.object };
+        Some((key.clone(), Value::from(annotation(holder, key)?)))
+    });
     let mut draft = records.into_draft(current.collect::<Map<_, _>>().into());
     let fields: Vec<_> =
         keys.iter().map(|key| Managed { place: Place::new(&[key]), meaning: Meaning::Text }).collect();
@@ -36,19 +47,31 @@ pub fn decide<'a>(
         let mut changes = Vec::new();
         for (key, field) in keys.iter().zip(&fields) {
             if let Some(Claim { rule, value }) = claims.get(key.as_str()) {
-                changes.push(Change::Override(field.clone(), value.map(Value::from)));
-                let rule = rule.name;
+                let (rule, wanted) = (rule.name, value.map(Value::from));
+                if let Some(instance) = owners.holder(field, wanted.as_ref()) {
+                    context.warn(format!(
+                        "rule {} leaves {key} alone: {} holds it",
+                        quote(rule),
+                        install(instance)
+                    ));
+                    continue;
+                }
+                changes.push(Change::Override(field.clone(), wanted));
                 let reason =
                     value.map_or(Reason::Removed { key, rule }, |value| Reason::Set { key, value, rule });
                 decision.because(&reason, context);
             } else if owners.is_restored(&field.place) {
-                let before = annotation(request.old.unwrap_or(request.object), keys::ANNOTATIONS.rules);
+                let before = annotation(stored, &context.own_key(keys::ANNOTATIONS.rules));
                 decision
                     .because(&Reason::Restored { key, rules_before: before.unwrap_or_default() }, context);
             }
         }
         changes
     })?;
+    // The controllers of these create them, and then leave their annotations alone.
+    if draft.has_overrides() && !matches!(request.kind, "Pod" | "Job" | "PersistentVolumeClaim") {
+        context.warn_of_controller("the scheduled annotations");
+    }
     let annotations = draft.finish(&mut decision.edits)?;
     for key in &keys {
         decision.edits.annotate(key, annotations.get(key).and_then(Value::as_str))?;

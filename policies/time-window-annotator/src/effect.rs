@@ -48,6 +48,7 @@ impl<'a> Effect<'a> for Annotate<'a> {
     const DEFAULT_ZONE: &'static str = "UTC";
     const RULE_KEYS: &'static [&'static str] = RULE.keys;
     const ANNOTATIONS: TimeKeys = keys::ANNOTATIONS;
+    const RULE_OBJECTS: Option<Resource> = Some(Resource::ANNOTATION_SCHEDULE_RULE);
 
     fn read_fence(input: Input<'a, '_>) -> AllowedPrefixes<'a> {
         AllowedPrefixes(input.filled_list(|prefix| prefix.name(names::list_item)))

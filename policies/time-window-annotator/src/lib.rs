@@ -4,6 +4,7 @@ mod annotate;
 mod claims;
 mod effect;
 mod reason;
+mod undo;
 
 use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
 use wherewhen_shared::kubernetes::cluster::Kind;
@@ -39,7 +40,7 @@ impl Described for TimeWindowAnnotator {
             settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS),
             needs_one_of: &[],
             sent: Sent::Implied { otherwise: DEFAULT_RESOURCES.into() },
-            family: Some(Family::Annotations),
+            family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::ANNOTATION_SCHEDULE_RULE,
                 "Annotations that hold on a schedule, for objects in this namespace.",
@@ -63,7 +64,8 @@ impl Described for TimeWindowAnnotator {
 impl Policy for TimeWindowAnnotator {
     type Settings<'a> = TimeSettings<'a, Annotate<'a>>;
 
-    const NAME: &'static str = "time-window-annotator";
+    const NAME: &'static str = Family::Annotations.policy();
+    const FAMILY: Option<Family> = Some(Family::Annotations);
     const KEYS: &'static [&'static [&'static str]] = &[SETTINGS.keys, Clock::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 

@@ -1,5 +1,6 @@
 //! Everything that a decision may depend on: the request, the cluster and the time.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 
 use typed_arena::Arena;
@@ -10,16 +11,27 @@ use crate::kubernetes::cluster::{Cluster, Kind, Query};
 use crate::kubernetes::request::Request;
 use crate::kubernetes::selector::Labels;
 use crate::text::Stop;
+use crate::text::keys;
 use crate::text::message::{one_line, quote};
 
 pub struct Context<'a> {
     pub request: Request<'a>,
     /// Unix seconds.
     pub now: i64,
+    pub install: Install<'a>,
     cluster: &'a dyn Cluster,
     documents: &'a Arena<Document<'static>>,
     namespace: OnceCell<(Json<'a>, Labels<'a>)>,
     notes: &'a Notes,
+}
+
+/// The install of the policy that is deciding.
+#[derive(Clone, Copy)]
+pub struct Install<'a> {
+    /// Empty for the install that has none.
+    pub instance: &'a str,
+    /// Whether its `objectSelector` matches. If not, no rule applies.
+    pub is_selected: bool,
 }
 
 /// What a decision leaves behind, however it ends.
@@ -34,16 +46,35 @@ impl<'a> Context<'a> {
     pub(super) fn new(
         request: Request<'a>,
         now: i64,
+        install: Install<'a>,
         cluster: &'a dyn Cluster,
         documents: &'a Arena<Document<'static>>,
         notes: &'a Notes,
     ) -> Self {
-        Self { request, now, cluster, documents, namespace: OnceCell::new(), notes }
+        Self { request, now, install, cluster, documents, namespace: OnceCell::new(), notes }
     }
 
     /// Adds a warning to the response, whatever the decision turns out to be.
     pub fn warn(&self, warning: String) {
         self.notes.warnings.borrow_mut().push(warning);
+    }
+
+    /// One of the project's annotations, as this install has it.
+    pub fn own_key<'k>(&self, key: &'k str) -> Cow<'k, str> {
+        keys::for_instance(key, self.install.instance)
+    }
+
+    /// Says that the object's controller, if it has one, may fight over what the policy has set.
+    pub fn warn_of_controller(&self, overridden: &str) {
+        if let Some(owner) = self.request.controller() {
+            let [kind, name] = ["kind", "name"].map(|key| owner.get(key).str_or_empty());
+            self.warn(format!(
+                "this {} is controlled by {} {}, which may keep undoing {overridden}; if it does, aim the rule at that instead",
+                self.request.kind,
+                one_line(kind, 100),
+                quote(name)
+            ));
+        }
     }
 
     /// Adds to the trace, if one is kept. A module keeps none, so it holds none of this code.

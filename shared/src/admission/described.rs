@@ -1,13 +1,26 @@
 //! A policy that says what it is, so that nothing else need restate it.
 
-use super::driver::common_fields;
+use super::configured::common_fields;
 use super::policy::Policy;
 use crate::contract::{Contract, Fields, Schema, Shape, Then};
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
+use crate::reading::Fault;
+
+/// Something in valid settings that is probably not meant.
+pub struct Doubt {
+    pub fault: Fault,
+    /// Whether it cannot be right, so that `wherewhen check` fails.
+    pub is_certain: bool,
+}
 
 pub trait Described: Policy + Sized {
     fn contract() -> Contract;
+
+    /// A module must go on taking these settings, since refusing them would stop its server.
+    fn doubts(_settings: Json<'_>) -> Vec<Doubt> {
+        Vec::new()
+    }
 
     /// These groups of fields, followed by the driver's own.
     fn settings_of(groups: &[Fields]) -> Schema {
@@ -28,6 +41,7 @@ pub trait Described: Policy + Sized {
                 }),
                 Then::Sent(_)
                 | Then::SentAsListed
+                | Then::SentUpdates
                 | Then::GetsIfSent(_)
                 | Then::OnlyChecks
                 | Then::Companion(_) => {}

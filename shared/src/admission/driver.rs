@@ -5,55 +5,19 @@ use std::cell::RefCell;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use typed_arena::Arena;
 
-use super::context::{Context, Notes};
+use super::configured::{Configured, configure};
+use super::context::{Context, Install, Notes};
 use super::decision::Decision;
 use super::policy::{OnError, Policy};
 use super::response::{self, Verdict};
 use super::trace::Trace;
-use crate::contract::{Field, Fields, Schema, Then, When};
-use crate::fields;
+use crate::contract::{Answer, Family};
 use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Cluster, Kind};
-use crate::kubernetes::request::Request;
-use crate::reading::{Faults, Input, Reading};
-use crate::text::Stop;
+use crate::kubernetes::request::{Request, annotation};
+use crate::reading::{Faults, Reading};
 use crate::text::message::{names, one_line};
-
-const MODES: &[(&str, bool)] = &[("mutate", false), ("verify", true)];
-const ON_ERROR: &[(&str, OnError)] = &[("reject", OnError::Reject), ("admit", OnError::Admit)];
-
-const VERIFYING: Fields = fields! {
-    /// `verify` rejects what `mutate` would change.
-    "mode": Schema::choice(MODES).defaults_to("mutate").need(When::Is("verify"), Then::OnlyChecks),
-};
-
-const COMMON: Fields = fields! {
-    /// What happens when the cluster cannot be read. `admit` leaves the object unchanged, with a warning.
-    "onError": Schema::choice(ON_ERROR),
-};
-
-/// The settings that the driver reads for this policy.
-pub(super) fn common_fields<P: Policy>() -> Vec<Field> {
-    let groups: &[Fields] = if P::VERIFIES { &[VERIFYING, COMMON] } else { &[COMMON] };
-    let default = if P::ON_ERROR == OnError::Admit { "admit" } else { "reject" };
-    Schema::object(groups).refine("onError", |choice| choice.defaults_to(default)).fields().to_vec()
-}
-
-struct Configured<S> {
-    settings: S,
-    verify: bool,
-    on_error: OnError,
-}
-
-fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<P::Settings<'a>>> {
-    let common: &[&[&str]] = if P::VERIFIES { &[COMMON.keys, VERIFYING.keys] } else { &[COMMON.keys] };
-    if input.is_given() {
-        input.object(&[P::KEYS, common].concat())?;
-    }
-    let verify = P::VERIFIES && input.get("mode").choice(MODES) == Some(true);
-    let on_error = input.get("onError").choice(ON_ERROR);
-    Some(Configured { settings: P::read_settings(input), verify, on_error: on_error.unwrap_or(P::ON_ERROR) })
-}
+use crate::text::{Stop, keys};
 
 /// The settings, read whole, or every fault in them.
 pub fn checked_settings<P: Policy>(settings: Json<'_>) -> Result<P::Settings<'_>, Faults> {
@@ -119,16 +83,41 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
         (Ok(Some(request)), _) if request.is_terminating() && !P::GUARDS_TERMINATING => Verdict::Admit,
         (Ok(Some(_)), Err(faults)) => Verdict::from(Stop::invalid_settings(faults)),
         (Ok(Some(request)), Ok(configured)) => {
-            let context = Context::new(request, now, cluster, &documents, notes);
-            conclude(P::decide(&configured.settings, &context), &configured, &context)
+            let is_selected = configured
+                .object_selector
+                .as_ref()
+                .is_none_or(|selector| selector.matches(|key| request.labels.get(key)));
+            let install = Install { instance: configured.instance, is_selected };
+            let context = Context::new(request, now, install, cluster, &documents, notes);
+            let mut outcome = P::decide(&configured.settings, &context);
+            if let (Some(family), false) = (P::FAMILY, configured.verify) {
+                outcome = outcome.and_then(|decision| answer_probe(decision, family, &context));
+            }
+            conclude(outcome, &configured, &context)
         }
     };
     response::encode(verdict, notes.warnings.take())
 }
 
+fn answer_probe<'a>(
+    mut decision: Decision<'a>,
+    family: Family,
+    context: &Context<'a>,
+) -> Result<Decision<'a>, Stop> {
+    let instance = context.install.instance;
+    if let Some(answers) = annotation(context.request.object, keys::PROBE)
+        && context.request.is_dry_run()
+        && !Answer::all_in(answers).any(|answer| (answer.family, answer.instance) == (family, instance))
+    {
+        let answer = Answer { family, instance, changes: !decision.edits.is_empty() };
+        decision.edits.annotate(keys::PROBE, Some(format!("{answers},{answer}").trim_start_matches(',')))?;
+    }
+    Ok(decision)
+}
+
 fn conclude<'a, S>(
     outcome: Result<Decision<'a>, Stop>,
-    configured: &Configured<S>,
+    configured: &Configured<'_, S>,
     context: &Context<'a>,
 ) -> Verdict<'a> {
     match outcome {

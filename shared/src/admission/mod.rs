@@ -1,5 +1,6 @@
 //! From a payload to a response: what a policy is given, and what it gives back.
 
+mod configured;
 mod context;
 mod decision;
 mod described;
@@ -10,8 +11,8 @@ mod policy;
 mod response;
 mod trace;
 
-pub use context::{Context, Listed};
+pub use context::{Context, Install, Listed};
 pub use decision::Decision;
-pub use described::Described;
+pub use described::{Described, Doubt};
 pub use policy::{OnError, Policy};
 pub use trace::{Considered, Ground, RuleId, Standing, Trace};

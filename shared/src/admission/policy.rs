@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::decision::Decision;
+use crate::contract::Family;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Input;
 use crate::text::Stop;
@@ -10,13 +11,16 @@ pub trait Policy {
     type Settings<'a>;
 
     const NAME: &'static str;
-    /// Its top-level settings keys, in groups. The driver adds `onError` and `mode`.
+    /// Its top-level settings keys, in groups. The driver adds its own.
     const KEYS: &'static [&'static [&'static str]];
     /// Whether it takes `mode: verify`.
     const VERIFIES: bool = false;
     const ON_ERROR: OnError = OnError::Reject;
     /// Whether it sees updates to objects that are being deleted. Otherwise they pass untouched.
     const GUARDS_TERMINATING: bool = false;
+
+    /// The annotations in which it keeps owners' values. It then takes `instance` and `objectSelector`.
+    const FAMILY: Option<Family> = None;
 
     /// Runs on every request, so it leaves the bodies of scoped rules for later.
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a>;

@@ -42,6 +42,8 @@ pub enum Standing {
     Applied {
         until: Option<i64>,
     },
+    /// The install's `objectSelector` does not match.
+    Unselected,
     OtherNamespace,
     SelectorMisses,
     NamespaceSelectorMisses,
@@ -56,6 +58,10 @@ pub enum Standing {
     },
     Outranked {
         by: String,
+    },
+    /// A read that it needs has failed.
+    Unevaluated {
+        cause: String,
     },
     Invalid {
         faults: String,
@@ -94,6 +100,8 @@ impl fmt::Display for Considered {
         match &self.standing {
             Standing::Applied { until: None } => f.write_str("applies"),
             Standing::Applied { until: Some(until) } => write!(f, "applies until {}", format_utc(*until)),
+            Standing::Unselected => f.write_str("is in a policy whose objectSelector does not match"),
+            Standing::Unevaluated { cause } => write!(f, "cannot be evaluated: {cause}"),
             Standing::OtherNamespace => f.write_str("is for other namespaces"),
             Standing::SelectorMisses => f.write_str("has a selector that does not match"),
             Standing::NamespaceSelectorMisses => f.write_str("has a namespaceSelector that does not match"),

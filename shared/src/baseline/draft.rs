@@ -90,8 +90,52 @@ impl Draft {
         };
         let latest = self.entries(place).filter(holds).min_by_key(|entry| Reverse(entry.after));
         let Some(was) = latest.map(|entry| entry.was.clone()) else { return false };
+        if self.is_a_rivals(place, meaning) {
+            return false;
+        }
         self.restore(place, was);
         true
+    }
+
+    /// Where two installs' entries both account for a value, the better attested stands: one on both
+    /// objects, then one on the new object, then one on the old.
+    fn is_a_rivals(&self, place: &Place, meaning: Meaning) -> bool {
+        let Records { own, old, rivals, .. } = &self.records;
+        if rivals.is_empty() {
+            return false;
+        }
+        let (id, current) = (place.id(), self.get(place));
+        let fits = |record: &Record| {
+            record.fields.get(&id).is_some_and(|entry| meaning.same(current, entry.wrote.as_ref()))
+        };
+        let [is_on_object, is_on_old] =
+            [false, true].map(|on_old| rivals.wrote(&id, meaning, current, on_old));
+        is_on_object && (!fits(own) || is_on_old && !fits(old))
+    }
+
+    pub(super) fn holder(&self, place: &Place, meaning: Meaning, wanted: Option<&Value>) -> Option<&str> {
+        let rivals = &self.records.rivals;
+        if rivals.is_empty() { None } else { rivals.holder(&place.id(), meaning, self.get(place), wanted) }
+    }
+
+    /// Whether the policy has overridden anything so far.
+    pub fn has_overrides(&self) -> bool {
+        !self.next.fields.is_empty()
+    }
+
+    /// The working copy.
+    pub fn fields(&self) -> &Value {
+        &self.fields
+    }
+
+    /// Goes on from other values, as after a change to what lies beneath this install's.
+    pub fn rebase(&mut self, fields: Value) {
+        self.fields = fields;
+    }
+
+    /// Keeps what the install asks for in its record, even if it overrides nothing.
+    pub fn record_rules(&mut self, rules: Value) {
+        self.next.rules = Some(rules);
     }
 
     /// Sets the owner's value, and drops what the policy created around the field if that is now empty.
@@ -164,7 +208,7 @@ impl Draft {
 
     /// Writes the record, or removes an empty one, and gives the fields for the policy to put back.
     pub fn finish(self, edits: &mut Edits<'_>) -> Result<Value, Stop> {
-        if let Some(key) = self.records.annotation {
+        if let Some(key) = &self.records.annotation {
             edits.annotate(key, self.next.encode().as_deref())?;
         }
         Ok(self.fields)

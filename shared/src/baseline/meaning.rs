@@ -20,6 +20,12 @@ impl Meaning {
         }
     }
 
+    /// Whether a rule that once wrote a value would write it again, over this one.
+    pub(super) fn would_override(self, current: Option<&Value>, wrote: Option<&Value>) -> bool {
+        let amount = |value: Option<&Value>| value.and_then(Quantity::from_value);
+        self == Self::Text || wrote.is_none() || amount(current) < amount(wrote)
+    }
+
     pub(super) fn same(self, a: Option<&Value>, b: Option<&Value>) -> bool {
         let amount = |value: Option<&Value>| value.and_then(Quantity::from_value);
         a == b || self == Self::Quantity && amount(a).is_some_and(|a| Some(a) == amount(b))

@@ -5,6 +5,7 @@ mod meaning;
 mod place;
 mod record;
 mod records;
+mod rivals;
 mod settle;
 
 pub use draft::Draft;

@@ -8,7 +8,7 @@ use serde_json::Value;
 const VERSION: u32 = 1;
 
 /// `None` stands for an absent field.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<Value>,
@@ -26,11 +26,14 @@ pub(super) struct Record {
     /// The containers that did not exist before the policy wrote into them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub created: BTreeSet<String>,
+    /// What the install asks for, so that another can apply it again on top of its own changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Value>,
 }
 
 impl Default for Record {
     fn default() -> Self {
-        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new() }
+        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new(), rules: None }
     }
 }
 
@@ -41,6 +44,6 @@ impl Record {
 
     /// `None` if there is nothing to remember.
     pub fn encode(&self) -> Option<String> {
-        (!self.fields.is_empty()).then(|| serde_json::to_string(self).ok())?
+        (!self.fields.is_empty() || self.rules.is_some()).then(|| serde_json::to_string(self).ok())?
     }
 }

@@ -1,31 +1,67 @@
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::record::Record;
+use super::rivals::Rivals;
 use crate::admission::Context;
 use crate::kubernetes::request::annotation;
+use crate::text::keys::{self, TimeKeys};
 
 /// The records that a request brings. What the object's own lacks is taken from the old object's.
 #[derive(Default)]
 pub struct Records {
-    pub(super) annotation: Option<&'static str>,
+    pub(super) annotation: Option<String>,
     pub(super) own: Record,
     pub(super) old: Record,
+    pub(super) rivals: Rivals,
 }
 
 impl Records {
+    /// This install's.
     pub fn of(key: &'static str, context: &Context<'_>) -> Self {
-        let own = annotation(context.request.object, key).filter(|text| !text.is_empty()).map(Record::decode);
-        let old = context.request.old.and_then(|old| Record::decode(annotation(old, key)?));
-        if matches!((&own, &old), (Some(None), None)) {
+        Self::of_instance(key, context.install.instance, context)
+    }
+
+    /// This install's, with what other installs of a time policy hold at `now`.
+    pub fn among_rivals(keys: &TimeKeys, now: i64, context: &Context<'_>) -> Self {
+        Self { rivals: Rivals::of(keys, now, context), ..Self::of(keys.baseline, context) }
+    }
+
+    pub fn of_instance(key: &str, instance: &str, context: &Context<'_>) -> Self {
+        let (key, request) = (keys::for_instance(key, instance), &context.request);
+        let own = annotation(request.object, &key).filter(|text| !text.is_empty()).map(Record::decode);
+        let old = request.old.and_then(|old| Record::decode(annotation(old, &key)?));
+        if matches!((&own, &old), (Some(None), None)) && instance == context.install.instance {
             context.warn(format!(
                 "{key} is unreadable and there is no earlier copy: the current values are now the owner's"
             ));
         }
-        Self { annotation: Some(key), own: own.flatten().unwrap_or_default(), old: old.unwrap_or_default() }
+        let (mut own, mut old) = (own.flatten().unwrap_or_default(), old.unwrap_or_default());
+        // A generation that this object has not reached is from another's life, as in a restored backup.
+        for entry in own.fields.values_mut().chain(old.fields.values_mut()) {
+            entry.after.take_if(|after| Some(*after) > request.old_generation());
+        }
+        Self { annotation: Some(key.into_owned()), own, old, rivals: Rivals::default() }
     }
 
     /// The ids of the places that either record names.
     pub fn ids(&self) -> BTreeSet<String> {
         self.own.fields.keys().chain(self.old.fields.keys()).cloned().collect()
+    }
+
+    /// Whether the object's own record names this place.
+    pub fn names(&self, id: &str) -> bool {
+        self.own.fields.contains_key(id)
+    }
+
+    /// What [`Draft::record_rules`](super::Draft::record_rules) left in the object's own record.
+    pub fn rules(&self) -> Option<&Value> {
+        self.own.rules.as_ref()
+    }
+
+    /// For when the values that the old object's record names are known to be gone.
+    pub fn without_old(self) -> Self {
+        Self { old: Record::default(), ..self }
     }
 }

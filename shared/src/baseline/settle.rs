@@ -20,7 +20,7 @@ pub enum Change {
     /// The field's final value, with `None` for absent. The owner's is recorded.
     Override(Managed, Option<Value>),
     /// A change to the owner's value itself, where it could not come back as it is.
-    Correct(Managed, Value),
+    Correct(Managed, Option<Value>),
 }
 
 /// The fields as their owner has them, with nothing of the policy's.
@@ -32,6 +32,16 @@ pub struct Owners<'d> {
 impl Owners<'_> {
     pub fn get(&self, place: &Place) -> Option<&Value> {
         self.draft.get(place)
+    }
+
+    /// The instance of another install that holds the field, which this one must then leave alone.
+    pub fn holder(&self, field: &Managed, wanted: Option<&Value>) -> Option<&str> {
+        // What we have just given back was ours, whatever an old record of another's says.
+        if self.is_restored(&field.place) {
+            None
+        } else {
+            self.draft.holder(&field.place, field.meaning, wanted)
+        }
     }
 
     /// Whether the request brought a value of the policy's here.
@@ -63,7 +73,8 @@ impl Draft {
 
     fn apply(&mut self, change: Change) -> Result<(), Stop> {
         match change {
-            Change::Correct(field, value) => self.adjust(&field.place, value, field.meaning),
+            Change::Correct(field, Some(value)) => self.adjust(&field.place, value, field.meaning),
+            Change::Correct(field, None) => self.restore(&field.place, None),
             Change::Override(field, value) => self.write(&field.place, value, field.meaning)?,
         }
         Ok(())

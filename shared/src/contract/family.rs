@@ -14,6 +14,15 @@ pub enum Family {
 impl Family {
     pub const ALL: [Self; 3] = [Self::Scaling, Self::Annotations, Self::Affinity];
 
+    /// The policy that writes them.
+    pub const fn policy(self) -> &'static str {
+        match self {
+            Self::Scaling => "scheduled-scaler",
+            Self::Annotations => "time-window-annotator",
+            Self::Affinity => "affinity-merger",
+        }
+    }
+
     pub const fn baseline(self) -> &'static str {
         match self.time_keys() {
             Some(keys) => keys.baseline,

@@ -5,10 +5,12 @@ mod family;
 mod field;
 mod need;
 mod policy;
+mod probe;
 mod resource;
 
 pub use family::Family;
 pub use field::{Field, Fields, Schema, Shape};
 pub use need::{Companion, Need, Then, When};
 pub use policy::{Contract, Listing, PlacedNeed, RuleObjects, Sent};
+pub use probe::Answer;
 pub use resource::Resource;

@@ -28,6 +28,8 @@ pub enum Then {
     Sent(Vec<Resource>),
     /// The policy must be sent the plurals that the field lists.
     SentAsListed,
+    /// The policy must be sent updates too, of what it is otherwise sent only when it is created.
+    SentUpdates,
     Gets(Resource),
     /// A read that is worth a grant only where the policy is sent that resource too.
     GetsIfSent(Resource),

@@ -41,6 +41,22 @@ impl Quantity {
         })
     }
 
+    pub fn zero() -> Self {
+        Self { nanos: 0, text: "0".to_owned() }
+    }
+
+    /// Spelled with the largest suffix that leaves a whole number, and rounded up to `1m`.
+    pub fn plus(&self, other: &Self) -> Self {
+        const UNIT: i128 = 1_000_000_000;
+        const SUFFIXES: [(i128, &str); 5] =
+            [(UNIT << 30, "Gi"), (UNIT << 20, "Mi"), (UNIT << 10, "Ki"), (UNIT, ""), (NANOS_PER_MILLI, "m")];
+        let nanos = self.nanos.saturating_add(other.nanos).saturating_add(NANOS_PER_MILLI - 1)
+            / NANOS_PER_MILLI
+            * NANOS_PER_MILLI;
+        let (size, suffix) = SUFFIXES.into_iter().find(|(size, _)| nanos % size == 0).unwrap_or((1, "n"));
+        Self { nanos, text: format!("{}{suffix}", nanos / size) }
+    }
+
     pub fn is_zero(&self) -> bool {
         self.nanos == 0
     }

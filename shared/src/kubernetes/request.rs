@@ -2,6 +2,7 @@
 
 use crate::json::Json;
 use crate::kubernetes::selector::Labels;
+use crate::text::keys;
 
 pub struct Request<'a> {
     json: Json<'a>,
@@ -77,6 +78,38 @@ impl<'a> Request<'a> {
         self.json.at(&["userInfo", "groups"]).items().any(|item| item.as_str() == Some(group))
     }
 
+    pub fn is_dry_run(&self) -> bool {
+        self.json.get("dryRun").as_bool() == Some(true)
+    }
+
+    /// Whether this may be `kubectl rollout undo`. It changes the template and, unlike kubectl's
+    /// other commands, names no field manager.
+    pub fn may_be_rollback(&self) -> bool {
+        const TEMPLATE: &[&str] = &["spec", "template"];
+        self.group == "apps"
+            && self.json.at(&["options", "fieldManager"]).str_or_empty().is_empty()
+            && self.old.is_some_and(|old| !old.at(TEMPLATE).same_as(self.object.at(TEMPLATE)))
+    }
+
+    /// [`Self::may_be_rollback`], and the API server has put this write down to kubectl.
+    pub fn is_rollback(&self) -> bool {
+        let entry_on = |object: Json<'a>| {
+            object.at(&["metadata", "managedFields"]).items().find(|entry| {
+                (entry.get("manager").as_str(), entry.get("operation").as_str())
+                    == (Some("kubectl"), Some("Update"))
+                    && entry.get("subresource").is_null()
+            })
+        };
+        let is_new =
+            |entry: Json<'a>| self.old.and_then(entry_on).is_none_or(|earlier| !earlier.same_as(entry));
+        entry_on(self.object).is_some_and(is_new) && self.may_be_rollback()
+    }
+
+    /// The generation of the stored object.
+    pub fn old_generation(&self) -> Option<u64> {
+        self.old?.at(&["metadata", "generation"]).as_number()?.parse().ok()
+    }
+
     /// Judged by the old object, since anyone can write a `deletionTimestamp` on a new one.
     pub fn is_terminating(&self) -> bool {
         self.old.is_some_and(is_being_deleted)
@@ -96,6 +129,12 @@ impl<'a> Request<'a> {
 
 pub fn annotation<'a>(object: Json<'a>, key: &str) -> Option<&'a str> {
     object.at(&["metadata", "annotations", key]).as_text()
+}
+
+/// Each install's version of an annotation, by instance.
+pub fn annotations_by_instance<'a>(object: Json<'a>, key: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let annotations = object.at(&["metadata", "annotations"]).members();
+    annotations.filter_map(move |(found, value)| Some((keys::instance_of(found, key)?, value.as_text()?)))
 }
 
 pub fn is_being_deleted(object: Json<'_>) -> bool {

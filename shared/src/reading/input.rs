@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use super::faults::{Fault, Faults};
 use crate::json::Json;
-use crate::text::message::{did_you_mean, quote};
+use crate::text::message::{did_you_mean, hint, quote};
 use crate::text::{Stop, limits, names};
 
 /// How one input is read.
@@ -197,9 +197,7 @@ impl<'a, 'n> Input<'a, 'n> {
                 Some(position) if seen >> position & 1 == 1 => self.child(value).fault("is given twice"),
                 Some(position) => seen |= 1 << position,
                 None if self.notes.reading.allows_unknown_keys => {}
-                None => {
-                    self.child(value).note(&|| format!("unknown key{}", did_you_mean(key, known.clone())))
-                }
+                None => self.child(value).note(&|| format!("unknown key{}", hint(key, known.clone()))),
             }
         }
         Some(self)

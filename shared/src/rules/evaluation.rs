@@ -30,8 +30,11 @@ impl<'a, E> InForce<'a, E> {
 pub struct Evaluation<'a, E> {
     /// Sorted by name.
     pub in_force: Vec<InForce<'a, E>>,
+    /// What the other rules do at other times.
+    pub dormant: Vec<E>,
     due: Option<i64>,
     is_opted_out: bool,
+    instance: &'a str,
 }
 
 #[derive(Serialize)]
@@ -46,10 +49,15 @@ const ALWAYS: State = State { window: Some(Window { start: None, end: None }), n
 
 impl<'a, E> Evaluation<'a, E> {
     /// An object can opt out of the rules that have a schedule, but not of the others.
-    pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'_>) -> Self {
+    pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'a>) -> Self {
         let opted_out_until = opt_out(context).filter(|until| now < *until);
-        let mut evaluation =
-            Self { in_force: Vec::new(), due: None, is_opted_out: opted_out_until.is_some() };
+        let mut evaluation = Self {
+            in_force: Vec::new(),
+            dormant: Vec::new(),
+            instance: context.install.instance,
+            due: None,
+            is_opted_out: opted_out_until.is_some(),
+        };
         for Scoped { scope: Scope { id, is_suspended, schedule }, effect } in rules {
             if is_suspended {
                 context.consider(id, || Standing::Suspended);
@@ -58,12 +66,14 @@ impl<'a, E> Evaluation<'a, E> {
             if let (Some(_), Some(until)) = (&schedule, opted_out_until) {
                 context.consider(id, || Standing::OptedOut { until });
                 evaluation.due = Some(until);
+                evaluation.dormant.push(effect);
                 continue;
             }
             let state = schedule.as_ref().map_or(ALWAYS, |schedule| schedule.state(now));
             evaluation.due = evaluation.due.into_iter().chain(state.next_change).min();
             let Some(window) = state.window else {
                 context.consider(id, || Standing::Closed { opens: state.next_change });
+                evaluation.dormant.push(effect);
                 continue;
             };
             context.consider(id, || Standing::Applied { until: window.end });
@@ -77,6 +87,11 @@ impl<'a, E> Evaluation<'a, E> {
         }
         evaluation.in_force.sort_by_key(|rule| (rule.name, rule.is_object));
         evaluation
+    }
+
+    /// Of every rule that matches, whether or not it is in force.
+    pub fn effects(&self) -> impl Iterator<Item = &E> {
+        self.in_force.iter().map(|rule| &rule.effect).chain(&self.dormant)
     }
 
     /// Writes the annotations that the waker reads.
@@ -98,8 +113,9 @@ impl<'a, E> Evaluation<'a, E> {
     ) -> Result<(), Stop> {
         let mut names: Vec<_> = self.in_force.iter().map(|rule| rule.name).collect();
         names.dedup();
-        decision.edits.annotate(rules_key, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
-        decision.edits.annotate(due_key, self.due.map(instant::format_utc).as_deref())
+        let [rules_key, due_key] = [rules_key, due_key].map(|key| keys::for_instance(key, self.instance));
+        decision.edits.annotate(&rules_key, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
+        decision.edits.annotate(&due_key, self.due.map(instant::format_utc).as_deref())
     }
 
     pub(super) fn reasons(&self) -> impl Iterator<Item = TimeReason> {

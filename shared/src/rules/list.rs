@@ -72,19 +72,20 @@ impl<'a> Rules<'a> {
         let mut found = Vec::new();
         for rule in self.unread() {
             let namespaces = rule.get("namespaces");
-            let standing =
-                if namespaces.is_array() && !namespaces.items().any(|item| item.as_text() == namespace) {
-                    Standing::OtherNamespace
-                } else if Selector::rules_out(rule.get("selector"), labels) {
-                    Standing::SelectorMisses
-                } else if let Some(miss) = own_miss(rule)? {
-                    miss
-                } else if !namespace_matches(rule.get("namespaceSelector"), context)? {
-                    Standing::NamespaceSelectorMisses
-                } else {
-                    found.push(self.read(rule, &mut read)?);
-                    Standing::Applied { until: None }
-                };
+            let standing = if !context.install.is_selected {
+                Standing::Unselected
+            } else if namespaces.is_array() && !namespaces.items().any(|item| item.as_text() == namespace) {
+                Standing::OtherNamespace
+            } else if Selector::rules_out(rule.get("selector"), labels) {
+                Standing::SelectorMisses
+            } else if let Some(miss) = own_miss(rule)? {
+                miss
+            } else if !namespace_matches(rule.get("namespaceSelector"), context)? {
+                Standing::NamespaceSelectorMisses
+            } else {
+                found.push(self.read(rule, &mut read)?);
+                Standing::Applied { until: None }
+            };
             context.trace(|trace| {
                 let name = rule.get("name").as_text().unwrap_or_default();
                 trace.consider(RuleId { name, is_object: false }, standing);

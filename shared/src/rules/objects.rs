@@ -50,17 +50,20 @@ impl<'a> RuleSource<'a> {
         Ok(objects)
     }
 
+    /// Why the rule object being admitted is not one that this source reads.
+    pub(super) fn why_unread(self, request: &Request<'_>) -> Option<String> {
+        let wishes = [("namespace", self.namespace, request.namespace), ("name", self.name, request.name)];
+        wishes.into_iter().find_map(|(key, wanted, actual)| {
+            wanted
+                .filter(|wanted| *wanted != actual)
+                .map(|wanted| format!("the policy reads only the {key} {wanted}"))
+        })
+    }
+
     /// Warns if the rule object being admitted is not one that this source reads.
     pub fn warn_if_unread(self, context: &Context<'_>) {
-        let request = &context.request;
-        let misses = [("namespace", self.namespace, request.namespace), ("name", self.name, request.name)];
-        for (key, wanted, actual) in misses {
-            if let Some(wanted) = wanted.filter(|wanted| *wanted != actual) {
-                context.warn(format!(
-                    "this {} has no effect: the policy reads only the {key} {wanted}",
-                    request.kind
-                ));
-            }
+        if let Some(why) = self.why_unread(&context.request) {
+            context.warn(format!("this {} has no effect: {why}", context.request.kind));
         }
     }
 }

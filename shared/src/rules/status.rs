@@ -12,6 +12,7 @@ use crate::admission::{Context, Decision};
 use crate::contract::{Fields, Schema, Shape};
 use crate::fields;
 use crate::json::Json;
+use crate::kubernetes::request::annotations_by_instance;
 use crate::reading::Faults;
 use crate::schedule::instant::format_utc;
 use crate::schedule::{Schedule, Window, relative_time};
@@ -75,6 +76,33 @@ struct Status {
     next_start: Option<i64>,
 }
 
+/// For one of the project's own rule objects that this install does not read.
+pub fn decide_unread<'a>(
+    why: &str,
+    due_key: &str,
+    now: i64,
+    context: &Context<'a>,
+) -> Result<Decision<'a>, Stop> {
+    let mut decision = Decision::unchanged(context);
+    // Nothing would ever renew the due time, and the waker would keep trying.
+    decision.edits.annotate(&context.own_key(due_key), None)?;
+    if context.request.group == keys::GROUP && !is_read_by_another_install(due_key, context) {
+        let message = format!("The rule has no effect: {why}");
+        Status { phase: "Pending", reason: "NotRead", message, ..Status::default() }.write(
+            None,
+            now,
+            context,
+            &mut decision,
+        )?;
+    }
+    Ok(decision)
+}
+
+pub fn is_read_by_another_install(due_key: &str, context: &Context<'_>) -> bool {
+    annotations_by_instance(context.request.object, due_key)
+        .any(|(instance, _)| instance != context.install.instance)
+}
+
 pub fn decide<'a>(
     rule: Result<Scope<'a>, Faults>,
     due_key: &str,
@@ -115,7 +143,7 @@ pub fn decide<'a>(
         if let Some(at) = due {
             decision.because(&TimeReason::DueAgain { at }, context);
         }
-        decision.edits.annotate(due_key, due.map(format_utc).as_deref())?;
+        decision.edits.annotate(&context.own_key(due_key), due.map(format_utc).as_deref())?;
     }
     Ok(decision)
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::clock::Clock;
 use super::evaluation::Evaluation;
 use super::list::Rules;
-use super::objects::{RuleSource, read_spec};
+use super::objects::{RuleSource, read_spec, refuse_if_changed};
 use super::scope::{SCOPED, Scope, Scoped, read_scope};
 use super::status;
 use crate::admission::{Context, Decision, Described, RuleId, Standing};
@@ -13,6 +13,7 @@ use crate::contract::{Fields, Resource, RuleObjects, Schema};
 use crate::fields;
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
+use crate::kubernetes::request::annotation;
 use crate::kubernetes::selector::Selector;
 use crate::reading::{Faults, Input};
 use crate::schedule::{Schedule, instant};
@@ -29,6 +30,14 @@ pub trait Effect<'a>: Sized {
     /// The keys of a rule beside its name, scope, schedule and `suspend`.
     const RULE_KEYS: &'static [&'static str];
     const ANNOTATIONS: TimeKeys;
+
+    /// The project's own kind of object for such rules.
+    const RULE_OBJECTS: Option<Resource> = None;
+
+    /// Keys of a rule object's `spec` that mean nothing to us, as where its CRD adds a default.
+    fn ignored_keys(_api_version: &str) -> &'static [&'static str] {
+        &[]
+    }
 
     fn read_fence(input: Input<'a, '_>) -> Self::Fence;
 
@@ -145,8 +154,15 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
     pub fn read_rule_object(&self, object: Json<'a>, now: i64) -> Result<TimeRule<'a, E>, Faults> {
         const WIDENING: &[&str] = &["namespaces", "namespaceSelector"];
         let metadata = object.get("metadata");
+        let ignored = E::ignored_keys(self.rules_from.map_or("", |source| source.kind.api_version));
         let mut rule = read_spec(object, |spec| {
-            let spec = spec.required().object(&[Scope::WHEN.keys, IN_OBJECT.keys, E::RULE_KEYS, WIDENING])?;
+            let spec = spec.required().object(&[
+                Scope::WHEN.keys,
+                IN_OBJECT.keys,
+                E::RULE_KEYS,
+                WIDENING,
+                ignored,
+            ])?;
             for field in WIDENING.iter().filter_map(|key| spec.get(key).given()) {
                 field.fault("is not allowed: a rule object reaches its own namespace only");
             }
@@ -161,11 +177,29 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
 
     /// The decision on the request's object if it is a rule object: no rule applies to those.
     pub fn decide_rule_object(&self, context: &Context<'a>) -> Option<Result<Decision<'a>, Stop>> {
-        let source = self.rules_from.filter(|source| source.kind.is_kind_of(&context.request))?;
-        source.warn_if_unread(context);
-        let now = self.clock.now(context);
-        let scope = self.read_rule_object(context.request.object, now).map(|rule| rule.scoped().scope);
-        Some(status::decide(scope, E::ANNOTATIONS.due, now, context))
+        let (request, due_key, now) = (&context.request, E::ANNOTATIONS.due, self.clock.now(context));
+        let Some(source) = self.rules_from.filter(|source| source.kind.is_kind_of(request)) else {
+            let is_ours = E::RULE_OBJECTS.is_some_and(|resource| Kind::of(resource).is_kind_of(request));
+            return is_ours.then(|| {
+                status::decide_unread("the policy's rulesFrom does not name this kind", due_key, now, context)
+            });
+        };
+        let rule = self.read_rule_object(request.object, now);
+        let Some(why) = source.why_unread(request) else {
+            return Some(status::decide(rule.map(|rule| rule.scoped().scope), due_key, now, context));
+        };
+        if !status::is_read_by_another_install(due_key, context) {
+            source.warn_if_unread(context);
+            if let Some(Err(refusal)) = rule.err().map(|faults| refuse_if_changed(&faults, context)) {
+                return Some(Err(refusal));
+            }
+        }
+        Some(status::decide_unread(&why, due_key, now, context))
+    }
+
+    /// The time in Unix seconds, which the settings may replace.
+    pub fn now(&self, context: &Context<'_>) -> i64 {
+        self.clock.now(context)
     }
 
     /// `concerns` says, from a rule that has not been read, whether it is about the request's object.
@@ -198,7 +232,9 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
     ) -> Result<Vec<Scoped<'a, E>>, Stop> {
         let namespace = context.request.enclosing_namespace();
         let reaches = |source: &RuleSource<'_>| {
-            !namespace.is_empty() && source.namespace.is_none_or(|only| only == namespace)
+            context.install.is_selected
+                && !namespace.is_empty()
+                && source.namespace.is_none_or(|only| only == namespace)
         };
         let Some(source) = self.rules_from.filter(reaches) else { return Ok(Vec::new()) };
         let objects = source.objects(namespace, context)?;
@@ -217,20 +253,43 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
                 context.consider(id, || Standing::SelectorMisses);
                 continue;
             }
-            match miss(spec) {
-                Ok(Some(standing)) => context.consider(id, || standing),
-                // Even a read that it caused and that failed must not let an invalid rule hold up the others.
-                outcome => match self.read_rule_object(listed.object, now) {
-                    Ok(rule) => rules.push(outcome.map(|_| rule.scoped())?),
-                    Err(faults) => {
-                        context.consider(id, || Standing::Invalid { faults: faults.to_string() });
-                        let (kind, name) = (source.kind.kind, quote(listed.name));
-                        context.warn(format!("skipped {kind} {name}, which is not valid: {faults}"));
-                    }
-                },
+            let failed_read = match miss(spec) {
+                Ok(Some(standing)) => {
+                    context.consider(id, || standing);
+                    continue;
+                }
+                Ok(None) => None,
+                Err(Stop::ReadFailed(cause)) => Some(cause),
+                Err(refusal) => return Err(refusal),
+            };
+            // One tenant's rule must not hold up the others.
+            let title = || format!("{} {}", source.kind.kind, quote(listed.name));
+            match (self.read_rule_object(listed.object, now), failed_read) {
+                (Ok(rule), None) => rules.push(rule.scoped()),
+                (Ok(rule), Some(cause)) if Self::was_in_force(listed.name, context) => {
+                    context.warn(format!(
+                        "{} cannot be evaluated, and is taken to apply as before: {cause}",
+                        title()
+                    ));
+                    rules.push(rule.scoped());
+                }
+                (Ok(_), Some(cause)) => {
+                    context.warn(format!("skipped {}, which cannot be evaluated: {cause}", title()));
+                    context.consider(id, || Standing::Unevaluated { cause });
+                }
+                (Err(faults), _) => {
+                    context.warn(format!("skipped {}, which is not valid: {faults}", title()));
+                    context.consider(id, || Standing::Invalid { faults: faults.to_string() });
+                }
             }
         }
         Ok(rules)
+    }
+
+    fn was_in_force(name: &str, context: &Context<'_>) -> bool {
+        let stored = context.request.old.unwrap_or(context.request.object);
+        let names = annotation(stored, &context.own_key(E::ANNOTATIONS.rules)).unwrap_or_default();
+        names.split(',').any(|listed| listed == name)
     }
 }
 

@@ -10,6 +10,7 @@ use super::zone::{Zone, Zones};
 use super::{duration, expression, instant};
 use crate::contract::{Fields, Schema};
 use crate::fields;
+use crate::json::Json;
 use crate::reading::Input;
 
 #[derive(Clone, Copy)]
@@ -70,6 +71,18 @@ impl Schedule {
 
     pub fn schema_with_action() -> Schema {
         Schema::object(&[COMMON, ONCE, CRON, FIRING])
+    }
+
+    /// Whether a schedule that has not been read means another time under another default zone.
+    pub fn relies_on_default_zone(schedule: Json<'_>) -> bool {
+        let is_local = |key: &&str| {
+            let has_offset = |text: &str| {
+                text.ends_with(['Z', 'z']) || text.get(10..).is_some_and(|time| time.contains(['+', '-']))
+            };
+            schedule.get(key).as_text().is_some_and(|text| !has_offset(text))
+        };
+        schedule.get("timeZone").is_null()
+            && (!schedule.get("cronExpression").is_null() || ONCE.keys.iter().any(is_local))
     }
 
     pub fn read(input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Self> {

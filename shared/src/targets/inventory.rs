@@ -1,7 +1,9 @@
 //! The targets in the settings and in the cluster, as one list.
 
+use std::collections::BTreeSet;
+
 use super::listed::TargetsFrom;
-use super::target::{self, Target};
+use super::target::{self, Target, TargetId};
 use crate::admission::Context;
 use crate::contract::{Fields, Schema};
 use crate::fields;
@@ -73,7 +75,8 @@ impl<'a> Inventory<'a> {
         self.from.as_ref().is_some_and(|from| from.shape.load.is_some())
     }
 
-    /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id.
+    /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id,
+    /// or hides it.
     pub fn targets(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
         let mut targets = Vec::with_capacity(self.inline.json.items().count());
         let read = |list: Input<'a, '_>| {
@@ -82,7 +85,10 @@ impl<'a> Inventory<'a> {
         };
         self.inline.read(self.inline.json, read)?;
         if let Some(from) = &self.from {
-            targets.extend(from.list(context)?);
+            let hidden =
+                self.inline.json.items().filter(|target| target.get("visible").as_bool() == Some(false));
+            let hidden: BTreeSet<_> = hidden.filter_map(TargetId::written_in).collect();
+            targets.extend(from.list(context)?.into_iter().filter(|target| !hidden.contains(&target.id)));
         }
         // Comparing the first eight bytes as one number spares most comparisons of text.
         targets.sort_by_cached_key(|target| (leading_bytes(target.id.name), target.id));

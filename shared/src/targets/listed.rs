@@ -1,5 +1,7 @@
 //! `targetsFrom`: targets that are objects in the cluster.
 
+use std::str::FromStr;
+
 use serde_json::json;
 
 use super::presets::{PRESETS, Shape};
@@ -139,9 +141,9 @@ impl<'a> TargetsFrom<'a> {
         let mut values = Values { unreadable: Vec::new() };
 
         let priority = values.first([label(keys::PRIORITY), field(shape.priority)], priority);
-        let capacity = values.first([label(keys::CAPACITY)], |text| text.parse().ok());
-        let restricted =
-            values.first([label(keys::RESTRICTED), field(shape.restricted)], |text| text.parse().ok());
+        // A claim may name a target that is not ready, so a bound that cannot be read must bind.
+        let capacity = values.first_or([label(keys::CAPACITY)], 0);
+        let restricted = values.first_or([label(keys::RESTRICTED), field(shape.restricted)], true);
         let providers = [label(keys::PROVIDER), shape.provider_label.and_then(label), field(shape.provider)];
         let providers = providers.map(|place| place.filter(|(_, value)| value.as_str() != Some("")));
         let provider = values.first(providers, |text| names::id_part(text).ok().map(|()| text));
@@ -185,6 +187,16 @@ impl<'a> Values<'a> {
             self.unreadable.push((place, value));
         }
         parsed
+    }
+
+    fn first_or<T: FromStr, const N: usize>(
+        &mut self,
+        places: [Option<(&'static str, Json<'a>)>; N],
+        if_unreadable: T,
+    ) -> Option<T> {
+        let faults_before = self.unreadable.len();
+        let value = self.first(places, |text| text.parse().ok());
+        if self.unreadable.len() > faults_before { Some(if_unreadable) } else { value }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) const INLINE: Fields = fields! {
     "capacity": Schema::count(),
     /// Only a rule or constraint opens it.
     "restricted": Schema::flag().defaults_to(false),
-    /// An invisible target does not exist.
+    /// An invisible target does not exist, and hides a listed one with its id.
     "visible": Schema::flag().defaults_to(true),
     /// One that is not ready is not chosen.
     "ready": Schema::flag().defaults_to(true),
@@ -45,6 +45,12 @@ impl<'a> TargetId<'a> {
             Some((namespace, name)) => Self { name, namespace: Some(namespace) },
             None => Self { name: text, namespace: None },
         }
+    }
+
+    /// The `name` and `namespace` of a map that has not been read.
+    pub fn written_in(map: Json<'a>) -> Option<Self> {
+        let namespace = map.get("namespace").as_text().filter(|namespace| !namespace.is_empty());
+        Some(Self { name: map.get("name").as_text()?, namespace })
     }
 
     /// For messages.

@@ -1,5 +1,7 @@
 //! The annotations and labels that the project owns. Stored objects hold them, so they never change.
 
+use std::borrow::Cow;
+
 pub const GROUP: &str = "wherewhen.policy";
 pub const PREFIX: &str = "wherewhen.policy/";
 
@@ -17,6 +19,9 @@ pub const AFFINITY_BASELINE: &str = "wherewhen.policy/affinity-baseline";
 pub const VELERO_CONFIG: &str = "wherewhen.policy/velero-config";
 
 pub const SUSPEND_UNTIL: &str = "wherewhen.policy/suspend-until";
+
+/// On a dry run, where the policies that see it say so.
+pub const PROBE: &str = "wherewhen.policy/probe";
 
 /// What one time policy keeps on the objects that it manages.
 pub struct TimeKeys {
@@ -36,3 +41,16 @@ pub const SCALING: TimeKeys = TimeKeys {
     due: "wherewhen.policy/scaling-due",
     rules: "wherewhen.policy/scaling-rules",
 };
+
+/// The key as one install has it. The install with no `instance` has the empty one.
+pub fn for_instance<'k>(key: &'k str, instance: &str) -> Cow<'k, str> {
+    if instance.is_empty() { key.into() } else { format!("{key}.{instance}").into() }
+}
+
+/// The instance whose version of `base` this key is.
+pub fn instance_of<'k>(key: &'k str, base: &str) -> Option<&'k str> {
+    match key.strip_prefix(base)? {
+        "" => Some(""),
+        suffix => suffix.strip_prefix('.').filter(|instance| super::names::instance(instance).is_ok()),
+    }
+}

@@ -6,6 +6,9 @@ pub const SELECTOR_DEPTH: usize = 32;
 pub const NODE_SELECTOR_TERMS: usize = 256;
 /// The keys and values in all node selector terms of a pod, beyond which etcd could not store it.
 pub const NODE_SELECTOR_WORDS: usize = 100_000;
+pub const RESERVED_TAINTS: usize = 100;
+/// The installs of affinity-merger whose records one object may hold.
+pub const AFFINITY_INSTALLS: usize = 16;
 pub const INTENT_BYTES: usize = 64 * 1024;
 /// Kubernetes' own limit on all annotations of one object.
 pub const ANNOTATION_BYTES: usize = 256 * 1024;

@@ -43,20 +43,57 @@ pub fn names<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     some_of(items, ", ", |item| clip(&item.to_string()).into_owned())
 }
 
-/// The candidate with the fewest edits from `word`, ignoring case. The first wins a tie.
-pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    const COMPARED: usize = 64;
-    let folded =
-        |text: &str| text.bytes().take(COMPARED).map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>();
-    let word = folded(word);
-    candidates
-        .into_iter()
-        .min_by_key(|candidate| strsim::generic_levenshtein(&word, &folded(candidate.as_ref())))
+/// As `the install "tenants"`.
+pub fn install(instance: &str) -> String {
+    if instance.is_empty() {
+        "the install with no instance".to_owned()
+    } else {
+        format!("the install {}", quote(instance))
+    }
 }
 
-/// `; did you mean "x"?`, or nothing if there is no candidate.
+fn folded(text: &str) -> String {
+    const COMPARED: usize = 64;
+    text.chars().take(COMPARED).map(|character| character.to_ascii_lowercase()).collect()
+}
+
+/// The candidate with the fewest edits from `word`, ignoring case. The first wins a tie.
+pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let word = folded(word);
+    candidates.into_iter().min_by_key(|candidate| strsim::osa_distance(&word, &folded(candidate.as_ref())))
+}
+
+/// `; did you mean "x"?`, or nothing if no candidate is near: a slip in one of four letters, or a
+/// word with another ending.
 pub fn did_you_mean<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> String {
-    nearest(word, candidates)
-        .map(|best| format!("; did you mean {}?", quote(best.as_ref())))
-        .unwrap_or_default()
+    const LETTERS_FOR_A_SLIP: usize = 4;
+    let word = folded(word);
+    let distance = |candidate: &str| {
+        let (candidate, most) = (folded(candidate), word.len().max(candidate.len()) / LETTERS_FOR_A_SLIP);
+        let (shorter, longer) =
+            if word.len() < candidate.len() { (&word, &candidate) } else { (&candidate, &word) };
+        let shared = shorter.bytes().zip(longer.bytes()).take_while(|(a, b)| a == b).count();
+        if shared >= LETTERS_FOR_A_SLIP
+            && shared + usize::from(longer.len() > shorter.len() + 1) >= shorter.len()
+        {
+            return Some(longer.len() - shared);
+        }
+        Some(strsim::osa_distance(&word, &candidate)).filter(|edits| *edits <= most)
+    };
+    let near =
+        candidates.into_iter().filter_map(|candidate| Some((distance(candidate.as_ref())?, candidate)));
+    let best = near.min_by_key(|(distance, _)| *distance);
+    best.map(|(_, best)| format!("; did you mean {}?", quote(best.as_ref()))).unwrap_or_default()
+}
+
+/// [`did_you_mean`], or else the choices.
+pub fn hint<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> String {
+    const MOST_CHOICES: usize = 16;
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    let choices = || candidates.iter().map(AsRef::as_ref);
+    match did_you_mean(word, choices()) {
+        near if !near.is_empty() || candidates.is_empty() => near,
+        _ if candidates.len() > MOST_CHOICES => format!("; the choices are {}", names(choices())),
+        _ => format!("; the choices are {}", choices().map(clip).collect::<Vec<_>>().join(", ")),
+    }
 }

@@ -54,6 +54,13 @@ pub fn namespace(text: &str) -> Result<(), &'static str> {
     )
 }
 
+pub fn instance(text: &str) -> Result<(), &'static str> {
+    require(
+        text.len() <= 20 && is_dns_label(text),
+        "an instance has at most 20 lower-case letters, digits or '-', and starts and ends with a letter or digit",
+    )
+}
+
 /// A namespace, or `*` for all.
 pub fn namespace_or_all(text: &str) -> Result<(), &'static str> {
     if text == "*" { Ok(()) } else { namespace(text) }
@@ -87,4 +94,14 @@ pub fn id_part(text: &str) -> Result<(), &'static str> {
         is_plain_name(text, |byte| matches!(byte, b',' | b'/')),
         "a name has 1 to 253 characters, no comma, slash or control character, and no space at either end",
     )
+}
+
+/// The name of a module, from its address, as in `registry://host/path/affinity-merger:v1`.
+pub fn module_at(address: &str) -> String {
+    let file = address
+        .rsplit(['/', '\\'])
+        .next()
+        .and_then(|last| last.split([':', '@', '?']).next())
+        .unwrap_or(address);
+    file.strip_suffix(".wasm").unwrap_or(file).replace('_', "-")
 }

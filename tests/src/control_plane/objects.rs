@@ -3,6 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
+use wherewhen::kinds::Kinds;
 use wherewhen_shared::schedule::instant::format_utc;
 
 pub fn now() -> f64 {
@@ -63,4 +64,29 @@ pub fn rule(kind: &str, namespace: &str, name: &str, spec: Value) -> Value {
 pub fn patched(mut object: Value, patch: Value) -> Value {
     json_patch::merge(&mut object, &patch);
     object
+}
+
+pub fn node(name: &str, labels: Value) -> Value {
+    let room = json!({ "pods": "100", "cpu": "64", "memory": "512Gi" });
+    json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": name, "labels": labels }, "status": { "capacity": room, "allocatable": room } })
+}
+
+/// A CRD that takes any object. Only Kubewarden's kinds need a status subresource.
+pub fn schemaless_crd(api_version: &str, kind: &str) -> Value {
+    let (group, version) = api_version.split_once('/').unwrap();
+    let resource = Kinds::default().resource(api_version, kind);
+    let schema =
+        json!({ "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } });
+    let subresources = (group == "policies.kubewarden.io").then(|| json!({ "status": {} }));
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": { "name": format!("{}.{group}", resource.plural) },
+        "spec": {
+            "group": group,
+            "scope": if resource.is_namespaced { "Namespaced" } else { "Cluster" },
+            "names": { "kind": kind, "plural": resource.plural },
+            "versions": [{ "name": version, "served": true, "storage": true, "schema": schema, "subresources": subresources }],
+        },
+    })
 }

@@ -96,7 +96,7 @@ impl ControlPlane {
     /// The scheduler, and the controllers of workloads, each under its own service account.
     pub fn with_controllers(mut self) -> Self {
         self.write_kubeconfig("controllers", CONTROLLER_TOKEN);
-        let flags = "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers=deployment,replicaset,daemonset,garbagecollector";
+        let flags = "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers=deployment,replicaset,daemonset,statefulset,horizontalpodautoscaling,garbagecollector --horizontal-pod-autoscaler-sync-period=2s";
         self.controllers = vec![
             self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false")),
             self.daemon(
@@ -138,6 +138,12 @@ impl ControlPlane {
     #[track_caller]
     pub fn apply(&self, objects: &[Value]) {
         self.kubectl("apply -f -", json!({ "apiVersion": "v1", "kind": "List", "items": objects })).ok();
+    }
+
+    pub fn wait_for_crds(&self) {
+        eventually("the CRDs are served", || {
+            self.kubectl("wait --for condition=established crd --all", "").status == Some(0)
+        });
     }
 
     /// `null` if it cannot be read.

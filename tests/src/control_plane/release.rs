@@ -9,6 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::ControlPlane;
+use super::objects::schemaless_crd;
 use super::webhook::Webhook;
 use crate::chart::{self, NAMESPACE, module_of, of_kind, strings};
 use crate::policy::module_path;
@@ -40,15 +41,12 @@ impl Release {
             ));
         match std::env::var("KUBEWARDEN_CRDS") {
             Ok(file) => drop(plane.kubectl(&format!("create -f {file}"), "").ok()),
-            Err(_) => plane.apply(&[
-                schemaless_crd(POLICY, "clusteradmissionpolicies"),
-                schemaless_crd("PolicyServer", "policyservers"),
-            ]),
+            Err(_) => plane.apply(
+                &[POLICY, "PolicyServer"].map(|kind| schemaless_crd("policies.kubewarden.io/v1", kind)),
+            ),
         }
         plane.kubectl("apply -f charts/wherewhen/crds", "").ok();
-        eventually("the CRDs are served", || {
-            plane.kubectl("wait --for condition=established crd --all", "").status == Some(0)
-        });
+        plane.wait_for_crds();
         let waker_program = crate::built_program("wherewhen-waker");
         let mut release = Self {
             waker: None,
@@ -64,7 +62,16 @@ impl Release {
     }
 
     pub fn upgrade(&mut self, values: &Value) {
-        self.rendered = chart::render(values);
+        self.deploy(chart::render(values));
+    }
+
+    /// Adds policies that are not the chart's to its policy server.
+    pub fn add_policies(&mut self, policies: Vec<Value>) {
+        self.deploy([self.rendered.clone(), policies].concat());
+    }
+
+    fn deploy(&mut self, rendered: Vec<Value>) {
+        self.rendered = rendered;
         // A hook is not part of the release, but the API server must accept it too.
         let (hooks, objects): (Vec<_>, Vec<_>) =
             self.rendered.iter().cloned().partition(|object| object["kind"] == "Job");
@@ -175,6 +182,10 @@ impl Release {
             .unwrap()
     }
 
+    pub fn sweep_once(&self) -> Finished {
+        run(self.pod_command("Deployment").arg("--once"), "")
+    }
+
     pub fn run_pre_delete_hook(&self) -> Finished {
         run(&mut self.pod_command("Job"), "")
     }
@@ -182,22 +193,6 @@ impl Release {
 
 fn name(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap()
-}
-
-fn schemaless_crd(kind: &str, plural: &str) -> Value {
-    let schema =
-        json!({ "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } });
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": { "name": format!("{plural}.policies.kubewarden.io") },
-        "spec": {
-            "group": "policies.kubewarden.io",
-            "scope": "Cluster",
-            "names": { "kind": kind, "plural": plural },
-            "versions": [{ "name": "v1", "served": true, "storage": true, "schema": schema, "subresources": { "status": {} } }],
-        },
-    })
 }
 
 fn webhook(policy: &Value, port: u16, ca: &str) -> Value {

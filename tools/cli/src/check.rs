@@ -6,12 +6,29 @@ use anyhow::Result;
 
 use crate::args::PolicyArgs;
 use crate::documents;
+use crate::overlap;
 use crate::policies::{self, AdmissionPolicy};
-use crate::style::{BAD, GOOD};
+use crate::style::{BAD, GOOD, WARNING};
+use wherewhen_shared::admission::Doubt;
+use wherewhen_shared::kubernetes::selector::Selector;
+use wherewhen_shared::reading::{Fault, Faults};
 
 pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
-    let policies = policies::recognise(&documents::load(&args.policies)?, notes)?;
-    let faults: Vec<_> = policies.iter().flat_map(faults_of).collect();
+    let policies = policies::recognise(&documents::load_with_notes(&args.policies, notes)?, notes)?;
+    let mut faults: Vec<_> = policies.iter().flat_map(faults_of).collect();
+    for policy in policies.iter().filter(|policy| policy.reads().is_ok()) {
+        for Doubt { fault, is_certain } in
+            (policy.known.doubts)(policy.settings()).into_iter().chain(missing_selector(policy))
+        {
+            let line = policy.describe(&Faults { listed: vec![fault], unlisted: 0 }).concat();
+            if is_certain {
+                faults.push(line);
+            } else {
+                writeln!(out, "{WARNING}warning{WARNING:#}: {line}")?;
+            }
+        }
+    }
+    faults.extend(shared_instances(&policies));
     for fault in &faults {
         writeln!(out, "{fault}")?;
     }
@@ -37,4 +54,40 @@ fn faults_of(policy: &AdmissionPolicy) -> Vec<String> {
     let not_mutating = (mutates && !policy.spec.mutating)
         .then(|| "spec.mutating: is false, but these settings change objects, and Kubewarden would refuse each such request".to_owned());
     ungranted.chain(not_mutating).map(|fault| format!("{}: {fault}", policy.title())).collect()
+}
+
+/// `None` for a policy that writes no records.
+fn instance_of(policy: &AdmissionPolicy) -> Option<&str> {
+    let contract = (policy.known.contract)();
+    (contract.family.is_some() && contract.mutates(policy.settings()))
+        .then(|| policy.settings().get("instance").as_text().unwrap_or_default())
+}
+
+fn shared_instances(policies: &[AdmissionPolicy]) -> Vec<String> {
+    let installs: Vec<_> = policies
+        .iter()
+        .filter_map(|policy| Some((policy, (policy.known.linked.name, instance_of(policy)?))))
+        .collect();
+    let mut faults = Vec::new();
+    for (position, (policy, identity)) in installs.iter().enumerate() {
+        let mut earlier = installs.iter().take(position).filter(|(_, other)| other == identity);
+        if let Some((other, _)) = earlier.find(|(other, _)| overlap::may_meet(policy, other)) {
+            faults.push(format!(
+                "{}: spec.settings.instance: policy {} ({}) may be sent the same objects and has the same instance, so each would undo the other's work; give one of them another instance",
+                policy.title(), other.name, other.source
+            ));
+        }
+    }
+    faults
+}
+
+fn missing_selector(policy: &AdmissionPolicy) -> Option<Doubt> {
+    let is_narrowed = Selector::is_narrowing(policy.manifest.root().at(&["spec", "objectSelector"]));
+    let is_missing =
+        is_narrowed && instance_of(policy).is_some() && policy.settings().get("objectSelector").is_null();
+    let problem = "is not set, so an object that loses the labels of spec.objectSelector keeps what the policy wrote; copy that here";
+    is_missing.then(|| Doubt {
+        fault: Fault { path: "objectSelector".to_owned(), problem: problem.to_owned() },
+        is_certain: false,
+    })
 }

@@ -1,11 +1,13 @@
 //! The one place that reads input: Kubernetes objects from files as people save them.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 pub use wherewhen_shared::json::text_at;
+
+use crate::yaml;
 
 pub struct Document {
     /// As `app.yaml, document 2 (line 14)`.
@@ -15,19 +17,23 @@ pub struct Document {
 
 /// Every object in these files and folders, in order. `-` is standard input.
 pub fn load(paths: &[PathBuf]) -> Result<Vec<Document>> {
+    load_with_notes(paths, &mut std::io::sink())
+}
+
+pub(crate) fn load_with_notes(paths: &[PathBuf], notes: &mut dyn Write) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
             let mut bytes = Vec::new();
             std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-            documents.extend(parse("standard input", &bytes)?);
+            documents.extend(parse_with_notes("standard input", &bytes, notes)?);
             continue;
         }
         let files = files_in(path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(!files.is_empty(), "{} holds no .yaml, .yml or .json file", path.display());
         for file in files {
             let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            documents.extend(parse(&file.display().to_string(), &bytes)?);
+            documents.extend(parse_with_notes(&file.display().to_string(), &bytes, notes)?);
         }
     }
     Ok(documents)
@@ -55,12 +61,20 @@ fn files_in(path: &Path) -> std::io::Result<Vec<PathBuf>> {
 }
 
 pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>> {
+    parse_with_notes(file, bytes, &mut std::io::sink())
+}
+
+fn parse_with_notes(file: &str, bytes: &[u8], notes: &mut dyn Write) -> Result<Vec<Document>> {
     let text = decode(bytes).with_context(|| file.to_owned())?;
     let mut documents = Vec::new();
     let mut number = 0;
     for (line, chunk) in split(&text) {
         let source = |number: usize| format!("{file}, document {number} (line {line})");
-        let values = parse_chunk(chunk, line).with_context(|| source(number + 1))?;
+        let mut remarks = Vec::new();
+        let values = parse_chunk(chunk, line, &mut remarks).with_context(|| source(number + 1))?;
+        for remark in remarks {
+            writeln!(notes, "note: {file}: {remark}")?;
+        }
         for value in values.into_iter().filter(|value| !value.is_null()) {
             number += 1;
             flatten(value, source(number), &mut documents)?;
@@ -107,24 +121,13 @@ fn split(text: &str) -> Vec<(usize, &str)> {
     chunks
 }
 
-fn parse_chunk(chunk: &str, first_line: usize) -> Result<Vec<Value>> {
+fn parse_chunk(chunk: &str, first_line: usize, notes: &mut Vec<String>) -> Result<Vec<Value>> {
     if chunk.trim_start().starts_with(['{', '['])
         && let Ok(values) = serde_json::Deserializer::from_str(chunk).into_iter().collect()
     {
         return Ok(values);
     }
-    let yaml = |text: &str| {
-        // kubectl reads YAML 1.1, where `0644` is octal. A `List` of a whole cluster is one large document.
-        let budget = serde_saphyr::budget! {
-            max_nodes: usize::MAX, max_events: usize::MAX, max_total_scalar_bytes: usize::MAX, max_depth: 100, enforce_alias_anchor_ratio: false,
-        };
-        let options =
-            serde_saphyr::options! { legacy_octal_numbers: true, with_snippet: false, budget: budget };
-        serde_saphyr::from_str_multiple_with_options::<Value, Vec<_>>(text, options)
-            .map_err(|error| anyhow!("{error}"))
-    };
-    // On an error, parse again at the true line, so that the message has the file's own numbers.
-    yaml(chunk).or_else(|_| yaml(&("\n".repeat(first_line - 1) + chunk))).context("not valid YAML or JSON")
+    yaml::parse(chunk, first_line, notes).context("not valid YAML or JSON")
 }
 
 /// Unwraps a `List` or an array, and checks that what remains is an object.

@@ -8,10 +8,12 @@ mod cluster;
 pub mod documents;
 pub mod engine;
 pub mod kinds;
+mod overlap;
 mod policies;
 mod preview;
 mod style;
 mod timeline;
+mod yaml;
 
 use std::io::Write;
 

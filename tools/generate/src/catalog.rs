@@ -77,6 +77,7 @@ fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
     let then = match &need.then {
         Then::Sent(resources) => json!({ "sent": names(resources) }),
         Then::SentAsListed => json!({ "sentAsListed": true }),
+        Then::SentUpdates => json!({ "sentUpdates": true }),
         Then::Gets(resource) => json!({ "read": kind(resource) }),
         Then::GetsIfSent(resource) => json!({ "read": kind(resource), "ifSent": resource.name() }),
         Then::Lists(resource) => json!({ "read": kind(resource), "lists": true, "beside": ["namespace"] }),

@@ -1,12 +1,13 @@
 //! The policies, linked in. A new one is a line in [`ALL`].
 
 use wherewhen_shared::Described;
-use wherewhen_shared::admission::{Trace, driver};
+use wherewhen_shared::admission::{Doubt, Trace, driver};
 use wherewhen_shared::contract::Contract;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
 use wherewhen_shared::reading::Faults;
 use wherewhen_shared::rules::Clock;
+use wherewhen_shared::text::names;
 
 pub const ALL: &[Known] = &[
     Known::of::<target_selector::TargetSelector>(),
@@ -29,6 +30,7 @@ pub struct Linked {
 pub struct Known {
     pub linked: Linked,
     pub contract: fn() -> Contract,
+    pub doubts: fn(Json<'_>) -> Vec<Doubt>,
     pub notice: fn(Json<'_>) -> Option<String>,
     pub trace: fn(&[u8], &dyn Cluster, i64) -> Trace,
 }
@@ -38,15 +40,14 @@ impl Known {
         Self {
             linked: Linked { name: P::NAME, check: driver::check::<P>, validate: driver::validate::<P> },
             contract: P::contract,
+            doubts: P::doubts,
             notice: driver::notice::<P>,
             trace: |payload, cluster, now| driver::validate_with_trace::<P>(payload, cluster, now).1,
         }
     }
 
-    /// By the last part of a module's address, as in `registry://host/path/affinity-merger:v1`.
     pub fn for_module(address: &str) -> Option<Self> {
-        let file = address.rsplit(['/', '\\']).next()?.split([':', '@', '?']).next()?;
-        let name = file.strip_suffix(".wasm").unwrap_or(file).replace('_', "-");
+        let name = names::module_at(address);
         ALL.iter().copied().find(|known| known.linked.name == name)
     }
 }

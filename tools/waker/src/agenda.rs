@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use wherewhen_shared::contract::Family;
 
 use crate::clock::{Now, WallTime};
+use crate::contest::Contest;
 use crate::job::{Job, Outcome, Task};
 use crate::object::{Key, Summary};
 use crate::queue::Queue;
-use crate::tracked::{Failures, State, Tracked};
+use crate::tracked::{Cause, Failures, State, Tracked};
 
 /// After these, one try a minute.
 const RETRY_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
@@ -54,7 +55,7 @@ impl Agenda {
         match tracked.state {
             State::BackingOff { until } => drop(self.retries.remove(&(until, key.clone()))),
             State::Queued(held) => ticket = Some(held),
-            State::Resting | State::InFlight => {}
+            State::Resting | State::InFlight(_) => {}
         }
         if let Some(alarm) = tracked.alarm.take() {
             self.alarms.remove(&(alarm, key.clone()));
@@ -63,7 +64,7 @@ impl Agenda {
         change(tracked);
         tracked.state = match (self.queue.place(key, ticket, tracked.lane(now)), tracked.state) {
             (Some(ticket), _) => State::Queued(ticket),
-            (None, State::InFlight) => return,
+            (None, State::InFlight(_)) => return,
             (None, State::BackingOff { until }) if now.steady < until => {
                 self.retries.insert((until, key.clone()));
                 tracked.state
@@ -77,19 +78,25 @@ impl Agenda {
 
     /// Takes in what a watch has seen. A rule object that is new, changed or gone sweeps its namespace.
     pub fn observe(&mut self, key: &Key, summary: Option<Summary>, now: Now) {
+        // `kubectl scale` and autoscalers write past admission.
+        let is_rewritten = self.objects.get(key).zip(summary.as_ref()).is_some_and(|(tracked, summary)| {
+            let is_in_force = summary.attended().any(|stamp| stamp.has_baseline || !stamp.rules.is_empty());
+            is_in_force && tracked.summary.generation != summary.generation
+        });
+        self.store(key, summary, now);
+        if is_rewritten {
+            self.update(key, now, |tracked| tracked.look_at(Cause::Write));
+        }
+    }
+
+    fn store(&mut self, key: &Key, summary: Option<Summary>, now: Now) {
         self.unconfirmed.remove(key);
         let spec_before = self.objects.get(key).and_then(|tracked| tracked.summary.spec);
         let spec_changed = spec_before != summary.as_ref().and_then(|summary| summary.spec);
         match summary {
             Some(summary) => {
                 self.objects.entry(key.clone()).or_default();
-                self.update(key, now, |tracked| {
-                    if !tracked.summary.due_times().eq(summary.due_times()) {
-                        tracked.failures = None;
-                        tracked.stop_backing_off();
-                    }
-                    tracked.summary = summary;
-                });
+                self.update(key, now, |tracked| tracked.see(summary));
             }
             None => {
                 // With nothing to do, it leaves the queue and the timers.
@@ -116,30 +123,44 @@ impl Agenda {
             if self.unconfirmed.contains(&key) {
                 self.observe(&key, None, now);
             } else {
-                self.update(&key, now, |tracked| tracked.chores.sweep = true);
+                self.update(&key, now, |tracked| tracked.look_at(Cause::Sweep));
             }
         }
     }
 
-    pub fn sweep(&mut self, reach: &Reach, now: Now) {
+    fn keys_in(&self, reach: &Reach, is_wanted: impl Fn(&Tracked) -> bool) -> Vec<Key> {
         let first = Key { namespace: reach.clone().unwrap_or_default(), resource: 0, name: Arc::default() };
         let within = self
             .objects
             .range(first..)
             .take_while(|(key, _)| reach.as_ref().is_none_or(|namespace| key.namespace == *namespace));
-        let keys: Vec<_> = within
-            .filter(|(_, tracked)| !tracked.chores.sweep || matches!(tracked.state, State::BackingOff { .. }))
-            .map(|(key, _)| key.clone())
-            .collect();
-        for key in keys {
+        within.filter(|(_, tracked)| is_wanted(tracked)).map(|(key, _)| key.clone()).collect()
+    }
+
+    pub fn sweep(&mut self, reach: &Reach, now: Now) {
+        let is_waiting = |tracked: &Tracked| {
+            tracked.chores.look.is_none() || matches!(tracked.state, State::BackingOff { .. })
+        };
+        for key in self.keys_in(reach, is_waiting) {
             self.update(&key, now, |tracked| {
-                tracked.chores.sweep = true;
+                tracked.look_at(Cause::Sweep);
                 tracked.stop_backing_off();
             });
         }
     }
 
+    /// Judges every stamp again, as after news of the policies.
+    pub fn appraise(&mut self, appraise: impl Fn(&Key, &mut Summary), now: Now) {
+        for key in self.keys_in(&None, |tracked| !tracked.summary.stamps.is_empty()) {
+            self.update(&key, now, |tracked| appraise(&key, &mut tracked.summary));
+        }
+    }
+
+    /// For when the rules have changed, which may have ended a contest too.
     pub fn sweep_now_and_later(&mut self, reach: Reach, now: Now) {
+        for key in self.keys_in(&reach, |tracked| !matches!(tracked.contest, Contest::None)) {
+            self.update(&key, now, |tracked| tracked.contest = Contest::None);
+        }
         self.sweep(&reach, now);
         self.sweep_later(reach, 0, now);
     }
@@ -183,7 +204,7 @@ impl Agenda {
             self.sweep_later(reach, later.repeats, now);
         }
         while let Some((_, key)) = self.alarms.first().filter(|(at, _)| *at <= now.wall).cloned() {
-            self.update(&key, now, |_| {});
+            self.update(&key, now, |tracked| tracked.look_at(Cause::Turn));
         }
         while let Some((_, key)) = self.retries.first().filter(|(at, _)| *at <= now.steady).cloned() {
             self.update(&key, now, Tracked::stop_backing_off);
@@ -202,9 +223,10 @@ impl Agenda {
             task: tracked.task(now),
             before: tracked.summary.clone(),
             started: now.wall,
+            awaited: BTreeSet::new(),
         };
         // Any patch runs the policies, so it does a sweep's work too.
-        self.update(&key, now, |tracked| (tracked.state, tracked.chores.sweep) = (State::InFlight, false));
+        self.update(&key, now, |tracked| tracked.state = State::InFlight(tracked.chores.look.take()));
         Some(job)
     }
 
@@ -219,9 +241,9 @@ impl Agenda {
                 return Ok(());
             }
             Outcome::Gone => ("it was replaced meanwhile", true),
-            Outcome::Replied(reply) => {
+            Outcome::Replied(reply, finding) => {
                 if is_news {
-                    self.observe(&job.key, Some(reply.clone()), now);
+                    self.store(&job.key, Some(reply.clone()), now);
                 }
                 match job.task {
                     // Clock skew, an old policy server and a webhook that failed open all answer 200.
@@ -230,9 +252,7 @@ impl Agenda {
                         ("status.affectedResources was not stored", true)
                     }
                     _ => {
-                        self.update(&job.key, now, |tracked| {
-                            (tracked.state, tracked.failures) = (State::Resting, None)
-                        });
+                        self.update(&job.key, now, |tracked| tracked.succeed(job.task, *finding, now));
                         return Ok(());
                     }
                 }
@@ -257,7 +277,9 @@ impl Agenda {
             if is_passing { RETRY_SECONDS.get(earlier).copied().map(Duration::from_secs) } else { None };
         self.update(&job.key, now, |tracked| {
             // A sweep that is refused waits for the next sweep. A due time stays due, and is tried slowly.
-            tracked.chores.sweep |= is_passing;
+            if is_passing {
+                tracked.look_at(Cause::Sweep);
+            }
             tracked.failures = Some(Failures { count: earlier + 1, last_try: job.started });
             tracked.state = State::BackingOff { until: now.steady + quick.unwrap_or(SLOW_RETRY) };
         });
@@ -280,12 +302,20 @@ impl Agenda {
         let is_busy = |tracked: &Tracked| match tracked.state {
             State::Resting => false,
             State::BackingOff { .. } => {
-                tracked.chores.sweep
+                tracked.chores.look.is_some()
                     && tracked.failures.is_none_or(|failures| failures.count <= RETRY_SECONDS.len())
             }
-            State::Queued(_) | State::InFlight => true,
+            State::Queued(_) | State::InFlight(_) => true,
         };
         !self.objects.values().any(is_busy)
+    }
+
+    pub fn has_yielded(&self, key: &Key, now: Now) -> bool {
+        self.objects.get(key).is_some_and(|tracked| tracked.contest.has_yielded(now.steady))
+    }
+
+    pub fn count_yielded(&self, now: Now) -> usize {
+        self.objects.values().filter(|tracked| tracked.contest.has_yielded(now.steady)).count()
     }
 
     pub fn summaries(&self) -> impl Iterator<Item = (&Key, &Summary)> {

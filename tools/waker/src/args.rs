@@ -18,7 +18,7 @@ pub struct Args {
     /// A resource that holds rules, as `scheduledscalings.wherewhen.policy`. A change to one sweeps its namespace
     #[arg(long = "rules", value_name = "RESOURCE", value_delimiter = ',')]
     pub rule_resources: Vec<String>,
-    /// A ClusterAdmissionPolicy. When it becomes active with new settings, everything is swept
+    /// A ClusterAdmissionPolicy. Sweeps wait for its answer, and its new settings sweep everything
     #[arg(long = "policy", value_name = "NAME", value_delimiter = ',')]
     pub policies: Vec<String>,
     /// A namespace that the policies do not see, and whose objects are left alone

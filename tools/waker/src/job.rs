@@ -1,11 +1,15 @@
 //! One visit to one object.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::clock::WallTime;
+use crate::install::InstallId;
 use crate::object::{Key, Summary};
+use wherewhen_shared::text::keys;
+use wherewhen_shared::text::message::names;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -13,7 +17,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 pub enum Task {
     Wake,
     /// Wake only if a dry run shows that a policy would change something.
-    Sweep,
+    Look {
+        may_override: bool,
+    },
     SetAffectedResources(u64),
 }
 
@@ -23,11 +29,23 @@ pub struct Job {
     pub task: Task,
     pub before: Summary,
     pub started: WallTime,
+    /// The installs that must answer a look.
+    pub awaited: BTreeSet<InstallId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    Patched,
+    /// A policy would override something, and was not let.
+    LeftUndone,
+    UpToDate,
+    /// Nothing would change, and no policy said so.
+    Unattended,
 }
 
 #[derive(Debug)]
 pub enum Outcome {
-    Replied(Summary),
+    Replied(Summary, Finding),
     Gone,
     /// The API server is overloaded, so all patches wait this long.
     Throttled(Duration),
@@ -47,16 +65,19 @@ pub trait Objects {
 impl Job {
     pub async fn run(&self, resource: &impl Objects) -> Outcome {
         match tokio::time::timeout(TIME_LIMIT, self.request(resource)).await {
-            Ok(Ok(summary)) => summary.map_or(Outcome::Gone, Outcome::Replied),
+            Ok(Ok(outcome)) => outcome,
             Ok(Err(kube::Error::Api(status))) => match status.code {
-                404 => Outcome::Gone,
+                // Otherwise it is the version or the resource that is gone.
+                404 if status.details.as_ref().is_some_and(|details| details.name == *self.key.name) => {
+                    Outcome::Gone
+                }
                 429 => {
                     let seconds = status.details.map_or(0, |details| details.retry_after_seconds);
                     Outcome::Throttled(Duration::from_secs(seconds.clamp(1, 60).into()))
                 }
                 code => Outcome::Failed {
                     cause: status.message,
-                    is_passing: matches!(code, 401 | 408 | 409 | 500..),
+                    is_passing: matches!(code, 401 | 404 | 408 | 409 | 500..),
                 },
             },
             Ok(Err(error)) => Outcome::Failed { cause: error.to_string(), is_passing: true },
@@ -64,27 +85,51 @@ impl Job {
         }
     }
 
-    async fn request(&self, resource: &impl Objects) -> kube::Result<Option<Summary>> {
-        let body = match self.task {
-            Task::SetAffectedResources(count) => json!({ "status": { "affectedResources": count } }),
-            Task::Wake => json!({}),
-            // A real patch would run every other mutating webhook too, whether or not we need it.
-            Task::Sweep => {
-                let Some(would_be) = resource.patch(&self.key, json!({}), true).await? else {
-                    return Ok(None);
-                };
-                let stored = if would_be.version == self.before.version {
-                    Some(self.before.clone())
-                } else {
-                    resource.get(&self.key).await?
-                };
-                if stored.as_ref().is_none_or(|stored| stored.managed == would_be.managed) {
-                    return Ok(stored);
-                }
-                json!({})
+    async fn request(&self, resource: &impl Objects) -> kube::Result<Outcome> {
+        match self.task {
+            Task::Wake => self.patch(resource, json!({})).await,
+            Task::SetAffectedResources(count) => {
+                self.patch(resource, json!({ "status": { "affectedResources": count } })).await
             }
+            Task::Look { may_override } => self.look(resource, may_override).await,
+        }
+    }
+
+    async fn patch(&self, resource: &impl Objects, body: Value) -> kube::Result<Outcome> {
+        let reply = resource.patch(&self.key, body, false).await?;
+        Ok(reply.map_or(Outcome::Gone, |reply| Outcome::Replied(reply, Finding::Patched)))
+    }
+
+    /// A real patch would run every other mutating webhook too, whether or not we need it.
+    async fn look(&self, resource: &impl Objects, may_override: bool) -> kube::Result<Outcome> {
+        let probe = json!({ "metadata": { "annotations": { keys::PROBE: "" } } });
+        let Some(would_be) = resource.patch(&self.key, probe, true).await? else { return Ok(Outcome::Gone) };
+        let stored = if would_be.version == self.before.version {
+            Some(self.before.clone())
+        } else {
+            resource.get(&self.key).await?
         };
-        resource.patch(&self.key, body, false).await
+        let Some(stored) = stored else { return Ok(Outcome::Gone) };
+
+        let would_change =
+            stored.managed != would_be.managed || would_be.answers.iter().any(|(_, changes)| *changes);
+        let outcome = match (would_change, would_be.answers.is_empty()) {
+            (true, _) if may_override || !would_be.has_baseline() => self.patch(resource, json!({})).await?,
+            (true, _) => Outcome::Replied(stored, Finding::LeftUndone),
+            (false, true) => Outcome::Replied(stored, Finding::Unattended),
+            (false, false) => Outcome::Replied(stored, Finding::UpToDate),
+        };
+        let is_silent =
+            |install: &&InstallId| would_be.answers.iter().all(|(answering, _)| answering != *install);
+        Ok(match names(self.awaited.iter().filter(is_silent)) {
+            silent if silent.is_empty() => outcome,
+            silent => Outcome::Failed {
+                cause: format!(
+                    "no answer from {silent}: it is failing open, cannot read the cluster, or is not sent this object"
+                ),
+                is_passing: true,
+            },
+        })
     }
 }
 

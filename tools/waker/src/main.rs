@@ -4,14 +4,18 @@
 mod agenda;
 mod args;
 mod clock;
+mod contest;
+mod install;
 mod job;
 mod metrics;
 mod object;
 mod pace;
+mod policies;
 mod queue;
 mod resource;
 mod run;
 mod serve;
+mod throttle;
 mod tracked;
 mod waker;
 mod watch;
@@ -22,6 +26,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 
 use args::Args;
+use throttle::Throttle;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
@@ -42,5 +47,6 @@ async fn start(args: Args) -> Result<()> {
         .context("found no cluster: neither a kubeconfig nor a service account")?;
     // The agenda retries, so that one object's failures never hold a place among the requests in flight.
     config.default_retry = false;
-    run::run(kube::Client::try_from(config)?, &args).await
+    let throttle = Throttle::default();
+    run::run(throttle.client(config)?, &throttle, &args).await
 }

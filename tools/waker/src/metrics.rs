@@ -17,6 +17,8 @@ pub struct Metrics {
     pub lateness: Histogram,
     pub overdue: Gauge,
     pub watched: Gauge,
+    pub contested: Gauge,
+    pub broken_watches: Gauge,
     /// Whether every resource has been listed.
     pub is_ready: AtomicBool,
     /// When the main loop last went round.
@@ -33,6 +35,8 @@ impl Metrics {
             lateness: Histogram::new(exponential_buckets(0.125, 2.0, 14)),
             overdue: Gauge::default(),
             watched: Gauge::default(),
+            contested: Gauge::default(),
+            broken_watches: Gauge::default(),
             is_ready: AtomicBool::new(false),
             heartbeat: watch::Sender::new(Instant::now()),
         };
@@ -55,6 +59,16 @@ impl Metrics {
         );
         registry.register("overdue_objects", "Objects whose due time has passed", metrics.overdue.clone());
         registry.register("watched_objects", "Objects that are being watched", metrics.watched.clone());
+        registry.register(
+            "contested_objects",
+            "Objects on which something keeps undoing a policy's work",
+            metrics.contested.clone(),
+        );
+        registry.register(
+            "broken_watches",
+            "Resources and policies that cannot be watched",
+            metrics.broken_watches.clone(),
+        );
         metrics
     }
 }

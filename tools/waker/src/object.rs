@@ -1,14 +1,16 @@
 //! The little that the waker keeps of an object.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
 use serde_json::Value;
-use wherewhen_shared::contract::Family;
-use wherewhen_shared::text::keys::PREFIX;
+use wherewhen_shared::contract::{Answer, Family};
+use wherewhen_shared::text::keys;
 
 use crate::clock::WallTime;
+use crate::install::InstallId;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
@@ -26,38 +28,69 @@ impl Key {
     }
 }
 
-/// What one policy has left on an object.
+/// Whether the install that a stamp names will act on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Care {
+    Attended,
+    /// The object's controller has copied it from an object that the install is sent.
+    Copy,
+    Monitored,
+}
+
+/// What one install has left on an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stamp {
-    pub family: Family,
+    pub install: InstallId,
     pub due: Option<WallTime>,
     /// The rules in force, between commas.
     pub rules: Box<str>,
     pub has_baseline: bool,
+    pub care: Care,
 }
 
 impl Stamp {
-    fn all_on(metadata: &ObjectMeta) -> Vec<Self> {
-        let find = |key: &str| metadata.annotations.as_ref()?.get(key);
-        let read = |family: Family| {
+    fn all_in(annotations: &BTreeMap<&str, &str>) -> Vec<Self> {
+        let mut stamps = Vec::new();
+        for family in Family::ALL {
+            let time_keys = family.time_keys();
             let (due, rules) =
-                family.time_keys().map_or((None, None), |keys| (find(keys.due), find(keys.rules)));
-            let has_baseline = find(family.baseline()).is_some();
-            (due.is_some() || rules.is_some() || has_baseline).then(|| Self {
-                family,
-                due: due.and_then(|due| due.parse().ok()),
-                rules: rules.map_or("", String::as_str).into(),
-                has_baseline,
-            })
-        };
-        Family::ALL.into_iter().filter_map(read).collect()
+                (time_keys.as_ref().map(|keys| keys.due), time_keys.as_ref().map(|keys| keys.rules));
+            let bases = [Some(family.baseline()), due, rules];
+            let instance_of = |key: &&'_ str| {
+                bases.into_iter().flatten().find_map(|base| keys::instance_of(key, base)).map(Box::from)
+            };
+            for instance in annotations.keys().filter_map(instance_of).collect::<BTreeSet<Box<str>>>() {
+                let [baseline, due, rules] =
+                    bases.map(|base| annotations.get(&*keys::for_instance(base?, &instance)).copied());
+                stamps.push(Self {
+                    install: InstallId { family, instance },
+                    due: due.and_then(|due| due.parse().ok()),
+                    rules: rules.unwrap_or_default().into(),
+                    has_baseline: baseline.is_some(),
+                    care: Care::Attended,
+                });
+            }
+        }
+        stamps
     }
+}
+
+/// The kind of an object's controller, as far as it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Controller {
+    /// It copies all its annotations to its HPA.
+    ScaledObject,
+    Other,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub version: Box<str>,
+    pub generation: Option<i64>,
+    pub controller: Option<Controller>,
     pub stamps: Vec<Stamp>,
+    /// In the reply to a probe: each install that answered, and whether it would change anything.
+    pub answers: Vec<(InstallId, bool)>,
     /// A hash of what a policy may change: our annotations, and a rule object's status.
     pub managed: u64,
     /// For a rule object, a hash of its spec. Its generation will not do: a new status raises that too.
@@ -75,25 +108,43 @@ impl Summary {
     /// `body` is given for a rule object. `None` for an object that is never to be patched: the
     /// policies pass one that is being deleted, and a ReplicaSet has its Deployment's annotations.
     pub fn of(kind: &str, metadata: &ObjectMeta, body: Option<&Value>) -> Option<Self> {
-        let is_controlled =
-            metadata.owner_references.iter().flatten().any(|owner| owner.controller == Some(true));
-        if metadata.deletion_timestamp.is_some() || kind == "ReplicaSet" && is_controlled {
+        let controller =
+            metadata.owner_references.iter().flatten().find(|owner| owner.controller == Some(true));
+        if metadata.deletion_timestamp.is_some() || kind == "ReplicaSet" && controller.is_some() {
             return None;
         }
-        let ours: Vec<_> =
-            metadata.annotations.iter().flatten().filter(|(key, _)| key.starts_with(PREFIX)).collect();
+        let ours = metadata.annotations.iter().flatten().filter(|(key, _)| key.starts_with(keys::PREFIX));
+        let mut ours: BTreeMap<_, _> = ours.map(|(key, value)| (key.as_str(), value.as_str())).collect();
+        let answers = Answer::all_in(ours.remove(keys::PROBE).unwrap_or_default());
         let status = body.and_then(|body| body.get("status"));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
-            stamps: Stamp::all_on(metadata),
+            generation: metadata.generation,
+            controller: controller.map(|owner| {
+                if owner.kind == "ScaledObject" { Controller::ScaledObject } else { Controller::Other }
+            }),
+            stamps: Stamp::all_in(&ours),
+            answers: answers
+                .map(|Answer { family, instance, changes }| {
+                    (InstallId { family, instance: instance.into() }, changes)
+                })
+                .collect(),
             managed: hash((&ours, status)),
             spec: body.map(|body| hash(body.get("spec"))),
             affected_resources: status.and_then(|status| status.get("affectedResources")?.as_u64()),
         })
     }
 
+    pub fn attended(&self) -> impl Iterator<Item = &Stamp> + Clone {
+        self.stamps.iter().filter(|stamp| stamp.care == Care::Attended)
+    }
+
+    fn genuine(&self) -> impl Iterator<Item = &Stamp> {
+        self.stamps.iter().filter(|stamp| stamp.care != Care::Copy)
+    }
+
     pub fn has_baseline(&self) -> bool {
-        self.stamps.iter().any(|stamp| stamp.has_baseline)
+        self.genuine().any(|stamp| stamp.has_baseline)
     }
 
     pub fn due_times(&self) -> impl Iterator<Item = WallTime> {
@@ -101,12 +152,17 @@ impl Summary {
     }
 
     pub fn is_due(&self, now: WallTime) -> bool {
-        self.due_times().any(|due| due <= now)
+        self.attended().any(|stamp| stamp.due.is_some_and(|due| due <= now))
     }
 
     pub fn rules_in_force(&self) -> impl Iterator<Item = (Family, &str)> {
         let names =
-            self.stamps.iter().flat_map(|stamp| stamp.rules.split(',').map(|name| (stamp.family, name)));
+            self.genuine().flat_map(|stamp| stamp.rules.split(',').map(|name| (stamp.install.family, name)));
         names.filter(|(_, name)| !name.is_empty())
+    }
+
+    /// Whether two installs of one policy have stamped it, so that one may be waiting for the other's field.
+    pub fn has_rivals(&self) -> bool {
+        self.stamps.windows(2).any(|pair| matches!(pair, [a, b] if a.install.family == b.install.family))
     }
 }

@@ -3,12 +3,15 @@
 use anyhow::Result;
 use kube::api::{Api, ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams};
 use kube::core::Resource as KubeResource;
+use kube::runtime::events::{Event, EventType, Recorder};
 use kube::{Client, discovery};
 use serde_json::Value;
 use wherewhen_shared::contract::Family;
 
 use crate::job::Objects;
 use crate::object::{Key, Summary};
+
+const MANAGER: &str = "wherewhen-waker";
 
 pub type Metadata = PartialObjectMeta<DynamicObject>;
 
@@ -60,6 +63,21 @@ impl Resource {
         }
     }
 
+    /// Leaves a warning on the object, for `kubectl describe`.
+    pub async fn warn(&self, key: &Key, reason: &str, note: &str) -> kube::Result<()> {
+        let object: Metadata = self.api(&key.namespace).get(&key.name).await?;
+        let event = Event {
+            type_: EventType::Warning,
+            reason: reason.to_owned(),
+            note: Some(note.to_owned()),
+            action: "Wake".to_owned(),
+            secondary: None,
+        };
+        Recorder::new(self.client.clone(), MANAGER.into())
+            .publish(&event, &object.object_ref(&self.api))
+            .await
+    }
+
     pub fn summarise_whole(&self, object: &DynamicObject) -> Option<Summary> {
         Summary::of(&self.api.kind, &object.metadata, Some(&object.data))
     }
@@ -79,11 +97,7 @@ impl Objects for Resource {
 
     async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
         let (options, patch) = (
-            PatchParams {
-                dry_run,
-                field_manager: Some("wherewhen-waker".to_owned()),
-                ..PatchParams::default()
-            },
+            PatchParams { dry_run, field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() },
             Patch::Merge(body),
         );
         Ok(match self.holds_rules {

@@ -12,19 +12,23 @@ use crate::args::Args;
 use crate::clock::Now;
 use crate::job::Outcome;
 use crate::pace::Pace;
+use crate::throttle::Throttle;
 use crate::waker::Waker;
 use crate::{serve, watch};
 
 /// How often counts and gauges are brought up to date, and a wall clock that was set is noticed.
 const TICK: Duration = Duration::from_secs(1);
 
-pub async fn run(client: Client, args: &Args) -> Result<()> {
+pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()> {
     let mut waker = Waker::new(args);
     let wanted = waker.wanted.iter().cloned().enumerate();
-    let mut news =
-        select_all(wanted.map(|(position, wanted)| watch::objects(client.clone(), position, wanted)));
+    let mut news = select_all(
+        wanted.map(|(position, wanted)| watch::objects(client.clone(), throttle.clone(), position, wanted)),
+    );
+    news.extend(
+        args.policies.iter().map(|name| watch::policy(client.clone(), throttle.clone(), name.clone())),
+    );
     if !args.once {
-        news.extend(args.policies.iter().map(|name| watch::policy(client.clone(), name)));
         serve::start(args.listen, Arc::clone(&waker.metrics)).await?;
     }
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
@@ -35,7 +39,7 @@ pub async fn run(client: Client, args: &Args) -> Result<()> {
     loop {
         let now = Now::read();
         if now.steady >= next_sweep {
-            waker.agenda.sweep(&None, now);
+            waker.sweep(now);
             next_sweep = now.steady + args.sweep_every;
         }
         if now.steady >= next_tick {
@@ -45,9 +49,10 @@ pub async fn run(client: Client, args: &Args) -> Result<()> {
                 return waker.conclude();
             }
         }
+        let wait = |pace: &Pace| pace.wait(now.steady).max(throttle.wait(now.steady));
         while in_flight.len() < args.concurrency.into()
-            && pace.wait(now.steady).is_zero()
-            && let Some(job) = waker.agenda.next_job(now)
+            && wait(&pace).is_zero()
+            && let Some(job) = waker.next_job(now)
         {
             pace.spend(now.steady);
             let resource = waker.resources.get(&job.key.resource).cloned();
@@ -56,15 +61,15 @@ pub async fn run(client: Client, args: &Args) -> Result<()> {
             });
         }
 
-        let until = match waker.agenda.next_moment(now) {
+        let until = match waker.next_moment(now) {
             Some(moment) if in_flight.len() < args.concurrency.into() => {
-                moment.max(now.steady + pace.wait(now.steady)).min(next_tick)
+                moment.max(now.steady + wait(&pace)).min(next_tick)
             }
             _ => next_tick,
         };
         tokio::select! {
             Some(news) = news.next() => waker.hear(news, Now::read())?,
-            Some((outcome, job)) = in_flight.next() => waker.finish(&job, &outcome, Now::read()),
+            Some((outcome, job)) = in_flight.next() => waker.finish(&job, outcome, Now::read()),
             () = tokio::time::sleep_until(until.into()) => {}
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,

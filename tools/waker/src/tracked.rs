@@ -5,7 +5,8 @@ use std::time::Instant;
 use wherewhen_shared::contract::Family;
 
 use crate::clock::{Now, WallTime};
-use crate::job::Task;
+use crate::contest::Contest;
+use crate::job::{Finding, Task};
 use crate::object::Summary;
 use crate::queue::{Lane, Ticket};
 
@@ -19,13 +20,23 @@ pub enum State {
         until: Instant,
     },
     Queued(Ticket),
-    InFlight,
+    InFlight(Option<Cause>),
+}
+
+/// Why an object is to be looked at, the more urgent last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Sweep,
+    /// A due time has come, or another install may have let go of a field.
+    Turn,
+    /// Its spec has changed, perhaps past admission.
+    Write,
 }
 
 /// What is to be done besides waking it.
 #[derive(Default)]
 pub struct Chores {
-    pub sweep: bool,
+    pub look: Option<Cause>,
     /// For one of our rule objects, once it has been counted.
     pub affected: Option<u64>,
 }
@@ -43,6 +54,7 @@ pub struct Tracked {
     pub chores: Chores,
     /// Since the last visit that counted.
     pub failures: Option<Failures>,
+    pub contest: Contest,
     /// The due time that it has a timer for.
     pub alarm: Option<WallTime>,
 }
@@ -55,16 +67,19 @@ impl Tracked {
     /// `None` if it does not belong in the queue now.
     pub fn lane(&self, now: Now) -> Option<Lane> {
         let mut overdue =
-            self.summary.stamps.iter().filter(|stamp| stamp.due.is_some_and(|due| due <= now.wall));
+            self.summary.attended().filter(|stamp| stamp.due.is_some_and(|due| due <= now.wall));
         // A due time that has not been tried yet does not wait for the retry of something else.
         let has_untried =
             overdue.clone().any(|stamp| stamp.due > self.failures.map(|failures| failures.last_try));
         match self.state {
-            State::InFlight => None,
+            State::InFlight(_) => None,
             State::BackingOff { until } if now.steady < until && !has_untried => None,
-            _ if overdue.any(|stamp| stamp.family == Family::Scaling) => Some(Lane::Scaling),
+            _ if overdue.any(|stamp| stamp.install.family == Family::Scaling) => Some(Lane::Scaling),
+            _ if self.chores.look > Some(Cause::Sweep) && !self.summary.is_due(now.wall) => {
+                Some(Lane::Scaling)
+            }
             _ if self.summary.is_due(now.wall) || self.pending_count().is_some() => Some(Lane::Annotations),
-            _ => self.chores.sweep.then_some(Lane::Sweep),
+            _ => self.chores.look.map(|_| Lane::Sweep),
         }
     }
 
@@ -72,8 +87,44 @@ impl Tracked {
         if self.summary.is_due(now.wall) {
             Task::Wake
         } else {
-            self.pending_count().map_or(Task::Sweep, Task::SetAffectedResources)
+            self.pending_count().map_or(
+                Task::Look { may_override: self.contest.allows_repair(now.steady) },
+                Task::SetAffectedResources,
+            )
         }
+    }
+
+    pub fn look_at(&mut self, cause: Cause) {
+        self.chores.look = self.chores.look.max(Some(cause));
+    }
+
+    /// Takes in a new state of the object.
+    pub fn see(&mut self, summary: Summary) {
+        let before = std::mem::replace(&mut self.summary, summary);
+        if !before.due_times().eq(self.summary.due_times()) {
+            self.failures = None;
+            self.stop_backing_off();
+        }
+        if !(before.due_times().eq(self.summary.due_times())
+            && before.rules_in_force().eq(self.summary.rules_in_force()))
+        {
+            self.contest = Contest::None;
+        }
+        if before.managed != self.summary.managed && (before.has_rivals() || self.summary.has_rivals()) {
+            self.look_at(Cause::Turn);
+        }
+    }
+
+    pub fn succeed(&mut self, task: Task, finding: Finding, now: Now) {
+        let follows_write = self.state == State::InFlight(Some(Cause::Write)) && task != Task::Wake;
+        self.contest = match finding {
+            Finding::Patched if follows_write && self.summary.has_baseline() => {
+                self.contest.after_repair(now.steady)
+            }
+            Finding::LeftUndone => self.contest.after_yielding(now.steady),
+            _ => self.contest,
+        };
+        (self.state, self.failures) = (State::Resting, None);
     }
 
     /// Something has changed, so a retry need not wait out its delay.

@@ -1,7 +1,7 @@
 //! OADP's DataProtectionApplication: checked, and its node agent's labels merged into `loadAffinity`.
 
 use serde_json::{Map, Value, json};
-use wherewhen_shared::baseline::{Draft, Place};
+use wherewhen_shared::baseline::{Place, Records};
 use wherewhen_shared::json::{Document, Edits, Json};
 use wherewhen_shared::reading::Reading;
 use wherewhen_shared::text::keys;
@@ -10,6 +10,8 @@ use wherewhen_shared::{Context, Decision, Stop};
 use super::configuration::Configuration;
 use crate::alternatives::{self, Form, Narrowing, as_list};
 use crate::reason::Reason;
+use crate::rule::Satisfiable;
+use wherewhen_shared::kubernetes::request::annotations_by_instance;
 
 const FIELD: &str = "loadAffinity";
 const PATH: &[&str] = &["spec", "configuration", "nodeAgent", FIELD];
@@ -18,13 +20,19 @@ const MATCH_LABELS: &[&str] = &["nodeSelector", "matchLabels"];
 pub fn decide_application<'a>(context: &Context<'a>) -> Result<Decision<'a>, Stop> {
     let place = Place::new(&[FIELD]);
     let fields = json!({ FIELD: context.request.object.at(PATH).to_value()? });
-    let mut draft = Draft::open(fields, keys::AFFINITY_BASELINE, context);
+    let mut draft = Records::of_instance(keys::AFFINITY_BASELINE, recording_instance(context), context)
+        .into_draft(fields);
     alternatives::take_back::<Entries>(&mut draft, &place);
 
     let owners = with_entries(draft.get(&place), context)?;
     let input = owners.at(&["spec", "configuration"]);
     let configuration = Reading::tolerant(owners)
-        .of(input, |input| Some(Configuration::read(input)))
+        .of(input, |input| {
+            let configuration = Configuration::read(input);
+            // A data mover is given one entry, so each must be possible.
+            configuration.check_satisfiable(input, Satisfiable::Each);
+            Some(configuration)
+        })
         .map_err(|faults| Stop::reject(format!("this DataProtectionApplication is not valid: {faults}")))?;
     configuration.warnings().for_each(|warning| context.warn(warning));
     let agent = &configuration.node_agent;
@@ -45,6 +53,13 @@ pub fn decide_application<'a>(context: &Context<'a>) -> Result<Decision<'a>, Sto
     let fields = draft.finish(&mut decision.edits)?;
     decision.edits.set(PATH, place.get(&fields).cloned())?;
     Ok(decision)
+}
+
+/// Every install makes the same change here, so all use the record of the first that made it.
+fn recording_instance<'a>(context: &Context<'a>) -> &'a str {
+    let objects = [context.request.object].into_iter().chain(context.request.old);
+    let mut recorded = objects.flat_map(|object| annotations_by_instance(object, keys::AFFINITY_BASELINE));
+    recorded.next().map_or(context.install.instance, |(instance, _)| instance)
 }
 
 /// The request's object with other entries, so that faults are found in the owner's own text.

@@ -1,15 +1,15 @@
 //! The ConfigMap that Velero's node agent reads at start.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
-use serde_json::{Map, Value, json};
-use wherewhen_shared::json::{Document, Edits};
-use wherewhen_shared::kubernetes::selector::Selector;
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use wherewhen_shared::json::{Document, Edits, Json};
 use wherewhen_shared::text::message::{names, quote};
 use wherewhen_shared::{Context, Decision, Stop};
 
-use super::configuration::{Concurrency, Configuration};
+use super::configuration::{AgentEntry, Concurrency, Configuration};
 use crate::reason::Reason;
-use crate::term;
+use crate::term::encode_selector;
 
 const DEFAULT_KEY: &str = "node-agent-config";
 
@@ -38,15 +38,12 @@ pub fn fill<'a>(configuration: &Configuration<'_>, context: &Context<'a>) -> Res
     }
 
     let mut members = Edits::new(document.root());
-    let entries = &configuration.node_agent.load_affinity;
-    if !entries.is_empty() {
-        members.set(
-            &["loadAffinity"],
-            Some(entries.iter().map(|entry| json!({ "nodeSelector": encode(entry) })).collect()),
-        )?;
+    if !configuration.agent_entries.is_empty() {
+        let entries = merged_entries(&configuration.agent_entries, document.root().get("loadAffinity"))?;
+        members.set(&["loadAffinity"], Some(entries))?;
     }
-    if let Some(concurrency) = &configuration.concurrency {
-        members.set(&["loadConcurrency"], Some(encode_concurrency(concurrency)))?;
+    for (key, value) in configuration.concurrency.iter().flat_map(concurrency_members) {
+        members.set(&["loadConcurrency", key], Some(value))?;
     }
     configuration.warnings().for_each(|warning| context.warn(warning));
 
@@ -60,33 +57,30 @@ pub fn fill<'a>(configuration: &Configuration<'_>, context: &Context<'a>) -> Res
     Ok(decision)
 }
 
-fn encode_concurrency(concurrency: &Concurrency<'_>) -> Value {
+/// The setting's entries, then the owner's for the storage classes that the setting does not name.
+fn merged_entries(entries: &[AgentEntry<'_>], owners: Json<'_>) -> Result<Value, Stop> {
+    let encode = |entry: &AgentEntry<'_>| {
+        let class = entry.storage_class.map(|class| ("storageClass", json!(class)));
+        [("nodeSelector", json!(encode_selector(&entry.selector)))]
+            .into_iter()
+            .chain(class)
+            .collect::<Value>()
+    };
+    let given: BTreeSet<_> = entries.iter().map(|entry| entry.storage_class.unwrap_or_default()).collect();
+    let kept = owners.items().filter(|entry| !given.contains(entry.get("storageClass").str_or_empty()));
+    entries.iter().map(encode).map(Ok).chain(kept.map(Json::to_value)).collect()
+}
+
+fn concurrency_members(concurrency: &Concurrency<'_>) -> impl Iterator<Item = (&'static str, Value)> {
     let per_node: Vec<_> = concurrency
         .per_node
         .iter()
-        .map(|(selector, number)| json!({ "nodeSelector": encode(selector), "number": number }))
+        .map(|(selector, number)| json!({ "nodeSelector": encode_selector(selector), "number": number }))
         .collect();
     let members = [
         ("globalConfig", concurrency.global.map(Value::from)),
         ("perNodeConfig", (!per_node.is_empty()).then(|| per_node.into())),
+        ("prepareQueueLength", concurrency.prepare_queue_length.map(Value::from)),
     ];
-    members
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
-        .collect::<Map<_, _>>()
-        .into()
-}
-
-fn encode(selector: &Selector<'_>) -> LabelSelector {
-    let labels = selector.labels.iter().map(|(key, value)| ((*key).to_owned(), (*value).to_owned()));
-    let expressions = selector.expressions.iter().map(term::encode);
-    let expressions = expressions.map(|node| LabelSelectorRequirement {
-        key: node.key,
-        operator: node.operator,
-        values: node.values,
-    });
-    LabelSelector {
-        match_labels: (!selector.labels.is_empty()).then(|| labels.collect()),
-        match_expressions: (!selector.expressions.is_empty()).then(|| expressions.collect()),
-    }
+    members.into_iter().filter_map(|(key, value)| Some((key, value?)))
 }

@@ -8,10 +8,12 @@ use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
 
 use crate::resources::Resources;
-use crate::rule::{Rule, load_affinity_schema, read_load_affinity};
+use crate::rule::{Rule, Satisfiable, load_affinity_schema, read_load_affinity};
+use crate::toleration;
 
 pub const FIELDS: Fields = fields! {
     "loadAffinity": load_affinity_schema(),
+    "tolerations": toleration::list_schema(),
     "podResources": Schema::object(&[Resources::FIELDS]),
 };
 
@@ -24,15 +26,16 @@ impl<'a> Maintenance<'a> {
             let input = input.object(&[FIELDS.keys])?;
             let (load_affinity, resources) =
                 (read_load_affinity(input.get("loadAffinity")), Resources::read(input.get("podResources")));
-            Some((key, Rule { load_affinity, resources, ..Rule::default() }))
+            let tolerations = input.get("tolerations").list(toleration::read);
+            Some((key, Rule { load_affinity, tolerations, resources, ..Rule::default() }))
         };
         Self(input.members().filter_map(rule).collect())
     }
 
-    pub fn check_satisfiable(&self, input: Input<'a, '_>) {
+    pub fn check_satisfiable(&self, input: Input<'a, '_>, entries: Satisfiable) {
         for (key, input) in input.json.is_object().then(|| input.members()).into_iter().flatten() {
             if let Some(rule) = self.0.get(key) {
-                rule.check_satisfiable(input);
+                rule.check_satisfiable(input, entries);
             }
         }
     }
@@ -50,6 +53,12 @@ impl<'a> Maintenance<'a> {
                 .iter()
                 .map(|rule| &rule.load_affinity)
                 .find(|entries| !entries.is_empty())
+                .cloned()
+                .unwrap_or_default(),
+            tolerations: rules
+                .iter()
+                .map(|rule| &rule.tolerations)
+                .find(|list| !list.is_empty())
                 .cloned()
                 .unwrap_or_default(),
             resources: rules.iter().find_map(|rule| rule.resources.clone()),

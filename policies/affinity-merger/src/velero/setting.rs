@@ -9,8 +9,8 @@ use wherewhen_shared::{Context, Decision, Stop};
 use super::config_map;
 use super::configuration::{self, Configuration};
 use crate::merge::{Selection, merge};
-use crate::rule::{Rule, load_affinity_schema, read_load_affinity};
-use crate::toleration;
+use crate::rule::{Rule, Satisfiable, load_affinity_schema, read_load_affinity};
+use crate::{pod_spec, toleration};
 use wherewhen_shared::contract::{Companion, Fields, Resource, Schema, Then, When};
 use wherewhen_shared::fields;
 
@@ -48,7 +48,7 @@ impl<'a> Setting<'a> {
             tolerations: mover.get("tolerations").list(toleration::read),
             ..Rule::default()
         };
-        configuration.check_satisfiable(input);
+        configuration.check_satisfiable(input, Satisfiable::Any);
         let agent = &configuration.node_agent;
         let can_run =
             |rules: &[Rule<'a>]| merge(Selection { node_selector: Vec::new(), terms: None }, rules).map(drop);
@@ -71,7 +71,7 @@ impl<'a> Velero<'a> {
             suffix: "velero-config",
             resource: Resource::CONFIG_MAP,
             label: CONFIG_LABEL,
-            omits: &["rules"],
+            omits: &["rules", "reservedTaints"],
         };
         Schema::object(&[FIELDS, configuration::FIELDS]).need(When::Set, Then::Companion(companion))
     }
@@ -85,7 +85,8 @@ impl<'a> Velero<'a> {
     }
 
     fn setting(&self, context: &Context<'a>) -> Result<Option<Setting<'a>>, Stop> {
-        let applies = self.0.json.get("namespace").as_text() == Some(context.request.namespace);
+        let applies = context.install.is_selected
+            && self.0.json.get("namespace").as_text() == Some(context.request.namespace);
         applies.then(|| self.0.read(self.0.json, Setting::read)).transpose()
     }
 
@@ -100,13 +101,24 @@ impl<'a> Velero<'a> {
         };
         let has = |key, value| labels.get(key) == Some(value);
         let is_agent = has("name", "node-agent") || has("role", "node-agent");
+        // Windows has an agent of its own, which `nodeAgent` is not about.
+        let is_on_windows = has("name", "node-agent-windows")
+            || [&["os", "name"], &["nodeSelector", "kubernetes.io/os"]]
+                .iter()
+                .any(|path| spec.at(*path).as_str() == Some("windows"));
         let is_mover =
             labels.get("velero.io/data-upload").or(labels.get("velero.io/data-download")).is_some();
         // A restore pins its mover to the node of the workload's volume.
         let is_pinned = !spec.get("nodeName").str_or_empty().is_empty()
             || !spec.at(&["nodeSelector", "kubernetes.io/hostname"]).is_null();
+        let of_agent = match (is_mover, is_agent) {
+            _ if is_on_windows => None,
+            (true, _) if !is_pinned => Some(agent_rule_for_mover(&configuration, spec)),
+            (false, true) => Some(configuration.node_agent),
+            _ => None,
+        };
         let rules = [
-            (if is_mover { !is_pinned } else { is_agent }).then_some(configuration.node_agent),
+            of_agent,
             (is_mover && !is_pinned).then_some(data_mover),
             (has("deploy", "velero") || has("name", "velero")).then_some(configuration.server),
             labels.get("velero.io/repo-name").map(|_| configuration.maintenance.rule_for(spec)),
@@ -129,4 +141,13 @@ impl<'a> Velero<'a> {
         }
         Ok(Decision::unchanged(context))
     }
+}
+
+/// A mover does not name its volume's storage class. If Velero has given it a class's entry, that stands.
+fn agent_rule_for_mover<'a>(configuration: &Configuration<'a>, spec: Json<'_>) -> Rule<'a> {
+    let by_class = configuration.agent_rule(|entry| entry.storage_class.is_some());
+    if !by_class.load_affinity.is_empty() && pod_spec::satisfies(spec, &by_class) {
+        return by_class;
+    }
+    configuration.agent_rule(|entry| entry.storage_class.is_none())
 }

@@ -19,11 +19,14 @@ use crate::policies::{self, AdmissionPolicy};
 const USER: &str = "wherewhen-preview";
 
 pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
-    let policy_files = documents::load(&args.policies.policies)?;
+    let policy_files = documents::load_with_notes(&args.policies.policies, notes)?;
     let policies = policies::recognise(&policy_files, notes)?;
     AdmissionPolicy::require_valid(&policies)?;
     policies.iter().try_for_each(|policy| note_limits(policy, notes))?;
-    let (existing, manifests) = (documents::load(&args.state.cluster)?, documents::load(&args.manifests)?);
+    let (existing, manifests) = (
+        documents::load_with_notes(&args.state.cluster, notes)?,
+        documents::load_with_notes(&args.manifests, notes)?,
+    );
     if manifests.is_empty() {
         writeln!(notes, "note: the manifests hold no object")?;
     }

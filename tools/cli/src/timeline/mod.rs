@@ -25,12 +25,13 @@ use crate::policies::{self, AdmissionPolicy};
 use plan::{ClockChange, Plan, Rule, clock_changes};
 
 pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
-    let mut policies = policies::recognise(&documents::load(&args.policies.policies)?, notes)?;
+    let mut policies =
+        policies::recognise(&documents::load_with_notes(&args.policies.policies, notes)?, notes)?;
     policies.retain(|policy| policy.known.linked.reads_clock());
     ensure!(!policies.is_empty(), "none of the policies is a time-window-annotator or a scheduled-scaler");
     AdmissionPolicy::require_valid(&policies)?;
     let mut objects = Vec::new();
-    for mut document in documents::load(&args.state.cluster)? {
+    for mut document in documents::load_with_notes(&args.state.cluster, notes)? {
         Kinds::default().place(&mut document.object, &args.state.namespace);
         objects.push((document.source, JsonDocument::parse(document.object.to_string())?));
     }

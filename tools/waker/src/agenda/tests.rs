@@ -1,5 +1,7 @@
 use super::*;
-use crate::object::Stamp;
+use crate::install::InstallId;
+use crate::job::Finding;
+use crate::object::{Care, Stamp};
 
 /// Tests count in milliseconds.
 const NOW: u64 = 1_000_000;
@@ -13,7 +15,17 @@ fn next_moment(agenda: &Agenda) -> Option<u64> {
 }
 
 fn stamp(family: Family, due: Option<u64>, rules: &str) -> Stamp {
-    Stamp { family, due: due.map(|due| at(due).wall), rules: rules.into(), has_baseline: false }
+    Stamp {
+        install: InstallId { family, instance: "".into() },
+        care: Care::Attended,
+        due: due.map(|due| at(due).wall),
+        rules: rules.into(),
+        has_baseline: false,
+    }
+}
+
+fn replied(summary: Summary) -> Outcome {
+    Outcome::Replied(summary, Finding::Patched)
 }
 
 fn key(namespace: &str, name: impl ToString) -> Key {
@@ -34,7 +46,7 @@ fn with(objects: impl IntoIterator<Item = (Key, Summary)>) -> Agenda {
 fn drain(agenda: &mut Agenda, now: u64) -> Vec<(String, Task)> {
     let visit = |agenda: &mut Agenda| {
         let job = agenda.next_job(at(now))?;
-        let _ = agenda.finish(&job, &Outcome::Replied(job.before.clone()), at(now));
+        let _ = agenda.finish(&job, &replied(job.before.clone()), at(now));
         Some((format!("{}/{}", job.key.namespace, job.key.name), job.task))
     };
     std::iter::from_fn(|| visit(agenda)).collect()
@@ -55,7 +67,7 @@ fn a_wake_counts_only_when_the_due_time_moves_on() {
 
     let now = next_moment(&agenda).unwrap();
     let job = agenda.next_job(at(now)).unwrap();
-    agenda.finish(&job, &Outcome::Replied(due(now + 5, Family::Scaling)), at(now)).unwrap();
+    agenda.finish(&job, &replied(due(now + 5, Family::Scaling)), at(now)).unwrap();
     assert_eq!(next_moment(&agenda), Some(now + 5));
 }
 
@@ -94,7 +106,7 @@ fn an_object_that_falls_due_overtakes_a_sweep() {
     let idle = (0..100).map(|number| (key("a", number), Summary::default()));
     let mut agenda = with(idle.chain([(key("a", "zzz"), due(NOW + 5, Family::Annotations))]));
     agenda.sweep(&None, at(NOW));
-    assert_eq!(agenda.next_job(at(NOW)).unwrap().task, Task::Sweep);
+    assert_eq!(agenda.next_job(at(NOW)).unwrap().task, Task::Look { may_override: true });
     assert_eq!(drain(&mut agenda, NOW + 5)[0], ("a/zzz".into(), Task::Wake));
 }
 
@@ -164,7 +176,7 @@ fn a_sweep_that_is_overtaken_by_the_next_still_reaches_everything() {
     let visit = |_| {
         agenda.sweep(&None, at(NOW));
         let job = agenda.next_job(at(NOW)).unwrap();
-        agenda.finish(&job, &Outcome::Replied(Summary::default()), at(NOW)).unwrap();
+        agenda.finish(&job, &replied(Summary::default()), at(NOW)).unwrap();
         job.key.name.to_string()
     };
     assert_eq!((0..6).map(visit).collect::<String>(), "012340");
@@ -195,4 +207,80 @@ fn a_late_not_found_does_not_drop_a_new_object_of_the_same_name() {
     agenda.observe(&job.key, Some(Summary { version: "2".into(), ..Summary::default() }), at(NOW));
     let _ = agenda.finish(&job, &Outcome::Gone, at(NOW));
     assert_eq!(agenda.summaries().count(), 1);
+}
+
+fn floored(generation: i64) -> Summary {
+    let stamp = Stamp { has_baseline: true, ..stamp(Family::Scaling, None, "peak") };
+    Summary { generation: Some(generation), stamps: vec![stamp], ..Summary::default() }
+}
+
+#[test]
+fn a_write_past_admission_is_repaired_three_times_an_hour_and_then_left() {
+    let web = key("a", "web");
+    let mut agenda = with([(web.clone(), floored(0))]);
+    let mut undo = |generation, now| {
+        agenda.observe(&web, Some(floored(generation)), at(now));
+        let job = agenda.next_job(at(now)).unwrap();
+        let repairs = job.task == Task::Look { may_override: true };
+        let finding = if repairs { Finding::Patched } else { Finding::LeftUndone };
+        agenda
+            .finish(&job, &Outcome::Replied(floored(generation + i64::from(repairs)), finding), at(now))
+            .unwrap();
+        assert!(agenda.next_job(at(now)).is_none(), "our own write is no cause for a look");
+        assert_eq!(agenda.count_yielded(at(now)), usize::from(!repairs));
+        repairs
+    };
+    let minutes = [0, 1, 2, 3, 30, 62, 64];
+    let repairs: Vec<_> =
+        minutes.into_iter().zip(1..).map(|(minute, turn)| undo(turn * 10, NOW + minute * 60_000)).collect();
+    assert_eq!(repairs, [true, true, true, false, false, false, true]);
+}
+
+#[test]
+fn a_write_to_an_object_with_no_rule_in_force_is_not_looked_at() {
+    let mut agenda = with([(key("a", "web"), Summary::default())]);
+    agenda.observe(&key("a", "web"), Some(Summary { generation: Some(2), ..Summary::default() }), at(NOW));
+    assert!(agenda.next_job(at(NOW)).is_none());
+}
+
+#[test]
+fn a_copied_due_time_gets_one_look_and_is_never_overdue() {
+    let copy = Summary {
+        stamps: vec![Stamp { care: Care::Copy, ..stamp(Family::Annotations, Some(NOW), "") }],
+        ..Summary::default()
+    };
+    let mut agenda = with([(key("a", "keda-hpa"), copy.clone())]);
+    let visits: Vec<_> = (0..200).flat_map(|second| drain(&mut agenda, NOW + second * 1000)).collect();
+    assert_eq!(visits, [("a/keda-hpa".into(), Task::Look { may_override: true })]);
+    assert!(!copy.is_due(at(NOW).wall));
+}
+
+#[test]
+fn when_one_install_lets_go_the_other_gets_its_turn() {
+    let second = Stamp {
+        install: InstallId { family: Family::Scaling, instance: "second".into() },
+        ..stamp(Family::Scaling, None, "other")
+    };
+    let both = Summary {
+        managed: 1,
+        stamps: vec![stamp(Family::Scaling, None, "peak"), second.clone()],
+        ..Summary::default()
+    };
+    let mut agenda = with([(key("a", "web"), both)]);
+    drain(&mut agenda, NOW);
+    agenda.observe(
+        &key("a", "web"),
+        Some(Summary { managed: 2, stamps: vec![second], ..Summary::default() }),
+        at(NOW),
+    );
+    assert_eq!(drain(&mut agenda, NOW).len(), 1);
+}
+
+#[test]
+fn a_wall_clock_that_is_set_back_delays_no_retry() {
+    let mut agenda = with([(key("a", "web"), Summary::default())]);
+    agenda.sweep(&None, at(NOW));
+    let job = agenda.next_job(at(NOW)).unwrap();
+    agenda.finish(&job, &Outcome::Throttled(Duration::from_secs(2)), at(NOW)).unwrap_err();
+    assert!(agenda.next_job(Now { wall: at(0).wall, ..at(NOW + 2000) }).is_some());
 }

@@ -1,0 +1,32 @@
+//! References that can never find a target.
+
+use std::collections::BTreeSet;
+
+use wherewhen_shared::admission::Doubt;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::reading::Fault;
+use wherewhen_shared::targets::TargetId;
+use wherewhen_shared::text::limits;
+use wherewhen_shared::text::message::{hint, quote};
+
+use crate::rule::SPELLINGS;
+
+/// Only where all targets are inline is the inventory known ahead.
+pub fn misspelt_targets(settings: Json<'_>) -> Vec<Doubt> {
+    if !settings.get("targetsFrom").is_null() {
+        return Vec::new();
+    }
+    let ids: Vec<_> = settings.get("targets").items().filter_map(TargetId::written_in).collect();
+    let known: BTreeSet<_> = ids.iter().flat_map(|id| [*id, TargetId { namespace: None, ..*id }]).collect();
+    let lists = settings
+        .get("rules")
+        .items()
+        .flat_map(|rule| SPELLINGS.keys.iter().chain(&["targets"]).map(move |key| rule.get(key)));
+    let doubt = |reference: Json<'_>| {
+        let id = TargetId::written_in(reference).filter(|id| !known.contains(id))?.to_string();
+        let problem =
+            format!("there is no target {}{}", quote(&id), hint(&id, ids.iter().map(TargetId::to_string)));
+        Some(Doubt { fault: Fault { path: reference.path_from(settings), problem }, is_certain: true })
+    };
+    lists.flat_map(Json::items).filter_map(doubt).take(limits::LISTED_FAULTS).collect()
+}

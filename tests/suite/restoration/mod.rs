@@ -1,0 +1,4 @@
+//! Random lives of an object under the time policies, against a model of what its owner wants.
+
+mod life;
+mod subject;
