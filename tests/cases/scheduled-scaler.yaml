@@ -245,3 +245,11 @@ cases:
         warned: [cannot read]
         gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=changes,scheduled-scaler.idle=keeps"}}}
       - {settings: {}, create: {<<: *three, metadata: {annotations: {"@/probe": ""}}}}
+  - case: a rollback that brings another install's old record leaves the replicas with the one that holds them
+    settings: [*deployments, {instance: second}]
+    steps:
+      - {create: {kind: Deployment, spec: {replicas: 2, template: {v: 2}}}, gives: *stale}
+      - patch:
+          metadata: {annotations: {"@/scaling-baseline": null, "@/scaling-baseline.second": '{"v":1,"fields":{"replicas":{"was":7,"wrote":10}}}'}}
+          spec: {template: {v: 1}}
+        gives: {metadata: {annotations: {"@/scaling-baseline": *record, "@/scaling-baseline.second": null}}}

@@ -15,6 +15,7 @@ use crate::plan::{Plan, Planner};
 use crate::reason::Reason;
 use crate::refs::Aim;
 use crate::{pod_level, undo};
+use wherewhen_shared::json::Json;
 
 pub fn decide<'a>(
     scalable: &Scalable,
@@ -27,7 +28,14 @@ pub fn decide<'a>(
     let (rules, replicas) = (&evaluation.in_force, scalable.replicas());
     let has_template = scalable.containers == Containers::InPodTemplate;
 
-    let records = Records::among_rivals(&keys::SCALING, settings.now(context), context);
+    let mut records = Records::among_rivals(&keys::SCALING, settings.now(context), context);
+    let count_on = |object: Json<'a>| object.at(scalable.least.path).raw();
+    if has_template
+        && request.old.map(count_on) == Some(count_on(request.object))
+        && request.may_be_rollback()
+    {
+        records.keep_holder(&replicas.title);
+    }
     let may_bring_floors_back =
         has_template && evaluation.effects().any(Floors::has_resources) && request.is_rollback();
     let with_containers = may_bring_floors_back

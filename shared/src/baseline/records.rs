@@ -60,6 +60,14 @@ impl Records {
         self.own.rules.as_ref()
     }
 
+    /// For a field that the request cannot have changed, though it brings earlier records: it is
+    /// whichever install's it was.
+    pub fn keep_holder(&mut self, id: &str) {
+        if self.rivals.keep_stored(id) && !self.old.fields.contains_key(id) {
+            self.own.fields.remove(id);
+        }
+    }
+
     /// For when the values that the old object's record names are known to be gone.
     pub fn without_old(self) -> Self {
         Self { old: Record::default(), ..self }

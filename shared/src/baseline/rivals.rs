@@ -1,6 +1,6 @@
 //! The fields that other installs of a time policy hold. Their records are read, and never changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -61,6 +61,15 @@ impl Rivals {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Forgets the holds on this place that the stored object does not have, and says whether any is left.
+    pub fn keep_stored(&mut self, id: &str) -> bool {
+        let Some(holds) = self.0.get_mut(id) else { return false };
+        let stored: BTreeSet<_> =
+            holds.iter().filter(|hold| !hold.is_on_object).map(|hold| hold.instance.clone()).collect();
+        holds.retain(|hold| stored.contains(&hold.instance));
+        !holds.is_empty()
     }
 
     fn at(&self, id: &str) -> impl Iterator<Item = &Hold> {

@@ -20,6 +20,9 @@ struct Node {
     is_merge_key: bool,
 }
 
+/// A node of a list or a map, with its line.
+type Child = (u64, Node);
+
 struct Reader<'t, 'n> {
     parser: Parser<&'t [u8]>,
     first_line: usize,
@@ -100,11 +103,10 @@ impl Reader<'_, '_> {
         Ok(node)
     }
 
-    /// `build` gets each child with its line.
     fn collection(
         &mut self,
         depth: usize,
-        build: fn(Vec<(u64, Node)>, &mut Vec<String>) -> Result<Value>,
+        build: fn(Vec<Child>, &mut Vec<String>) -> Result<Value>,
     ) -> Result<Node> {
         let (mut children, mut bytes, mut height) = (Vec::new(), size_of::<Value>(), 1);
         loop {
@@ -121,7 +123,7 @@ impl Reader<'_, '_> {
 }
 
 /// As in kubectl, what comes later wins, even if it comes by a merge.
-fn mapping(children: Vec<(u64, Node)>, notes: &mut Vec<String>) -> Result<Value> {
+fn mapping(children: Vec<Child>, notes: &mut Vec<String>) -> Result<Value> {
     let (mut members, mut merged, mut children) = (Map::new(), Map::new(), children.into_iter());
     while let Some(((line, key), (_, Node { value, .. }))) = children.next().zip(children.next()) {
         if key.is_merge_key {
