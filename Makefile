@@ -7,6 +7,7 @@ POLICIES := $(notdir $(wildcard policies/*))
 WASM := wasm32-wasip1
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc -vV | sed -n 's/^host: //p')
+OTHER_LINUX = $(if $(filter aarch64-%,$(HOST)),x86_64,aarch64)-unknown-linux-musl
 
 export REGISTRY SOURCE_URL VERSION POLICIES
 export PATH := $(PATH):$(CURDIR)/.tools/bin
@@ -20,10 +21,11 @@ MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cd
 NATIVE := --locked --workspace
 GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
+REAL_PROGRAMS := kubewarden-controller policy-server audit-scanner unshare ip
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e bench bench-modules bench-cli bench-waker fuzz generate waker push sign clean programs wasm-target
+.PHONY: help demo dist test lint audit e2e interop bench bench-modules bench-cli bench-waker fuzz generate waker other-waker push sign clean programs wasm-target
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
@@ -64,6 +66,13 @@ e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 	@$(NEED) $(CONTROL_PLANE)
 	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 2
 
+interop: ## Test with Kubewarden's own programs, from PATH
+	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \
+	  test -z "$$absent" || { echo "make interop needs these on PATH:$$absent" >&2; exit 1; }
+	@$(NEED) $(CONTROL_PLANE) oras crane docker-registry
+	$(MAKE) dist programs
+	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output
+
 bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
 
 bench-modules: dist ## Time the modules beside two baselines
@@ -92,11 +101,19 @@ waker: ## Build dist/wherewhen-waker, a static Linux binary
 	RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --target $(HOST) -p wherewhen-waker
 	mkdir -p dist && cp $(TARGET_DIR)/$(HOST)/release/wherewhen-waker dist/
 
+# Rust brings musl and a linker. Only ring has C in it, which clang compiles for any target with no system headers.
+other-waker: ## Build dist/wherewhen-waker-other, for arm64 on amd64 and the other way round
+	@$(NEED) clang
+	@test -d "$$(rustc --print target-libdir --target $(OTHER_LINUX))" || rustup target add $(OTHER_LINUX)
+	TARGET_CC=clang TARGET_AR=ar TARGET_CFLAGS='-ffreestanding -nostdlibinc -DRING_CORE_NOSTDLIBINC' RUSTFLAGS='-C linker=rust-lld' \
+	  cargo build --locked --release --target $(OTHER_LINUX) -p wherewhen-waker
+	mkdir -p dist && cp $(TARGET_DIR)/$(OTHER_LINUX)/release/wherewhen-waker dist/wherewhen-waker-other
+
 push: ## Publish the modules, the waker's image and the chart to REGISTRY
 	@tools/scripts/push.sh --check
 	@$(NEED) helm oras crane
-	$(MAKE) dist waker
-	tools/scripts/push.sh dist dist/wherewhen-waker
+	$(MAKE) dist waker other-waker
+	tools/scripts/push.sh dist dist/wherewhen-waker dist/wherewhen-waker-other
 
 sign: ## Sign what was pushed, with COSIGN_KEY or else keyless
 	@$(NEED) cosign

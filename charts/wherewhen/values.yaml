@@ -10,7 +10,7 @@ kubewardenNamespace: kubewarden
 excludedNamespaces: [kube-system]
 excludeReleaseNamespace: true
 
-# Drops every rule that overrides a value, so that all objects are restored. Do this before uninstalling.
+# Drops every rule that overrides a value, so that all objects are restored.
 drain: false
 
 # Each policy takes:
@@ -18,7 +18,12 @@ drain: false
 #   resources          what it is sent beyond what its settings imply, as `pods` or `applications.argoproj.io`
 #   verify             adds a second policy that checks the result after all mutating webhooks have run
 #   failurePolicy      what the API server does while the policy server is away
-#   namespaceSelector, objectSelector, timeoutSeconds    as on a ClusterAdmissionPolicy
+#   mode               `monitor` only logs what the policy would do
+#   drain              as above, for this policy alone
+#   namespaceSelector, objectSelector, matchConditions, timeoutSeconds, timeoutEvalSeconds
+#                      as on a ClusterAdmissionPolicy
+#   instances          more installs of the policy, as `NAME: {settings: ...}`. Each takes the keys above, is
+#                      enabled unless it says otherwise, and inherits only failurePolicy
 # Written by `make generate`, from the policies' contracts.
 policies:
   target-selector:
@@ -55,16 +60,31 @@ policies:
 # It is never guessed: a list that RBAC does not allow hangs the policy.
 plurals: {}
 
-# The `spec` of the policies' own PolicyServer.
+# The version in which to audit a custom resource, as `applications.argoproj.io: v1alpha1`. It is needed only
+# where Helm cannot ask the cluster for the CRD.
+versions: {}
+
+# Lets each namespace's admins write the time policies' rule objects, and its viewers read them.
+teamRoles: false
+
+# Jobs that make installs, upgrades and uninstalls safe. They run the waker's image.
+hooks:
+  # Unset, it follows waker.preDeleteCheck.
+  enabled: null
+  # For each Job. Keep it below Helm's --timeout, so that a failure comes with its cause.
+  timeout: 4m
+
+# The `spec` of the policies' own PolicyServer. Unless you set them, it gets requests, an affinity that spreads
+# its pods, and maxUnavailable: 1.
 policyServer:
-  # Use the image of your Kubewarden release.
-  image: ghcr.io/kubewarden/adm-controller/policy-server:v1.36.0-beta.1
+  # Empty for the image of the cluster's own PolicyServer, or else a stable release's.
+  image: ""
   replicas: 2
 
 waker:
   # It runs if a time policy or affinity-merger is enabled.
   enabled: true
-  # Refuse `helm uninstall` while an object holds a value that a policy wrote.
+  # The default of hooks.enabled.
   preDeleteCheck: true
   # Empty for REGISTRY/waker:TAG.
   image: ""

@@ -92,6 +92,7 @@ fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
             settings: settings.clone(),
             reads: reads.clone(),
             mutating: true,
+            is_monitoring: false,
         };
         modules(policy).into_iter().zip(0..).map(each)
     };

@@ -2,6 +2,7 @@
 
 mod examples;
 mod faults;
+mod lifecycle;
 mod owners;
 mod placement;
 mod support;

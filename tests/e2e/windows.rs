@@ -131,7 +131,7 @@ fn removing_rules_restores_their_objects() {
     );
 
     assert_mentions(
-        &release.run_pre_delete_hook().failed(),
+        &release.expect_clean().failed(),
         &["drain first", "horizontalpodautoscalers.autoscaling default/web", "deployments.apps default/web"],
     );
     values["drain"] = true.into();
@@ -145,5 +145,5 @@ fn removing_rules_restores_their_objects() {
         everything(&release.plane).iter().filter(|object| is_clean(object)).count() == 4
     });
     assert_eq!(release.plane.get("hpa web")["spec"]["minReplicas"], 2);
-    release.run_pre_delete_hook().ok();
+    release.expect_clean().ok();
 }

@@ -126,7 +126,7 @@ fn the_waker_sees_through_copies_moved_versions_and_a_webhook_that_fails_open() 
           ownerReferences: [{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: worker, uid: u, controller: true}]",
     );
     release.plane.apply(&[patched(autoscaler("default", "keda-hpa"), copies)]);
-    release.run_pre_delete_hook().ok();
+    release.expect_clean().ok();
     assert_eq!(
         [release.waker_metric("watched_objects"), release.waker_metric("overdue_objects")],
         [1.0, 0.0]
@@ -147,7 +147,7 @@ fn the_waker_sees_through_copies_moved_versions_and_a_webhook_that_fails_open() 
     release.plane.apply(&[rule("AnnotationScheduleRule", "default", "night", spec)]);
     reaches(&release.plane, "scaledobject worker", "/metadata/annotations/example.com~1paused", "true");
     eventually("no watch is broken", || release.waker_metric("broken_watches") == 0.0);
-    assert_mentions(&release.run_pre_delete_hook().failed(), &["scaledobjects.keda.sh default/worker"]);
+    assert_mentions(&release.expect_clean().failed(), &["scaledobjects.keda.sh default/worker"]);
 
     release.sweep_once().ok();
     release.stop_server();

@@ -22,8 +22,11 @@ pub fn template(values: &Value) -> Finished {
     run(&mut helm, values.to_string())
 }
 
+/// Without the hooks.
 pub fn render(values: &Value) -> Vec<Value> {
-    crate::objects_in(&template(values).ok())
+    let mut objects = crate::objects_in(&template(values).ok());
+    objects.retain(|object| object["metadata"]["annotations"]["helm.sh/hook"].is_null());
+    objects
 }
 
 pub fn of_kind<'v>(objects: &'v [Value], kind: &'v str) -> impl Iterator<Item = &'v Value> {

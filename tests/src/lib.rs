@@ -2,9 +2,11 @@
 
 pub mod chart;
 pub mod control_plane;
+pub mod lifecycle;
 pub mod policy;
 pub mod policy_server;
 pub mod process;
+pub mod registry;
 mod support;
 pub mod workloads;
 

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::process::{Daemon, command, free_port};
 
+#[derive(Clone, PartialEq)]
 pub struct Served {
     /// The last part of its path, `/validate/ID`.
     pub id: String,
@@ -13,6 +14,7 @@ pub struct Served {
     pub settings: Value,
     pub reads: Value,
     pub mutating: bool,
+    pub is_monitoring: bool,
 }
 
 /// With a certificate and its key it serves HTTPS.
@@ -27,6 +29,7 @@ pub fn start(
         let entry = json!({
             "module": format!("file://{}", policy.module.display()),
             "settings": policy.settings,
+            "policyMode": if policy.is_monitoring { "monitor" } else { "protect" },
             "allowedToMutate": policy.mutating,
             "contextAwareResources": policy.reads.as_array().cloned().unwrap_or_default(),
             "hostCapabilities": ["*"],

@@ -6,6 +6,8 @@ use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 #[derive(Debug)]
@@ -74,6 +76,32 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// Work that is done again and again on a thread of its own, until this is dropped.
+pub struct Repeating {
+    stop: Option<mpsc::Sender<()>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Repeating {
+    pub fn start(pause: Duration, mut work: impl FnMut() + Send + 'static) -> Self {
+        let (stop, stopped) = mpsc::channel();
+        let thread = std::thread::spawn(move || {
+            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                work();
+            }
+        });
+        Self { stop: Some(stop), thread: Some(thread) }
+    }
+}
+
+impl Drop for Repeating {
+    fn drop(&mut self) {
+        self.stop = None;
+        let has_failed = self.thread.take().is_some_and(|thread| thread.join().is_err());
+        assert!(!has_failed || std::thread::panicking(), "work in the background has panicked");
+    }
+}
+
 /// A server that is killed when it is dropped. A failing test prints the end of its log.
 pub struct Daemon {
     child: Child,
@@ -97,6 +125,11 @@ impl Daemon {
             TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
         self
+    }
+
+    /// `None` while it runs.
+    pub fn has_succeeded(&mut self) -> Option<bool> {
+        self.child.try_wait().unwrap().map(|status| status.success())
     }
 
     pub fn id(&self) -> u32 {

@@ -181,6 +181,7 @@ fn draining_drops_the_rules_that_override_and_keeps_the_rest() {
         );
     }
     assert_eq!(before.len(), after.len());
+    assert_eq!(grants(&before, "policy-server"), grants(&after, "policy-server"));
 }
 
 #[test]
@@ -226,6 +227,23 @@ fn a_wrong_value_fails_with_the_cause() {
         ("policies: {placement-validator: {settings: {targetsFrom: {preset: cluster-api}}}}", "namespace"),
         ("policies: {scheduled-scaler: {settings: {rulesFrom: {apiVersion: a/v1, kind: B}}}}", "maximum"),
         ("waker: {sweepEvery: often}", "sweepEvery"),
+        (
+            "policies: {affinity-merger: {settings: {rules: [{name: a, nodeSelecter: {a: b}}]}}}",
+            "'/policies/affinity-merger/settings/rules/0': additional properties 'nodeSelecter'",
+        ),
+        (
+            "policies: {affinity-merger: {instances: {gpu: {settings: {rules: [{name: a, namespaces: shop}]}}}}}",
+            "/policies/affinity-merger/instances/gpu/settings/rules/0/namespaces",
+        ),
+        (
+            "policies: {affinity-merger: {enabled: true, verify: true, instances: {verify: {}}}}",
+            "another name",
+        ),
+        (
+            "policies: {target-selector: {instances: {argo: {settings: {targets: []}}}}}",
+            "instances.argo.resources is required",
+        ),
+        ("policies: {scheduled-scaler: {enabled: true, timeoutEvalSeconds: 11}}", "more than timeoutSeconds"),
     ];
     for (values, cause) in table {
         assert_mentions(&template(&yaml(values)).failed(), &[cause]);

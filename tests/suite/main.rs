@@ -1,6 +1,7 @@
 //! Everything that runs without a control plane. `make test` builds what it needs.
 
 mod chart;
+mod chart_options;
 mod cli;
 mod contracts;
 mod layers;

@@ -49,17 +49,12 @@ impl Publisher<'_> {
 
 /// Starts a registry, and publishes to it.
 fn push(folder: &Path, port: u16) -> (Daemon, Publisher<'_>) {
-    let at = |name: &str| folder.join(name);
-    let config = json!({ "version": 0.1, "storage": { "inmemory": {} }, "http": { "addr": format!("127.0.0.1:{port}") } });
-    std::fs::write(at("registry.yml"), config.to_string()).unwrap();
-    let registry =
-        Daemon::start(command("docker-registry").arg("serve").arg(at("registry.yml")), &at("registry.log"))
-            .listening_on(port);
+    let registry = wherewhen_tests::registry::start(folder, port);
     let publisher = Publisher { folder, registry: format!("127.0.0.1:{port}/team") };
 
     publisher.ok("cp -R dist $T/dist");
     // Any file serves to check the image's shape, and a release build of the waker takes minutes.
-    publisher.ok("tools/scripts/push.sh $T/dist LICENSE");
+    publisher.ok("tools/scripts/push.sh $T/dist LICENSE Makefile");
     (registry, publisher)
 }
 
@@ -113,11 +108,16 @@ fn what_is_pushed_can_be_verified_pulled_and_run() {
     publisher.ok("cp dist/SHA256SUMS dist/sbom.cdx.json $T/pulled");
     run(publisher.command("sha256sum --check SHA256SUMS").current_dir(at("pulled")), "").ok();
 
-    let image = publisher.json(&format!("crane config $R/waker:v{VERSION}"));
-    assert_eq!(
-        [&image["os"], &image["config"]["User"], &image["config"]["Entrypoint"]],
-        [&json!("linux"), &json!("65532:65532"), &json!(["/wherewhen-waker"])]
-    );
+    let layers = ["amd64", "arm64"].map(|architecture| {
+        let mut image =
+            publisher.json(&format!("crane config --platform linux/{architecture} $R/waker:v{VERSION}"));
+        assert_eq!(
+            json!([image["architecture"], image["config"]["User"], image["config"]["Entrypoint"]]),
+            json!([architecture, "65532:65532", ["/wherewhen-waker"]])
+        );
+        image["rootfs"].take()
+    });
+    assert_ne!(layers[0], layers[1]);
     publisher.ok(&format!(
         "helm pull --plain-http --destination $T --version {VERSION} oci://$R/charts/wherewhen"
     ));

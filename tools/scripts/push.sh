@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# push.sh DIST WAKER: publishes the modules, the waker's image and the chart to $REGISTRY, and lists
-# their digests in DIST/pushed.txt. With --check, it only checks $REGISTRY.
+# push.sh DIST WAKER [OTHER_WAKER]: publishes the modules, the waker's image and the chart to $REGISTRY, and
+# lists their digests in DIST/pushed.txt. WAKER is for this machine's architecture, and OTHER_WAKER for the other
+# of amd64 and arm64. With --check, it only checks $REGISTRY.
 set -euo pipefail
 
 if [[ $REGISTRY == registry.invalid/* || ! $REGISTRY =~ ^[A-Za-z0-9.-]+(:[0-9]+)?(/[a-z0-9._-]+)*$ ]]; then
@@ -8,7 +9,8 @@ if [[ $REGISTRY == registry.invalid/* || ! $REGISTRY =~ ^[A-Za-z0-9.-]+(:[0-9]+)
   exit 2
 fi
 [[ $1 == --check ]] && exit
-dist=$1 waker=$2
+dist=$1
+declare -a wakers=("${@:2:2}")
 
 # A registry on loopback speaks plain HTTP. For another that does, set PLAIN_HTTP=true.
 [[ $REGISTRY =~ ^(localhost|127\.[0-9.]+)(:|/|$) ]] && : "${PLAIN_HTTP:=true}"
@@ -29,17 +31,23 @@ for policy in $POLICIES; do
 done
 
 case $(uname -sm) in
-  "Linux x86_64") platform=linux/amd64 ;;
-  "Linux aarch64") platform=linux/arm64 ;;
+  "Linux x86_64") declare -a architectures=(amd64 arm64) ;;
+  "Linux aarch64") declare -a architectures=(arm64 amd64) ;;
   *) echo "the waker's image is built on Linux, for x86_64 or aarch64, and this is $(uname -sm)" >&2; exit 1 ;;
 esac
-install -m 0755 "$waker" "$work/wherewhen-waker"
-tar --create --file "$work/layer.tar" --directory "$work" --owner=0 --group=0 --mtime=@0 wherewhen-waker
 image=$REGISTRY/waker:v$VERSION
-# The bare layer goes under a tag of its own, so that the release tag never names a half-made image.
-crane append --insecure="$plain" --oci-empty-base --new_layer "$work/layer.tar" --new_tag "$image-layer" >/dev/null
-crane mutate --insecure="$plain" "$image-layer" --tag "$image" --set-platform "$platform" --entrypoint /wherewhen-waker \
-  --user 65532:65532 ${SOURCE_URL:+--label "org.opencontainers.image.source=$SOURCE_URL"} >/dev/null
+declare -a manifests=()
+for position in "${!wakers[@]}"; do
+  architecture=${architectures[position]}
+  install -m 0755 "${wakers[position]}" "$work/wherewhen-waker"
+  tar --create --file "$work/layer.tar" --directory "$work" --owner=0 --group=0 --mtime=@0 wherewhen-waker
+  # The parts go under tags of their own, so that the release tag never names a half-made image.
+  crane append --insecure="$plain" --oci-empty-base --new_layer "$work/layer.tar" --new_tag "$image-$architecture" >/dev/null
+  crane mutate --insecure="$plain" "$image-$architecture" --set-platform "linux/$architecture" --entrypoint /wherewhen-waker \
+    --user 65532:65532 ${SOURCE_URL:+--label "org.opencontainers.image.source=$SOURCE_URL"} >/dev/null
+  manifests+=(--manifest "$image-$architecture")
+done
+crane index append --insecure="$plain" "${manifests[@]}" --tag "$image" >/dev/null
 record waker "v$VERSION"
 
 # The published chart and examples know where their modules are.

@@ -1,4 +1,22 @@
 # Written by `make generate`, from the policies' contracts.
+builtInVersions:
+  configmaps: v1
+  cronjobs.batch: v1
+  daemonsets.apps: v1
+  deployments.apps: v1
+  horizontalpodautoscalers.autoscaling: v2
+  ingresses.networking.k8s.io: v1
+  jobs.batch: v1
+  namespaces: v1
+  nodes: v1
+  persistentvolumeclaims: v1
+  poddisruptionbudgets.policy: v1
+  pods: v1
+  replicasets.apps: v1
+  replicationcontrollers: v1
+  serviceaccounts: v1
+  services: v1
+  statefulsets.apps: v1
 groups:
   configmaps: ""
   cronjobs: batch
@@ -331,6 +349,13 @@ policies:
     - dataprotectionapplications.oadp.openshift.io
     onCreateOnly:
     - pods
+    reach:
+      alwaysChecked:
+      - dataprotectionapplications.oadp.openshift.io
+      everywhereWith:
+      - reservedTaints
+      - velero
+      rules: rules
     withRecords:
     - daemonsets.apps
 - audit: false

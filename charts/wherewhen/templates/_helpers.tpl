@@ -32,13 +32,12 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- $plural }}{{ if contains "/" $source.apiVersion }}.{{ splitList "/" $source.apiVersion | first }}{{ end -}}
 {{- end -}}
 
-{{/* (list $ CATALOG MODULE NAME): the resource with its group, taken from the policy's `resources` or else known. */}}
+{{/* (list CATALOG INSTALL NAME): the resource with its group, taken from the install's `resources` or else known. */}}
 {{- define "wherewhen.qualified" -}}
-{{- $ := first . -}}
-{{- $module := index . 2 -}}
+{{- $install := index . 1 -}}
 {{- $name := last . -}}
-{{- $groups := deepCopy (index . 1).groups -}}
-{{- range (get $.Values.policies $module).resources -}}
+{{- $groups := deepCopy (first .).groups -}}
+{{- range $install.values.resources -}}
 {{- if contains "." . }}{{ $_ := set $groups (splitn "." 2 .)._0 (splitn "." 2 .)._1 }}{{ end -}}
 {{- end -}}
 {{- if contains "." $name -}}
@@ -46,7 +45,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- else if hasKey $groups $name -}}
 {{- print $name "." (get $groups $name) | trimSuffix "." -}}
 {{- else -}}
-{{- fail (printf "the API group of %q is not known; list it in policies.%s.resources as \"%s.GROUP\" (\"%s.\" for the core group)" $name $module $name $name) -}}
+{{- fail (printf "the API group of %q is not known; list it in %s.resources as \"%s.GROUP\" (\"%s.\" for the core group)" $name $install.path $name $name) -}}
 {{- end -}}
 {{- end -}}
 
@@ -60,4 +59,17 @@ resources: [{{ $parts._0 | quote }}]
 {{/* A name as text. Helm would print the unquoted number 20261225 as 2.0261225e+07. */}}
 {{- define "wherewhen.text" -}}
 {{- if kindIs "string" . }}{{ . }}{{ else if not (kindIs "invalid" .) }}{{ toJson . }}{{ end -}}
+{{- end -}}
+
+{{/* "true", or nothing. Values that are reused from an earlier release have no `hooks`. */}}
+{{- define "wherewhen.hasHooks" -}}
+{{- $enabled := (.Values.hooks | default dict).enabled -}}
+{{- if kindIs "bool" $enabled | ternary $enabled .Values.waker.preDeleteCheck }}true{{ end -}}
+{{- end -}}
+
+{{/* (list MAP CHANGES): a copy with some members replaced, as JSON. Sprig's merges would mix the settings. */}}
+{{- define "wherewhen.variant" -}}
+{{- $copy := deepCopy (first .) -}}
+{{- range $key, $value := last . }}{{ $_ := set $copy $key $value }}{{ end -}}
+{{- toJson $copy -}}
 {{- end -}}

@@ -1,15 +1,15 @@
 {{/*
-(list $ CATALOG ENTRY SETTINGS): what these settings call for, by the `needs` of the policy's entry in
+(list $ CATALOG INSTALL SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, ruleResources, onlyChecks, sentUpdates, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
+  {resources, ruleResources, ruleNamespace, onlyChecks, sentUpdates, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
 {{- $catalog := index . 1 -}}
-{{- $entry := index . 2 -}}
+{{- $install := index . 2 -}}
 {{- $settings := last . -}}
 {{- $found := dict "resources" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
-{{- range $need := $entry.needs -}}
+{{- range $need := $install.entry.needs -}}
   {{- $holders := list $settings -}}
   {{- range $step := splitList "." $need.in | compact -}}
     {{- $inner := list -}}
@@ -25,7 +25,7 @@ files/catalog.yaml. As JSON:
     {{- if include "wherewhen.holds" (list $need $value) -}}
       {{- $sent := $then.sent | default list -}}
       {{- if $then.sentAsListed -}}
-        {{- range $value }}{{ $sent = append $sent (include "wherewhen.qualified" (list $ $catalog $entry.module (toString .))) }}{{ end -}}
+        {{- range $value }}{{ $sent = append $sent (include "wherewhen.qualified" (list $catalog $install (toString .))) }}{{ end -}}
       {{- end -}}
       {{- $_ := set $found "resources" (concat $found.resources $sent | uniq) -}}
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
@@ -39,7 +39,10 @@ files/catalog.yaml. As JSON:
         {{- $_ = set $read "verbs" (and $then.lists (not $read.name) | empty | ternary (list "get") (list "list" "watch")) -}}
         {{- $_ = set $read "resource" (include "wherewhen.resourceOfKind" (list $ $catalog $read)) -}}
         {{- $_ = set $found "reads" (append $found.reads $read | uniq) -}}
-        {{- if $then.holdsRules }}{{ $_ = set $found "ruleResources" (append $found.ruleResources $read.resource) }}{{ end -}}
+        {{- if $then.holdsRules -}}
+          {{- $_ = set $found "ruleResources" (append $found.ruleResources $read.resource) -}}
+          {{- $_ = set $found "ruleNamespace" $read.namespace -}}
+        {{- end -}}
       {{- end -}}
     {{- end -}}
   {{- end -}}

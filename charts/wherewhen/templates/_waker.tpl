@@ -1,9 +1,8 @@
-{{/* (list $ EXTRA_ARGS): the pod spec that the waker and the pre-delete check share, up to its container's last member. */}}
+{{/* (list $ ACCOUNT ARGS): the pod spec that the waker and the hooks share, up to its container's last member. */}}
 {{- define "wherewhen.wakerPod" -}}
 {{- $ := first . -}}
-{{- $plan := (include "wherewhen.plan" $ | fromJson).waker -}}
 {{- $waker := $.Values.waker -}}
-serviceAccountName: {{ include "wherewhen.name" $ }}-waker
+serviceAccountName: {{ include "wherewhen.name" $ }}-{{ index . 1 }}
 securityContext:
   runAsNonRoot: true
   seccompProfile: {type: RuntimeDefault}
@@ -16,25 +15,11 @@ containers:
   - name: waker
     image: {{ $waker.image | default (include "wherewhen.artifact" (list $ "waker")) | quote }}
     args:
-      {{- range $plan.resources }}
-      - {{ print "--resource=" . | quote }}
-      {{- end }}
-      {{- range $plan.rules }}
-      - {{ print "--rules=" . | quote }}
-      {{- end }}
-      {{- range $plan.policies }}
-      - --policy={{ . }}
-      {{- end }}
-      {{- /* Kubewarden keeps its own namespace from every policy. */}}
-      {{- range append (include "wherewhen.excludedNamespaces" $ | fromJsonArray) $.Values.kubewardenNamespace | uniq }}
-      - {{ print "--exclude-namespace=" . | quote }}
+      {{- range last . }}
+      - {{ quote . }}
       {{- end }}
       - --rate={{ int $waker.rate }}
       - --concurrency={{ int $waker.concurrency }}
-      - --sweep-every={{ $waker.sweepEvery }}
-      {{- range last . }}
-      - {{ . }}
-      {{- end }}
     resources: {{ toJson $waker.resources }}
     securityContext:
       allowPrivilegeEscalation: false

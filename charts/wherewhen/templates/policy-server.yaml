@@ -1,6 +1,23 @@
 {{- $plan := include "wherewhen.plan" . | fromJson }}
 {{- if $plan.policies }}
 {{- $name := print (include "wherewhen.name" .) "-policy-server" }}
+{{- $spec := deepCopy .Values.policyServer }}
+{{- if not $spec.image }}
+{{- $clusters := and $plan.installed.isConnected (include "wherewhen.clustersServerImage" .) }}
+{{- $_ := set $spec "image" ($clusters | default "ghcr.io/kubewarden/policy-server:v1.35.0") }}
+{{- end }}
+{{- /* Kubewarden refuses requests above the limits, and both kinds of budget together. */}}
+{{- if not (pick $spec "requests" "limits") }}
+{{- $_ := set $spec "requests" (dict "cpu" "100m" "memory" "256Mi") }}
+{{- end }}
+{{- if not (pick $spec "minAvailable" "maxUnavailable") }}
+{{- $_ := set $spec "maxUnavailable" 1 }}
+{{- end }}
+{{- if not (hasKey $spec "affinity") }}
+{{- $siblings := dict "matchLabels" (dict "kubewarden/policy-server" (include "wherewhen.name" .)) }}
+{{- $apart := dict "weight" 100 "podAffinityTerm" (dict "topologyKey" "kubernetes.io/hostname" "labelSelector" $siblings) }}
+{{- $_ := set $spec "affinity" (dict "podAntiAffinity" (dict "preferredDuringSchedulingIgnoredDuringExecution" (list $apart))) }}
+{{- end }}
 apiVersion: policies.kubewarden.io/v1
 kind: PolicyServer
 metadata:
@@ -9,7 +26,7 @@ metadata:
     {{- include "wherewhen.labels" . | nindent 4 }}
 spec:
   serviceAccountName: {{ $name }}
-  {{- toYaml .Values.policyServer | nindent 2 }}
+  {{- toYaml $spec | nindent 2 }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -19,11 +36,16 @@ metadata:
   labels:
     {{- include "wherewhen.labels" . | nindent 4 }}
 
-{{- $byNamespace := dict }}
+{{- $needed := dict }}
 {{- range $plan.reads }}
-{{- $_ := set $byNamespace .namespace (append (get $byNamespace .namespace | default list) (pick . "resource" "verbs" "name") | uniq) }}
+{{- $rule := set (include "wherewhen.groupAndResource" .resource | fromYaml) "verbs" .verbs }}
+{{- with .name }}{{ $_ := set $rule "resourceNames" (list .) }}{{ end }}
+{{- $_ := set $needed .namespace (append (get $needed .namespace | default list) $rule | uniq) }}
 {{- end }}
-{{- range $namespace, $reads := $byNamespace }}
+{{- /* The old pods answer until the rollout is over, so their reads stay for one more revision. */}}
+{{- $inUse := include "wherewhen.readsInUse" (list $name $plan.installed.isRollingOut) | fromJson }}
+{{- range $namespace := keys $needed $inUse | uniq | sortAlpha }}
+{{- $rules := get $needed $namespace | default list }}
 {{- $role := empty $namespace | ternary "ClusterRole" "Role" }}
 {{- range $kind := list $role (print $role "Binding") }}
 ---
@@ -37,14 +59,10 @@ metadata:
   labels:
     {{- include "wherewhen.labels" $ | nindent 4 }}
 {{- if eq $kind $role }}
+  annotations:
+    wherewhen.policy/needed: {{ toJson $rules | quote }}
 rules:
-  {{- range $reads }}
-  - {{ include "wherewhen.groupAndResource" .resource | indent 4 | trim }}
-    verbs: {{ toJson .verbs }}
-    {{- with .name }}
-    resourceNames: [{{ quote . }}]
-    {{- end }}
-  {{- end }}
+  {{- concat $rules (get $inUse $namespace | default list) | uniq | toYaml | nindent 2 }}
 {{- else }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $role }}, name: {{ $name }}}
 subjects:

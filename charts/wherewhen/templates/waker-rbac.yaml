@@ -1,5 +1,5 @@
 {{- $plan := (include "wherewhen.plan" . | fromJson).waker }}
-{{- if and $plan.policies (or .Values.waker.enabled .Values.waker.preDeleteCheck) }}
+{{- if and $plan.policies (or .Values.waker.enabled (include "wherewhen.hasHooks" .)) }}
 {{- $name := print (include "wherewhen.name" .) "-waker" }}
 apiVersion: v1
 kind: ServiceAccount

@@ -1,4 +1,13 @@
-{{- if and (include "wherewhen.plan" . | fromJson).waker.policies .Values.waker.enabled }}
+{{- $plan := (include "wherewhen.plan" . | fromJson).waker }}
+{{- if and $plan.policies .Values.waker.enabled }}
+{{- $args := list "--listen=0.0.0.0:8080" (print "--sweep-every=" .Values.waker.sweepEvery) }}
+{{- range $plan.resources }}{{ $args = append $args (print "--resource=" .) }}{{ end }}
+{{- range $plan.rules }}{{ $args = append $args (print "--rules=" .) }}{{ end }}
+{{- range $plan.policies }}{{ $args = append $args (print "--policy=" .) }}{{ end }}
+{{- /* Kubewarden keeps its own namespace from every policy. */}}
+{{- range append (include "wherewhen.excludedNamespaces" . | fromJsonArray) .Values.kubewardenNamespace | uniq }}
+{{- $args = append $args (print "--exclude-namespace=" .) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,7 +25,7 @@ spec:
         {{- include "wherewhen.labels" . | nindent 8 }}
         app.kubernetes.io/component: waker
     spec:
-      {{- include "wherewhen.wakerPod" (list . (list "--listen=0.0.0.0:8080")) | nindent 6 }}
+      {{- include "wherewhen.wakerPod" (list . "waker" $args) | nindent 6 }}
           ports:
             - {name: metrics, containerPort: 8080}
           livenessProbe:

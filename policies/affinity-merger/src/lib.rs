@@ -18,7 +18,7 @@ mod toleration;
 mod velero;
 mod workload;
 
-use wherewhen_shared::contract::{Contract, Family, Listing, Resource, Sent};
+use wherewhen_shared::contract::{Contract, Family, Listing, Reach, Resource, Sent};
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Rules;
@@ -46,6 +46,11 @@ impl Described for AffinityMerger {
                 resources: workload::KINDS.iter().map(|kind| kind.resource).chain([APPLICATION]).collect(),
                 on_create_only: vec![Resource::POD],
                 with_records: vec![Resource::DAEMON_SET],
+                reach: Reach {
+                    rules: "rules",
+                    everywhere_with: &["reservedTaints", "velero"],
+                    always_checked: vec![APPLICATION],
+                },
             },
             family: Self::FAMILY,
             rule_objects: None,

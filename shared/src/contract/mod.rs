@@ -11,6 +11,6 @@ mod resource;
 pub use family::Family;
 pub use field::{Field, Fields, Schema, Shape};
 pub use need::{Companion, Need, Then, When};
-pub use policy::{Contract, Listing, PlacedNeed, RuleObjects, Sent};
+pub use policy::{Contract, Listing, PlacedNeed, Reach, RuleObjects, Sent};
 pub use probe::Answer;
 pub use resource::Resource;

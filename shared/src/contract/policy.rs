@@ -27,18 +27,25 @@ pub struct Contract {
 /// The resources that a policy is sent.
 pub enum Sent {
     /// Any kind, so the operator must choose. These are the usual ones.
-    Chosen {
-        usual: Vec<Resource>,
-    },
+    Chosen { usual: Vec<Resource> },
     /// What the settings' needs and the operator name, or else these.
-    Implied {
-        otherwise: Vec<Resource>,
-    },
+    Implied { otherwise: Vec<Resource> },
     Fixed {
         resources: Vec<Resource>,
         on_create_only: Vec<Resource>,
         with_records: Vec<Resource>,
+        reach: Reach,
     },
+}
+
+/// When the settings show that other namespaces need not be sent.
+pub struct Reach {
+    /// The list whose items must each name their `namespaces`.
+    pub rules: &'static str,
+    /// Top-level settings that act in every namespace.
+    pub everywhere_with: &'static [&'static str],
+    /// What is checked in every namespace, whatever the settings.
+    pub always_checked: Vec<Resource>,
 }
 
 /// The project's own kind of object that `rulesFrom` can name.

@@ -1,6 +1,6 @@
 //! A Kubernetes client, for what kubectl is too slow for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use futures::{StreamExt, stream};
 use kube::api::{
@@ -18,6 +18,7 @@ const AT_A_TIME: usize = 8;
 pub struct Client {
     runtime: Handle,
     kube: kube::Client,
+    kubeconfig: PathBuf,
 }
 
 impl Client {
@@ -33,7 +34,51 @@ impl Client {
         });
         let handle = runtime.handle().clone();
         std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
-        Self { runtime: handle, kube }
+        Self { runtime: handle, kube, kubeconfig: kubeconfig.to_owned() }
+    }
+
+    /// `PATCH` is a merge patch, and `APPLY` a server-side apply. The error is the API server's message.
+    pub fn send(&self, verb: &str, path: &str, body: &Value) -> Result<Value, String> {
+        let (method, content_type, query) = match verb {
+            "PATCH" => ("PATCH", "application/merge-patch+json", ""),
+            "APPLY" => ("PATCH", "application/apply-patch+yaml", "?fieldManager=test&force=true"),
+            _ => (verb, "application/json", ""),
+        };
+        let request = ureq::http::Request::builder().method(method).uri(format!("{path}{query}"));
+        let body = if body.is_null() { Vec::new() } else { body.to_string().into_bytes() };
+        let request = request.header("content-type", content_type).body(body).unwrap();
+        self.runtime.block_on(self.kube.request(request)).map_err(|error| match error {
+            kube::Error::Api(status) => status.message,
+            other => other.to_string(),
+        })
+    }
+
+    pub fn read(&self, path: &str) -> Result<Value, String> {
+        self.send("GET", path, &Value::Null)
+    }
+
+    pub fn items(&self, path: &str) -> Result<Vec<Value>, String> {
+        Ok(self.read(path)?["items"].as_array().cloned().unwrap_or_default())
+    }
+
+    /// A file in the control plane's folder.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.kubeconfig.with_file_name(name)
+    }
+
+    /// The certificate for loopback and its key.
+    pub fn loopback_identity(&self) -> [Vec<u8>; 2] {
+        ["tls.crt", "tls.key"].map(|name| std::fs::read(self.file(name)).unwrap())
+    }
+
+    /// Writes a kubeconfig for a service account.
+    pub fn kubeconfig_for(&self, namespace: &str, account: &str, file: &str) -> Result<PathBuf, String> {
+        let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
+        let token = self.send("POST", &path, &json!({ "spec": { "expirationSeconds": 10_800 } }))?;
+        let mut config: Value = serde_json::from_slice(&std::fs::read(&self.kubeconfig).unwrap()).unwrap();
+        config["users"][0]["user"]["token"] = token["status"]["token"].clone();
+        std::fs::write(self.file(file), config.to_string()).unwrap();
+        Ok(self.file(file))
     }
 
     fn api(&self, api_version: &str, kind: &str, namespace: Option<&str>) -> Api<DynamicObject> {

@@ -1,11 +1,19 @@
 //! A real Kubernetes control plane, and the chart installed on it.
 
 mod client;
+mod embedded;
+mod https;
+mod kubelet;
+mod kubewarden;
 pub mod objects;
 mod plane;
 mod release;
-mod webhook;
+mod service;
+mod stand_in;
 
 pub use client::Client;
+pub use kubelet::Kubelet;
+pub use kubewarden::RealKubewarden;
 pub use plane::ControlPlane;
 pub use release::Release;
+pub use stand_in::StandIn;

@@ -90,3 +90,39 @@ pub fn schemaless_crd(api_version: &str, kind: &str) -> Value {
         },
     })
 }
+
+/// Kubewarden's kinds, with only the defaults and the rule that the chart depends on.
+pub fn kubewarden_crds() -> Vec<Value> {
+    let policy = json!({
+        "type": "object",
+        "x-kubernetes-preserve-unknown-fields": true,
+        "properties": {
+            "timeoutSeconds": { "type": "integer", "default": 10 },
+            "mode": {
+                "type": "string",
+                "default": "protect",
+                "x-kubernetes-validations": [{ "rule": "self == 'protect' || oldSelf == 'monitor'" }],
+            },
+        },
+    });
+    let kinds = [
+        ("ClusterAdmissionPolicy", "clusteradmissionpolicies", "Cluster"),
+        ("ClusterAdmissionPolicyGroup", "clusteradmissionpolicygroups", "Cluster"),
+        ("AdmissionPolicy", "admissionpolicies", "Namespaced"),
+        ("AdmissionPolicyGroup", "admissionpolicygroups", "Namespaced"),
+        ("PolicyServer", "policyservers", "Cluster"),
+    ];
+    let crds = kinds.map(|(kind, plural, scope)| {
+        let mut crd = schemaless_crd("policies.kubewarden.io/v1", kind);
+        if kind != "PolicyServer" {
+            crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] = policy.clone();
+        }
+        let name = format!("{plural}.policies.kubewarden.io");
+        patched(crd, json!({ "metadata": { "name": name }, "spec": { "scope": scope, "names": { "plural": plural } } }))
+    });
+    crds.into()
+}
+
+pub fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap()
+}

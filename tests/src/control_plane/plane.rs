@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::client::Client;
+use super::objects::{kubewarden_crds, namespace};
+use crate::chart::NAMESPACE;
 use crate::process::{Daemon, Finished, command, eventually, free_port, run};
 
 const ADMIN_TOKEN: &str = "admin-token";
@@ -96,7 +98,7 @@ impl ControlPlane {
     /// The scheduler, and the controllers of workloads, each under its own service account.
     pub fn with_controllers(mut self) -> Self {
         self.write_kubeconfig("controllers", CONTROLLER_TOKEN);
-        let flags = "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers=deployment,replicaset,daemonset,statefulset,horizontalpodautoscaling,garbagecollector --horizontal-pod-autoscaler-sync-period=2s";
+        let flags = "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers=deployment,replicaset,daemonset,statefulset,job,clusterrole-aggregation,horizontalpodautoscaling,garbagecollector --horizontal-pod-autoscaler-sync-period=2s";
         self.controllers = vec![
             self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false")),
             self.daemon(
@@ -122,10 +124,7 @@ impl ControlPlane {
     }
 
     pub fn service_account_kubeconfig(&self, namespace: &str, name: &str) -> PathBuf {
-        self.write_kubeconfig(
-            name,
-            self.kubectl(&format!("create token {name} -n {namespace} --duration 3h"), "").ok().trim(),
-        )
+        self.client().kubeconfig_for(namespace, name, &format!("{name}.kubeconfig")).unwrap()
     }
 
     /// As the administrator. The arguments are split at spaces.
@@ -138,6 +137,16 @@ impl ControlPlane {
     #[track_caller]
     pub fn apply(&self, objects: &[Value]) {
         self.kubectl("apply -f -", json!({ "apiVersion": "v1", "kind": "List", "items": objects })).ok();
+    }
+
+    /// Kubewarden's namespace and kinds, with the CRDs that `KUBEWARDEN_CRDS` names or else with lax ones.
+    pub fn prepare_for_kubewarden(&self) {
+        self.apply(&[namespace("kubewarden"), namespace(NAMESPACE)]);
+        match std::env::var("KUBEWARDEN_CRDS") {
+            Ok(path) => drop(self.kubectl(&format!("create -f {path}"), "").ok()),
+            Err(_) => self.apply(&kubewarden_crds()),
+        }
+        self.wait_for_crds();
     }
 
     pub fn wait_for_crds(&self) {

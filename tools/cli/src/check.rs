@@ -8,6 +8,7 @@ use crate::args::PolicyArgs;
 use crate::documents;
 use crate::overlap;
 use crate::policies::{self, AdmissionPolicy};
+use crate::room;
 use crate::style::{BAD, GOOD, WARNING};
 use wherewhen_shared::admission::Doubt;
 use wherewhen_shared::kubernetes::selector::Selector;
@@ -29,6 +30,7 @@ pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
         }
     }
     faults.extend(shared_instances(&policies));
+    faults.extend(room::overfull_servers(&policies));
     for fault in &faults {
         writeln!(out, "{fault}")?;
     }
@@ -59,8 +61,10 @@ fn faults_of(policy: &AdmissionPolicy) -> Vec<String> {
 /// `None` for a policy that writes no records.
 fn instance_of(policy: &AdmissionPolicy) -> Option<&str> {
     let contract = (policy.known.contract)();
-    (contract.family.is_some() && contract.mutates(policy.settings()))
-        .then(|| policy.settings().get("instance").as_text().unwrap_or_default())
+    (contract.family.is_some()
+        && contract.mutates(policy.settings())
+        && policy.spec.mode.as_deref() != Some("monitor"))
+    .then(|| policy.settings().get("instance").as_text().unwrap_or_default())
 }
 
 fn shared_instances(policies: &[AdmissionPolicy]) -> Vec<String> {

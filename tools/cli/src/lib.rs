@@ -11,6 +11,7 @@ pub mod kinds;
 mod overlap;
 mod policies;
 mod preview;
+mod room;
 mod style;
 mod timeline;
 mod yaml;

@@ -31,6 +31,7 @@ pub struct Spec {
     pub context_aware_resources: Option<Vec<Grant>>,
     pub match_policy: Option<String>,
     pub mode: Option<String>,
+    pub policy_server: Option<String>,
 }
 
 pub struct AdmissionPolicy {

@@ -28,12 +28,18 @@ pub fn of(policies: &[(&str, Contract)]) -> Value {
     let named =
         contracts().flat_map(|contract| [metadata::sent(contract), metadata::read(contract)].concat());
     let pinned = sent.iter().filter(|resource| resource.is_pinned);
+    let built_in = sent.iter().filter(|resource| is_built_in(resource));
     json!({
+        "builtInVersions": built_in.map(|resource| (resource.name(), resource.version())).collect::<Value>(),
         "policies": policies.iter().map(|(name, contract)| policy(name, contract)).collect::<Vec<_>>(),
         "groups": sent.iter().map(|resource| (resource.plural, resource.group())).collect::<Value>(),
         "versions": pinned.map(|resource| (resource.name(), resource.version())).collect::<Value>(),
         "plurals": named.chain(sent.clone()).chain([SECRET]).map(|resource| (resource.kind, resource.plural)).collect::<Value>(),
     })
+}
+
+fn is_built_in(resource: &Resource) -> bool {
+    !resource.group().contains('.') || resource.group() == "networking.k8s.io"
 }
 
 fn names(resources: &[Resource]) -> Value {
@@ -45,10 +51,15 @@ fn policy(name: &str, contract: &Contract) -> Value {
     let sent = match &contract.sent {
         Sent::Chosen { .. } => json!({}),
         Sent::Implied { otherwise } => json!({ "otherwise": names(otherwise) }),
-        Sent::Fixed { resources, on_create_only, with_records } => json!({
+        Sent::Fixed { resources, on_create_only, with_records, reach } => json!({
             "always": names(resources),
             "onCreateOnly": names(on_create_only),
             "withRecords": names(with_records),
+            "reach": {
+                "rules": reach.rules,
+                "everywhereWith": reach.everywhere_with,
+                "alwaysChecked": names(&reach.always_checked),
+            },
         }),
     };
     json!({

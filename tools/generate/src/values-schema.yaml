@@ -18,12 +18,22 @@ properties:
   plurals:
     type: object
     additionalProperties: {type: string, pattern: '^[a-z0-9-]+$'}
+  versions:
+    type: object
+    additionalProperties: {type: string, pattern: '^v[a-z0-9]+$'}
+  teamRoles: {type: boolean}
+  hooks:
+    type: object
+    additionalProperties: false
+    properties:
+      enabled: {type: [boolean, 'null']}
+      timeout: {$ref: '#/definitions/duration'}
   policyServer:
     type: object
     additionalProperties: false
-    required: [image, replicas]
+    required: [replicas]
     properties:
-      image: {type: string, minLength: 1}
+      image: {type: string}
       replicas: {type: integer, minimum: 1}
       affinity: {}
       annotations: {}
@@ -63,7 +73,7 @@ properties:
       replicas: {type: integer, minimum: 1}
       rate: {type: integer, minimum: 0, maximum: 1000000}
       concurrency: {type: integer, minimum: 1, maximum: 1000}
-      sweepEvery: {type: string, pattern: '^([1-9][0-9]*[smhd])+$'}
+      sweepEvery: {$ref: '#/definitions/duration'}
       resources: {type: object}
       nodeSelector:
         type: object
@@ -73,6 +83,18 @@ properties:
         items: {type: object}
       priorityClassName: {type: string}
 definitions:
+  duration: {type: string, pattern: '^([1-9][0-9]*[smhd])+$'}
+  matchConditions:
+    type: array
+    # The API server takes 64, and the chart may add one.
+    maxItems: 63
+    items:
+      type: object
+      additionalProperties: false
+      required: [name, expression]
+      properties:
+        name: {type: string, minLength: 1}
+        expression: {type: string, minLength: 1}
   namespace: {type: string, pattern: '^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$'}
   selector:
     type: object

@@ -13,33 +13,56 @@ pub fn schema(policies: &[(&str, Contract)]) -> Result<Value> {
         "type": "object",
         "additionalProperties": false,
         "required": policies.iter().map(|(name, _)| name).collect::<Vec<_>>(),
-        "properties": policies.iter().map(|(name, contract)| (*name, of_policy(contract))).collect::<Value>(),
+        "properties": policies.iter().map(|(name, contract)| (*name, of_policy(name, contract))).collect::<Value>(),
     });
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     properties.context("values-schema.yaml has no properties")?.insert("policies".to_owned(), of_policies);
     Ok(schema)
 }
 
-fn of_policy(contract: &Contract) -> Value {
-    let (flag, selector) = (json!({ "type": "boolean" }), json!({ "$ref": "#/definitions/selector" }));
-    let resources =
-        json!({ "type": "array", "items": { "type": "string", "pattern": "^[a-z0-9][a-z0-9.-]*$" } });
-    let properties = present([
-        ("enabled", Some(flag.clone())),
-        ("verify", contract.has_setting("mode").then_some(flag)),
-        ("resources", (!matches!(contract.sent, Sent::Fixed { .. })).then_some(resources)),
-        ("failurePolicy", Some(json!({ "enum": ["Fail", "Ignore"] }))),
-        ("timeoutSeconds", Some(json!({ "type": "integer", "minimum": 2, "maximum": 30 }))),
-        ("namespaceSelector", Some(selector.clone())),
-        ("objectSelector", Some(selector)),
-        ("settings", Some(Dialect::Helm.of(&contract.settings))),
-    ]);
+fn of_policy(name: &str, contract: &Contract) -> Value {
+    let mut properties = of_install(contract, Dialect::Helm.of(&contract.settings));
+    let same_settings =
+        json!({ "$ref": format!("#/properties/policies/properties/{name}/properties/settings") });
+    let instances = json!({
+        "type": "object",
+        "propertyNames": { "pattern": "^[a-z0-9]([a-z0-9-]{0,18}[a-z0-9])?$" },
+        "additionalProperties": {
+            "type": "object",
+            "additionalProperties": false,
+            "properties": of_install(contract, same_settings),
+        },
+    });
+    if let Some(properties) = properties.as_object_mut() {
+        properties.insert("instances".to_owned(), instances);
+    }
     json!({
         "type": "object",
         "additionalProperties": false,
         "required": ["enabled", "failurePolicy"],
         "properties": properties,
     })
+}
+
+fn of_install(contract: &Contract, settings: Value) -> Value {
+    let (flag, selector) = (json!({ "type": "boolean" }), json!({ "$ref": "#/definitions/selector" }));
+    let resources =
+        json!({ "type": "array", "items": { "type": "string", "pattern": "^[a-z0-9][a-z0-9.-]*$" } });
+    let seconds = json!({ "type": "integer", "minimum": 2, "maximum": 30 });
+    present([
+        ("enabled", Some(flag.clone())),
+        ("mode", Some(json!({ "enum": ["protect", "monitor"] }))),
+        ("drain", contract.family.map(|_| flag.clone())),
+        ("verify", contract.has_setting("mode").then_some(flag)),
+        ("resources", (!matches!(contract.sent, Sent::Fixed { .. })).then_some(resources)),
+        ("failurePolicy", Some(json!({ "enum": ["Fail", "Ignore"] }))),
+        ("timeoutSeconds", Some(seconds.clone())),
+        ("timeoutEvalSeconds", Some(seconds)),
+        ("namespaceSelector", Some(selector.clone())),
+        ("objectSelector", Some(selector)),
+        ("matchConditions", Some(json!({ "$ref": "#/definitions/matchConditions" }))),
+        ("settings", Some(settings)),
+    ])
 }
 
 pub fn defaults(policies: &[(&str, Contract)]) -> String {

@@ -1,7 +1,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use clap::{Parser, value_parser};
+use clap::{Parser, ValueEnum, value_parser};
 
 /// Sends an empty patch to each object when its wherewhen.policy/*-due time arrives.
 #[derive(Parser)]
@@ -12,7 +12,7 @@ pub struct Args {
         long = "resource",
         value_name = "RESOURCE",
         value_delimiter = ',',
-        required_unless_present = "rule_resources"
+        required_unless_present_any = ["rule_resources", "hook"]
     )]
     pub resources: Vec<String>,
     /// A resource that holds rules, as `scheduledscalings.wherewhen.policy`. A change to one sweeps its namespace
@@ -42,6 +42,25 @@ pub struct Args {
     /// After that sweep, fail and list the objects that still have a baseline
     #[arg(long, requires = "once")]
     pub expect_clean: bool,
+    /// Run one of the chart's Helm hooks, and exit
+    #[arg(long, value_name = "STAGE", requires = "hook_plan", conflicts_with_all = ["once", "resources", "rule_resources"])]
+    pub hook: Option<Stage>,
+    /// The ConfigMap in which the chart lists the release's policies
+    #[arg(long, value_name = "NAMESPACE/NAME", requires = "hook")]
+    pub hook_plan: Option<String>,
+    /// How long a hook may wait, in all
+    #[arg(long, value_name = "DURATION", default_value = "4m", value_parser = period)]
+    pub hook_timeout: Duration,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stage {
+    /// Refuse bad settings, and a change that would leave an object unrestored
+    Before,
+    /// Wait for the rollout, and remove what it has replaced
+    After,
+    /// Restore every object, and remove the policies and their webhooks
+    Uninstall,
 }
 
 fn period(text: &str) -> Result<Duration, String> {

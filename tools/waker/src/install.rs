@@ -1,14 +1,20 @@
 //! What a ClusterAdmissionPolicy says of one install of a policy.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::api::DynamicObject;
+use kube::core::{Selector, SelectorExt};
+use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_shared::contract::Family;
 use wherewhen_shared::json::text_at;
 use wherewhen_shared::text::{keys, names};
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+pub type Labels = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InstallId {
@@ -40,8 +46,11 @@ fn lists(holder: &Value, pointer: &str, wanted: &str) -> bool {
 impl Install {
     /// `None` for a policy that keeps no records.
     pub fn of(policy: &DynamicObject) -> Option<Self> {
-        let mut spec =
-            policy.data.get("spec").filter(|spec| spec.get("mutating") == Some(&Value::Bool(true)))?.clone();
+        Self::of_spec(policy.data.get("spec")?)
+    }
+
+    pub fn of_spec(spec: &Value) -> Option<Self> {
+        let mut spec = (spec.get("mutating")? == true).then(|| spec.clone())?;
         let module = names::module_at(text_at(&spec, "/module"));
         let family = Family::ALL.into_iter().find(|family| family.policy() == module)?;
         let settings = spec.as_object_mut()?.remove("settings").unwrap_or_default();
@@ -65,6 +74,30 @@ impl Install {
                 && lists(rule, "/resources", plural)
                 && lists(rule, "/operations", "UPDATE")
         })
+    }
+
+    /// The resources that its rules name, as `deployments.apps`.
+    pub fn resources(&self) -> impl Iterator<Item = String> {
+        let texts = |rule, pointer| items(rule, pointer).filter_map(Value::as_str);
+        items(&self.spec, "/rules").flat_map(move |rule| {
+            texts(rule, "/apiGroups").flat_map(move |group| {
+                texts(rule, "/resources")
+                    .map(move |plural| format!("{plural}.{group}").trim_end_matches('.').to_owned())
+            })
+        })
+    }
+
+    /// Whether a patch of this object lets it restore the object. `matchConditions` are taken to hold.
+    /// A cluster-wide object has no `namespace_labels`.
+    pub fn can_restore(&self, resource: &str, labels: &Labels, namespace_labels: Option<&Labels>) -> bool {
+        let selects = |key: &str, labels: &Labels| {
+            let selector = self.spec.get(key).and_then(|selector| LabelSelector::deserialize(selector).ok());
+            Selector::try_from(selector.unwrap_or_default()).is_ok_and(|selector| selector.matches(labels))
+        };
+        !self.is_monitoring()
+            && self.is_sent(resource)
+            && selects("objectSelector", labels)
+            && namespace_labels.is_none_or(|labels| selects("namespaceSelector", labels))
     }
 
     /// Whether it is sent every object of this resource in this namespace, whatever their labels.

@@ -5,6 +5,7 @@ mod agenda;
 mod args;
 mod clock;
 mod contest;
+mod hook;
 mod install;
 mod job;
 mod metrics;
@@ -45,6 +46,9 @@ async fn start(args: Args) -> Result<()> {
     let mut config = kube::Config::infer()
         .await
         .context("found no cluster: neither a kubeconfig nor a service account")?;
+    if let (Some(stage), Some(plan)) = (args.hook, &args.hook_plan) {
+        return hook::run(config.try_into()?, stage, plan, &args).await;
+    }
     // The agenda retries, so that one object's failures never hold a place among the requests in flight.
     config.default_retry = false;
     let throttle = Throttle::default();

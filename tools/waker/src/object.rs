@@ -35,6 +35,8 @@ pub enum Care {
     /// The object's controller has copied it from an object that the install is sent.
     Copy,
     Monitored,
+    /// The install is gone, and nothing of the owner's is held.
+    Abandoned,
 }
 
 /// What one install has left on an object.

@@ -4,16 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
+use chrono::TimeDelta;
 use kube::api::DynamicObject;
 use serde_json::Value;
 
+use crate::clock::WallTime;
 use crate::install::{Install, InstallId};
 use crate::object::{Care, Controller, Summary};
 
 /// A policy's status stays as it was until Kubewarden's controller has begun the rollout.
-const REACTION: Duration = Duration::from_secs(5);
+pub const REACTION: Duration = Duration::from_secs(5);
 /// If no rollout has been seen by then, the watch has missed it.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// A due time that no known install has moved for this long was left by one that is gone.
+const ABANDONED_AFTER: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Settings {
@@ -85,14 +89,16 @@ impl Policies {
     }
 
     /// Says of each stamp whether its install will act on it.
-    pub fn appraise(&self, resource: &str, summary: &mut Summary) {
+    pub fn appraise(&self, resource: &str, summary: &mut Summary, now: WallTime) {
         for stamp in &mut summary.stamps {
+            let is_stale = !stamp.has_baseline && stamp.due.is_some_and(|due| now - due > ABANDONED_AFTER);
             let mut known = self.installs().filter(|install| install.id == stamp.install).peekable();
             let is_known = known.peek().is_some();
             stamp.care = match (known.find(|install| install.is_sent(resource)), summary.controller) {
                 (Some(install), _) if install.is_monitoring() => Care::Monitored,
                 (None, Some(Controller::ScaledObject)) => Care::Copy,
                 (None, Some(Controller::Other)) if is_known => Care::Copy,
+                (None, _) if is_stale && !self.0.is_empty() => Care::Abandoned,
                 _ => Care::Attended,
             };
         }
@@ -111,7 +117,7 @@ impl Policies {
 }
 
 /// While new settings roll out, `policyStatus` stays `active` and only the condition turns false.
-fn is_active(policy: &Value) -> bool {
+pub fn is_active(policy: &Value) -> bool {
     let mut conditions = policy.pointer("/status/conditions").and_then(Value::as_array).into_iter().flatten();
     let is = |condition: &Value, key, text: &str| condition.get(key).is_some_and(|value| value == text);
     policy.pointer("/status/policyStatus").is_some_and(|status| status == "active")

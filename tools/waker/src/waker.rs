@@ -88,7 +88,7 @@ impl<'a> Waker<'a> {
             News::Seen(key, mut summary) => {
                 if !self.args.excluded_namespaces.iter().any(|excluded| excluded == self.namespace_of(&key)) {
                     if let Some(summary) = &mut summary {
-                        self.policies.appraise(name_of(&self.wanted, key.resource), summary);
+                        self.policies.appraise(name_of(&self.wanted, key.resource), summary, now.wall);
                     }
                     self.agenda.observe(&key, summary, now);
                 }
@@ -104,7 +104,7 @@ impl<'a> Waker<'a> {
             News::Policy(name, policy) => {
                 let is_live = self.policies.hear(&name, policy.as_deref(), now.steady);
                 let appraise = |key: &Key, summary: &mut Summary| {
-                    self.policies.appraise(name_of(&self.wanted, key.resource), summary)
+                    self.policies.appraise(name_of(&self.wanted, key.resource), summary, now.wall)
                 };
                 self.agenda.appraise(appraise, now);
                 if is_live && !self.args.once {
@@ -159,7 +159,7 @@ impl<'a> Waker<'a> {
 
     pub fn finish(&mut self, job: &Job, mut outcome: Outcome, now: Now) {
         if let Outcome::Replied(reply, _) = &mut outcome {
-            self.policies.appraise(name_of(&self.wanted, job.key.resource), reply);
+            self.policies.appraise(name_of(&self.wanted, job.key.resource), reply, now.wall);
         }
         let had_yielded = self.agenda.has_yielded(&job.key, now);
         if let Err(failure) = self.agenda.finish(job, &outcome, now) {

@@ -16,7 +16,7 @@ use crate::throttle::Throttle;
 /// It does not grow, since rule changes go unseen meanwhile.
 const RETRY: Duration = Duration::from_secs(4);
 /// Small pages keep a list of large objects from being held all at once.
-const PAGE: u32 = 250;
+pub const PAGE: u32 = 250;
 
 pub enum News {
     Found(usize, Resource),
@@ -114,10 +114,14 @@ fn follow(position: usize, resource: Resource) -> Feed {
     until_error(events, move |error| News::Broken(position, error.to_string()))
 }
 
+pub fn policy_api(client: Client) -> Api<DynamicObject> {
+    let kind = GroupVersionKind::gvk("policies.kubewarden.io", "v1", "ClusterAdmissionPolicy");
+    Api::all_with(client, &ApiResource::from_gvk(&kind))
+}
+
 /// By name, so that RBAC can grant this one policy alone.
 pub fn policy(client: Client, throttle: Throttle, name: String) -> Feed {
-    let kind = GroupVersionKind::gvk("policies.kubewarden.io", "v1", "ClusterAdmissionPolicy");
-    let api = Api::<DynamicObject>::all_with(client, &ApiResource::from_gvk(&kind));
+    let api = policy_api(client);
     repeated(throttle, move || {
         let events =
             watcher(api.clone(), watcher::Config::default().fields(&format!("metadata.name={name}")));

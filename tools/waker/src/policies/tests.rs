@@ -102,12 +102,30 @@ fn a_stamp_is_a_copy_only_under_a_controller_and_where_its_install_is_not_sent()
     ];
     for (resource, instance, controller, care) in table {
         let mut summary = stamped(instance, controller);
-        knowing(json!({})).appraise(resource, &mut summary);
+        knowing(json!({})).appraise(resource, &mut summary, crate::clock::Now::at(0).wall);
         assert_eq!(
             (summary.stamps[0].care, summary.has_baseline()),
             (care, care != Care::Copy),
             "{resource} {controller:?}"
         );
+    }
+}
+
+#[test]
+fn a_due_time_is_given_up_only_when_it_is_old_holds_nothing_and_no_known_install_is_sent_it() {
+    let now = Now::at(0).wall;
+    let table = [
+        (".gone", false, 11, Care::Abandoned),
+        (".gone", false, 9, Care::Attended),
+        (".gone", true, 11, Care::Attended),
+        ("", false, 11, Care::Attended),
+    ];
+    for (instance, has_baseline, minutes, care) in table {
+        let mut summary = stamped(instance, None);
+        (summary.stamps[0].has_baseline, summary.stamps[0].due) =
+            (has_baseline, Some(now - TimeDelta::minutes(minutes)));
+        knowing(json!({})).appraise("pods", &mut summary, now);
+        assert_eq!(summary.stamps[0].care, care, "{instance} {has_baseline} {minutes}");
     }
 }
 

@@ -1,0 +1,194 @@
+//! What the chart's values ask of Kubewarden, as `helm template` renders it.
+
+use serde_json::{Value, json};
+use wherewhen_tests::chart::{of_kind, render, strings, template};
+use wherewhen_tests::control_plane::objects::{name_of, patched};
+use wherewhen_tests::process::{command, run};
+use wherewhen_tests::{assert_mentions, built_program, objects_in, yaml};
+
+/// The specs by name, without the release's prefix. `check` must find no fault in them.
+fn policies(values: &str) -> Value {
+    let rendered = template(&yaml(values)).ok();
+    run(command(built_program("wherewhen")).args(["check", "-p", "-"]), &rendered).ok();
+    let objects = objects_in(&rendered);
+    let named = of_kind(&objects, "ClusterAdmissionPolicy");
+    named.map(|policy| (name_of(policy).trim_start_matches("wherewhen-"), policy["spec"].clone())).collect()
+}
+
+fn names(policies: &Value) -> Vec<&str> {
+    policies.as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+fn sent(spec: &Value) -> Vec<String> {
+    let rules = spec["rules"].as_array().unwrap().iter();
+    rules
+        .map(|rule| format!("{} {}", strings(&rule["resources"])[0], strings(&rule["apiVersions"])[0]))
+        .collect()
+}
+
+#[test]
+fn each_kind_of_webhook_and_each_mode_has_its_own_name() {
+    let table = [
+        ("placement-validator: {enabled: true, resources: [pods]}", "20-placement-validator"),
+        (
+            "placement-validator: {enabled: true, resources: [pods], settings: {record: true, targets: [{name: a}]}}",
+            "20-placement-validator-mutate",
+        ),
+        ("affinity-merger: {enabled: true}", "30-affinity-merger"),
+        ("affinity-merger: {enabled: true, settings: {mode: verify}}", "30-affinity-merger-check"),
+        ("affinity-merger: {enabled: true, mode: monitor}", "30-affinity-merger-monitor"),
+        (
+            "affinity-merger: {enabled: true, mode: monitor, settings: {mode: verify}}",
+            "30-affinity-merger-check-monitor",
+        ),
+    ];
+    for (values, name) in table {
+        assert_eq!(names(&policies(&format!("policies: {{{values}}}"))), [name]);
+    }
+}
+
+#[test]
+fn an_instance_keeps_its_own_records_and_inherits_only_the_failure_policy() {
+    let all = policies(
+        "policies: {scheduled-scaler: {enabled: true, failurePolicy: Fail, timeoutSeconds: 5, instances: {teams: {}, old: {enabled: false}}}}",
+    );
+    assert_eq!(names(&all), ["50-scheduled-scaler", "50-scheduled-scaler-teams"]);
+    let teams = &all["50-scheduled-scaler-teams"];
+    assert_eq!(
+        json!([teams["settings"], teams["failurePolicy"], teams["timeoutSeconds"]]),
+        json!([{ "instance": "teams" }, "Fail", null])
+    );
+}
+
+#[test]
+fn a_policy_that_fails_open_is_given_as_long_as_the_api_server_waits() {
+    let table = [
+        ("", json!(["Ignore", 10])),
+        ("timeoutSeconds: 4", json!(["Ignore", 4])),
+        ("timeoutEvalSeconds: 3", json!(["Ignore", 3])),
+        ("failurePolicy: Fail", json!(["Fail", null])),
+        ("failurePolicy: Fail, mode: monitor", json!(["Ignore", null])),
+    ];
+    for (more, expected) in table {
+        let all = policies(&format!("policies: {{scheduled-scaler: {{enabled: true, {more}}}}}"));
+        let spec = &all[names(&all)[0]];
+        assert_eq!(json!([spec["failurePolicy"], spec["timeoutEvalSeconds"]]), expected, "{more}");
+    }
+}
+
+#[test]
+fn a_namespace_that_no_rule_can_reach_is_not_sent() {
+    let rule = |name: &str, scope: &str| format!("{{name: {name}, nodeSelector: {{a: b}}, {scope}}}");
+    let confined = format!(
+        "rules: [{}, {}]",
+        rule("a", "namespaces: [shop, 2027]"),
+        rule("b", "namespaces: [ci, shop]")
+    );
+    let table = [
+        (confined.clone(), json!(["2027", "ci", "shop"])),
+        (format!("{confined}, reservedTaints: [dedicated]"), Value::Null),
+        (format!("rules: [{}, {}]", rule("a", "namespaces: [shop]"), rule("b", "")), Value::Null),
+    ];
+    for (settings, namespaces) in table {
+        let all =
+            policies(&format!("policies: {{affinity-merger: {{enabled: true, settings: {{{settings}}}}}}}"));
+        assert_eq!(
+            all["30-affinity-merger"]["namespaceSelector"]["matchExpressions"][1]["values"], namespaces,
+            "{settings}"
+        );
+        let checker =
+            &all[if namespaces.is_null() { "30-affinity-merger" } else { "30-affinity-merger-anywhere" }];
+        assert!(sent(checker).contains(&"dataprotectionapplications *".to_owned()));
+        assert_eq!(checker["namespaceSelector"]["matchExpressions"][1], Value::Null);
+    }
+}
+
+#[test]
+fn rule_objects_are_sent_from_where_they_are_read() {
+    let all = policies(
+        "policies:
+          target-selector:
+            enabled: true
+            resources: [namespaces]
+            objectSelector: {matchLabels: {a: b}}
+            settings: {targets: [{name: a}], rulesFrom: {apiVersion: @/v1alpha1, kind: TargetScheduling, namespace: kubewarden}}
+          scheduled-scaler:
+            enabled: true
+            objectSelector: {matchLabels: {a: b}}
+            settings: {maximum: {replicas: 9}, rulesFrom: {apiVersion: @/v1alpha1, kind: ScheduledScaling}}",
+    );
+    assert_eq!(sent(&all["10-target-selector"]), ["namespaces v1"]);
+    let (targets, scalings) = (&all["10-target-selector-rules"], &all["50-scheduled-scaler-rules"]);
+    assert_eq!([sent(targets), sent(scalings)], [["targetschedulings *"], ["scheduledscalings *"]]);
+    assert_eq!(
+        json!([
+            targets["objectSelector"],
+            scalings["objectSelector"],
+            scalings["settings"]["objectSelector"]
+        ]),
+        json!([null, null, null])
+    );
+    assert_eq!(
+        targets["namespaceSelector"],
+        yaml("matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [kubewarden]}]")
+    );
+    assert_eq!(targets["allowInsideAdmissionControllerNamespace"], true);
+}
+
+#[test]
+fn an_audited_policy_names_only_versions_that_are_known_to_be_served() {
+    let all = policies(
+        "versions: {applications.argoproj.io: v1alpha1}
+policies: {placement-validator: {enabled: true, resources: [deployments, applications.argoproj.io, scaledobjects]}}",
+    );
+    assert_eq!(
+        sent(&all["20-placement-validator"]),
+        ["applications v1alpha1", "applications *", "deployments v1", "scaledobjects *"]
+    );
+}
+
+#[test]
+fn the_policy_servers_defaults_give_way_to_what_would_contradict_them() {
+    let server = |values: &str| {
+        let values = patched(yaml("policies: {affinity-merger: {enabled: true}}"), yaml(values));
+        let spec = of_kind(&render(&values), "PolicyServer").next().unwrap()["spec"].clone();
+        ["requests", "maxUnavailable", "affinity"].map(|key| !spec[key].is_null())
+    };
+    assert_eq!(server("{}"), [true; 3]);
+    assert_eq!(server("policyServer: {limits: {memory: 100Mi}, minAvailable: 1}"), [false, false, true]);
+}
+
+#[test]
+fn hooks_follow_the_pre_delete_check_unless_they_are_set() {
+    let table = [
+        ("{}", 3),
+        ("waker: {preDeleteCheck: false}", 0),
+        ("hooks: {enabled: false}", 0),
+        ("{waker: {preDeleteCheck: false}, hooks: {enabled: true}}", 3),
+    ];
+    for (values, jobs) in table {
+        let rendered =
+            template(&patched(yaml("policies: {affinity-merger: {enabled: true}}"), yaml(values))).ok();
+        assert_eq!(of_kind(&objects_in(&rendered), "Job").count(), jobs, "{values}");
+    }
+}
+
+#[test]
+fn settings_that_would_overfill_the_policy_server_are_refused() {
+    let selector: Value = (0..9).map(|number| (format!("key-{number}"), "v".repeat(60))).collect();
+    let rules: Vec<_> =
+        (0..1000).map(|number| json!({ "name": format!("r{number}"), "nodeSelector": selector })).collect();
+    let values =
+        json!({ "policies": { "affinity-merger": { "enabled": true, "settings": { "rules": rules } } } });
+    let with_twin = patched(values.clone(), json!({ "policies": { "affinity-merger": { "verify": true } } }));
+    assert_mentions(&template(&with_twin).failed(), &["1048576 (1 MiB)", "`verify`"]);
+
+    let policy = of_kind(&render(&values), "ClusterAdmissionPolicy").next().unwrap().clone();
+    let check = |server: &str| {
+        let spec = json!({ "policyServer": server, "settings": { "instance": "other" } });
+        let other = patched(policy.clone(), json!({ "metadata": { "name": "other" }, "spec": spec }));
+        run(command(built_program("wherewhen")).args(["check", "-p", "-"]), format!("{policy}\n---\n{other}"))
+    };
+    check("another").ok();
+    assert_mentions(&check("wherewhen").out, &["policy server \"wherewhen\"", "1048576 (1 MiB)"]);
+}
