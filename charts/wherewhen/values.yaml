@@ -13,6 +13,10 @@ excludeReleaseNamespace: true
 # Drops every rule that overrides a value, so that all objects are restored.
 drain: false
 
+# Working hours and holidays, as docs/schedules.md describes. A policy gets them if its rules name one, or if it
+# has rule objects that may. One of the same name in its own settings comes first.
+calendars: []
+
 # Each policy takes:
 #   settings           exactly as its README describes
 #   resources          what it is sent beyond what its settings imply, as `pods` or `applications.argoproj.io`

@@ -1,4 +1,4 @@
-# Staging's KEDA workloads are paused at zero from evening until the next working morning.
+# Staging's KEDA workloads are paused at zero outside working hours, holidays included.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -18,8 +18,10 @@ spec:
         namespaces: [staging]
         schedule:
           type: cron
-          cronExpression: "0 20 * * MON-FRI"
-          endCronExpression: "0 7 * * MON-FRI"
+          cronExpression: "0 7 * * MON-FRI"
+          duration: 13h
+          except: ["2027-05-31", "2027-12-24"]
+          outside: true
           timeZone: America/New_York
         targetResources: [scaledobjects]
         annotations: {autoscaling.keda.sh/paused-replicas: "0"}

@@ -1,10 +1,10 @@
 # Written by `make generate`, from the policies' contracts.
 annotations:
   io.artifacthub.displayName: Scheduled Scaler
-  io.artifacthub.keywords: schedule, cron, autoscaling, hpa, keda, tortoise
-  io.artifacthub.resources: Deployment, HorizontalPodAutoscaler, ScaledObject, ScheduledScaling, StatefulSet, Tortoise
+  io.artifacthub.keywords: schedule, cron, autoscaling, sleep, hpa, keda, tortoise
+  io.artifacthub.resources: CronJob, Deployment, HorizontalPodAutoscaler, Rollout, ScaledObject, ScheduledScaling, StatefulSet, Tortoise
   io.kubewarden.policy.category: Scheduling
-  io.kubewarden.policy.description: Holds replica and resource floors on a schedule, and restores the owner's values afterwards
+  io.kubewarden.policy.description: Holds floors, ceilings and sleep on a schedule, and restores the owner's values afterwards
   io.kubewarden.policy.severity: low
 backgroundAudit: false
 contextAwareResources:
@@ -33,6 +33,15 @@ rules:
   - deployments
   - statefulsets
 - apiGroups:
+  - argoproj.io
+  apiVersions:
+  - v1alpha1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - rollouts
+- apiGroups:
   - autoscaling
   apiVersions:
   - v2
@@ -50,6 +59,15 @@ rules:
   - UPDATE
   resources:
   - tortoises
+- apiGroups:
+  - batch
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - cronjobs
 - apiGroups:
   - keda.sh
   apiVersions:

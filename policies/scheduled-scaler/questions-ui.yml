@@ -35,6 +35,44 @@ questions:
   label: maximum.memory
   type: string
   variable: maximum.memory
+- default: false
+  description: Lets rule objects have ceiling and sleep.
+  group: Settings
+  label: allowLowering
+  type: boolean
+  variable: allowLowering
+- default: []
+  description: Operators' own kinds. Restore their objects before you change or remove an entry.
+  group: Settings
+  hide_input: true
+  label: kinds
+  sequence_questions:
+  - description: Its group counts; any version is taken.
+    label: apiVersion
+    required: true
+    type: string
+    variable: apiVersion
+  - description: As targetRefs.kind names it.
+    label: kind
+    required: true
+    type: string
+    variable: kind
+  - description: The field that counts its replicas, as spec.instances.
+    label: replicas
+    type: string
+    variable: replicas
+  - description: Or else the flag that suspends it, as spec.paused.
+    label: suspend
+    type: string
+    variable: suspend
+  type: sequence[
+  variable: kinds
+- default: false
+  description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
+  group: Settings
+  label: namespaceOverrides
+  type: boolean
+  variable: namespaceOverrides
 - default: Asia/Tokyo
   description: The IANA zone of schedules that name none.
   group: Settings

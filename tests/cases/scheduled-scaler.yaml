@@ -17,6 +17,14 @@ anchors:
   - &by_kubectl {managedFields: [{manager: kubectl, operation: Update}]}
   - &objects {maximum: {replicas: 20}, rulesFrom: &source {apiVersion: "@/v1alpha1", kind: ScheduledScaling}}
   - &spec {schedule: {type: time, startAt: "2027-01-06T00:00:00Z", finishAt: *after}, targetRefs: {tortoiseName: slow}, strategy: *ten}
+  - &nights {<<: *rule, name: nights, namespaces: [shop], strategy: {sleep: {}}}
+  - &sleep {rules: [*nights]}
+  - &web {kind: Deployment, spec: {replicas: 3}}
+  - &asleep {spec: {replicas: 0}}
+  - &keda {apiVersion: keda.sh/v1alpha1, kind: ScaledObject}
+  - &database {apiVersion: example.com/v1, kind: Database, replicas: spec.size.pods}
+  - &office {name: office, timeZone: UTC, windows: [{type: cron, cronExpression: "0 7 * * *", duration: 4h}]}
+  - &home {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
 cases:
   - case: the stored form of a baseline, version 1
     settings: {rules: [{<<: *rule, targetRefs: {kind: StatefulSet, name: web}, strategy: {static: {minimumMinReplicas: 3, minAllocatedResources: {cpu: 0.5}}}}]}
@@ -133,8 +141,8 @@ cases:
   - {case: rule objects need a maximum, settings: {rulesFrom: {apiVersion: a/v1, kind: B}}, faults: ["maximum: is required with rulesFrom"]}
   - {case: an instance is a short DNS label, settings: {instance: Far-too-long-for-an-instance}, faults: ["instance: ", at most 20]}
   - case: a far name gets the choices, and no guess
-    settings: {calendars: [], defaultTimeZone: IST, rules: [{<<: *rule, targetRefs: {kind: HPA, name: web}, strategy: *ten}]}
-    faults: ["calendars: unknown key; the choices are rules, rulesFrom", '"IST" is not an IANA time zone; name one by its region', 'StatefulSet, Tortoise']
+    settings: {holidays: [], defaultTimeZone: IST, rules: [{<<: *rule, targetRefs: {kind: HPA, name: web}, strategy: *ten}]}
+    faults: ["holidays: unknown key; the choices are rules, rulesFrom", '"IST" is not an IANA time zone; name one by its region', 'CronJob, Tortoise']
   - case: a second install waits for the field, and then takes it
     settings: [*first, *second]
     steps:
@@ -253,3 +261,123 @@ cases:
           metadata: {annotations: {"@/scaling-baseline": null, "@/scaling-baseline.second": '{"v":1,"fields":{"replicas":{"was":7,"wrote":10}}}'}}
           spec: {template: {v: 1}}
         gives: {metadata: {annotations: {"@/scaling-baseline": *record, "@/scaling-baseline.second": null}}}
+  - case: the stored form of a workload that was woken by hand, and its way back to sleep
+    settings: *sleep
+    steps:
+      - {create: *web, because: ['asleep (rule "nights")'], gives: *asleep}
+      - unseen: {spec: {replicas: 5}}
+        patch: {}
+        gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":3,"wrote":0}},"wokenAt":1799236800}'}}, spec: {replicas: 5}}
+      - {unseen: {spec: {replicas: 2}}, patch: {}}
+      - {unseen: {spec: {replicas: 0}}, patch: {}, gives: {<<: *asleep, metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":3,"wrote":0}}}'}}}}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 3}}}
+  - case: a scaling that nobody saw before dawn still gives the larger value
+    settings: *sleep
+    steps:
+      - {create: *web, gives: *asleep}
+      - {at: *after, unseen: {spec: {replicas: 1}}, patch: {}, gives: {spec: {replicas: 3}}}
+  - case: a workload that its owner has at 0 gets no record, so a scaling is its new value
+    settings: *sleep
+    steps:
+      - {create: {kind: Deployment, spec: {replicas: 0}}, gives: {metadata: {annotations: {"@/scaling-baseline": null}}}}
+      - {unseen: {spec: {replicas: 2}}, patch: {}, gives: *asleep}
+      - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {replicas: 2}}}
+  - case: each kind sleeps by its own field, and gets back an absent one
+    settings: {<<: *sleep, kinds: [*database, {apiVersion: example.com/v1, kind: Pipeline, suspend: spec.paused}]}
+    steps:
+      - {create: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {}}, gives: *asleep}
+      - {create: {apiVersion: example.com/v2, kind: Database, spec: {size: {pods: 2}}}, gives: {spec: {size: {pods: 0}}}}
+      - {create: {apiVersion: other.com/v1, kind: Database, spec: {size: {pods: 2}}}}
+      - {create: {kind: Job, spec: {suspend: false}}}
+      - {create: {kind: CronJob, spec: {suspend: false}}, gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"suspend":{"was":"false","wrote":"true"}}}'}}, spec: {suspend: true}}}
+      - {create: {apiVersion: example.com/v1, kind: Pipeline, spec: {}}, gives: {spec: {paused: true}}}
+      - {at: *after, patch: {}, gives: {spec: {paused: null}}}
+  - case: a floor unpauses a ScaledObject, and the owner's own pause comes back
+    settings: *sleep
+    steps:
+      - {create: {<<: *keda, metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "3"}}, spec: {}}, gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}}
+      - {settings: {}, patch: {}, gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "3"}}}}
+      - {settings: *sleep, create: {<<: *keda, spec: {}}, gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}}
+      - settings: {rules: [*nights, {<<: *rule, targetRefs: {kind: ScaledObject, name: web}, strategy: *ten}]}
+        patch: {}
+        gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: null}}, spec: {minReplicaCount: 10}}
+  - case: a ceiling caps KEDA's default maximum, and takes an idle count out of the way
+    settings: {rules: [{<<: *rule, targetRefs: {kind: ScaledObject, name: web}, strategy: {ceiling: {replicas: 4, minReplicas: 0}}}]}
+    steps:
+      - create: {<<: *keda, spec: {minReplicaCount: 2, idleReplicaCount: 0}}
+        because: ['maxReplicaCount at most 4 (rule "sale")']
+        gives: {spec: {minReplicaCount: 0, maxReplicaCount: 4, idleReplicaCount: null}}
+      - {at: *after, patch: {}, gives: {spec: {minReplicaCount: 2, maxReplicaCount: null, idleReplicaCount: 0}}}
+  - case: what comes to have a controller, or to lose its volumes, is woken
+    settings: *sleep
+    steps:
+      - {create: *web, gives: *asleep}
+      - {patch: {metadata: {ownerReferences: [{kind: Shop, name: s, controller: true}]}}, gives: {metadata: {annotations: null}, spec: {replicas: 3}}}
+      - {create: {kind: StatefulSet, spec: {replicas: 3}}, gives: *asleep}
+      - {patch: {spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}, warned: [whenScaled], gives: {spec: {replicas: 3}}}
+  - case: a failed read puts nothing to sleep, loses no record, and does not keep an object from waking
+    settings: {<<: *sleep, namespaceOverrides: true}
+    steps:
+      - {cluster: down, create: *web, warned: [cannot read Namespace]}
+      - {cluster: [*home], patch: {}, gives: *asleep}
+      - {cluster: down, put: {kind: Deployment, spec: {replicas: 0}}, warned: [record put back], gives: {metadata: {annotations: {"@/scaling-due": *after}}}}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 3}}}
+  - case: of a Namespace's suspension and an object's, the later counts
+    settings: {<<: *sleep, namespaceOverrides: true}
+    steps:
+      - cluster: [{<<: *home, metadata: {name: shop, annotations: {"@/suspend-until": "2027-01-06T14:00:00Z"}}}]
+        create: {<<: *web, metadata: {annotations: {"@/suspend-until": "2027-01-06T13:00:00Z"}}}
+        gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T14:00:00Z"}}, spec: {replicas: 3}}
+      - {patch: {metadata: {annotations: {"@/suspend-until": "2027-01-06T15:00:00Z"}}}, gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T15:00:00Z"}}}}
+      - {settings: *sleep, create: *web, gives: *asleep}
+  - case: a stored rule object stops lowering when its calendar or its leave goes
+    settings: &may_lower {<<: *objects, allowLowering: true, calendars: [*office]}
+    steps:
+      - cluster: [{apiVersion: "@/v1alpha1", kind: ScheduledScaling, metadata: {name: mine, namespace: shop}, spec: {schedule: {calendar: office, outside: true}, strategy: {sleep: {}}}}]
+        create: *web
+        gives: *asleep
+      - {settings: {<<: *may_lower, calendars: []}, patch: {}, warned: [there is no calendar], gives: {spec: {replicas: 3}}}
+      - {settings: {<<: *may_lower, allowLowering: false}, patch: {}, warned: [allowLowering]}
+  - case: a deploy at night leaves the replicas with the install that put them to sleep
+    settings: [{<<: *deployments, instance: second, rules: []}, *sleep]
+    steps:
+      - {create: *web, gives: *asleep}
+      - {settings: [{instance: second, rules: [{<<: *nights, name: also}]}, *sleep], put: {kind: Deployment, spec: {replicas: 5}}, warned: [holds it], gives: {<<: *asleep, metadata: {annotations: {"@/scaling-baseline.second": null}}}}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 5}}}
+  - case: faults in what lowers
+    settings:
+      kinds: [*database, {<<: *database, replicas: "spec.pools[0].size"}, {apiVersion: apps/v1, kind: Deployment, suspend: spec.paused}, {apiVersion: a.io/v1, kind: B}]
+      rules:
+        - {<<: *nights, name: a, strategy: {sleep: {}, ceiling: {replicas: 1}}}
+        - {<<: *nights, name: b, strategy: {sleep: null}}
+        - {<<: *nights, name: c, strategy: {ceiling: {replicas: 1}}}
+        - {<<: *nights, name: d, targetRefs: {kind: CronJob, name: web}, strategy: {ceiling: {replicas: 1}}}
+        - {<<: *nights, name: e, targetRefs: {kind: Database, name: web}, strategy: {ceiling: {minReplicas: 1}}}
+        - {<<: *nights, name: f, targetRefs: {kind: CronJob, name: web}, strategy: *ten}
+        - {<<: *nights, name: g, targetRefs: {tortoiseName: web}}
+        - {<<: *rule, name: h, namespaceSelector: {}, strategy: {sleep: {}}}
+    faults:
+      - kinds[1].replicas
+      - "kinds[2].kind: is a kind that the policy knows"
+      - "kinds[3]: needs exactly one"
+      - "rules[0].strategy: needs exactly one"
+      - "rules[1].strategy: needs exactly one"
+      - "rules[2].targetRefs: is required"
+      - "rules[3].strategy.ceiling.replicas: cannot apply"
+      - "rules[4].strategy.ceiling.minReplicas: cannot apply"
+      - "rules[5].strategy.static.minimumMinReplicas: cannot apply"
+      - "rules[6].strategy.sleep: cannot apply"
+      - "rules[7]: puts workloads to sleep"
+  - case: faults in calendars
+    settings:
+      calendars: [*office, *office, {name: empty, timeZone: UTC, windows: []}, {name: nowhere, windows: [{type: time, startAt: *after, outside: true}]}]
+      rules:
+        - {<<: *nights, name: a, schedule: {calendar: empty, outside: true}}
+        - {<<: *nights, name: b, schedule: {calendar: office, duration: 1h}}
+    faults:
+      - "calendars[1].name: is not unique"
+      - "calendars[2].windows: must not be empty"
+      - "calendars[3].timeZone: is required"
+      - "calendars[3].windows[0].outside: unknown key"
+      - 'rules[0].schedule.calendar: the calendar "empty" cannot be used'
+      - "rules[1].schedule.duration: cannot be given with calendar"

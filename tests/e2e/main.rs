@@ -5,6 +5,7 @@ mod faults;
 mod lifecycle;
 mod owners;
 mod placement;
+mod sleep;
 mod support;
 mod windows;
 mod writers;

@@ -131,7 +131,8 @@ fn settings_reach_the_policy_unaltered_and_decide_what_is_watched() {
         [
             "*: clusteradmissionpolicies.policies.kubewarden.io list,watch",
             "*: events.events.k8s.io create",
-            "*: jobs.batch get,list,watch,patch"
+            "*: jobs.batch get,list,watch,patch",
+            "*: namespaces. list,watch"
         ]
     );
 }

@@ -192,3 +192,46 @@ fn settings_that_would_overfill_the_policy_server_are_refused() {
     check("another").ok();
     assert_mentions(&check("wherewhen").out, &["policy server \"wherewhen\"", "1048576 (1 MiB)"]);
 }
+
+#[test]
+fn calendars_go_to_the_policies_that_use_them_and_sleep_is_sent_all_that_can() {
+    let all = policies(
+        "calendars: [{name: office, timeZone: UTC, windows: [{type: cron, cronExpression: '0 7 * * *', duration: 12h}]}]
+plurals: {Database: databases}
+policies:
+  affinity-merger: {enabled: true}
+  time-window-annotator:
+    enabled: true
+    settings:
+      allowedPrefixes: [a/]
+      rulesFrom: {apiVersion: @/v1alpha1, kind: AnnotationScheduleRule}
+      calendars: [{name: office, timeZone: Asia/Tokyo, windows: [{type: time, startAt: '2027-01-01'}]}]
+  scheduled-scaler:
+    enabled: true
+    settings:
+      kinds: [{apiVersion: example.com/v1, kind: Database, replicas: spec.instances}]
+      rules: [{name: nights, namespaces: [dev], schedule: {calendar: office, outside: true}, strategy: {sleep: {}}}]",
+    );
+    let zones = |name: &str| {
+        let calendars = all[name]["settings"]["calendars"].as_array().into_iter().flatten();
+        calendars.map(|calendar| calendar["timeZone"].clone()).collect::<Value>()
+    };
+    assert_eq!(
+        json!(names(&all).into_iter().map(zones).collect::<Vec<_>>()),
+        json!([[], ["Asia/Tokyo"], ["UTC"]])
+    );
+    let expected =
+        ["cronjobs *", "databases *", "deployments *", "rollouts *", "scaledobjects *", "statefulsets *"];
+    assert_eq!(sent(&all["50-scheduled-scaler"]), expected);
+}
+
+#[test]
+fn the_recipe_for_sleep_is_short_and_installs() {
+    let recipes = std::fs::read_to_string(wherewhen_tests::root().join("docs/recipes.md")).unwrap();
+    let recipe = recipes
+        .split("```")
+        .find_map(|block| block.strip_prefix("yaml\n").filter(|text| text.contains("sleep")))
+        .unwrap();
+    assert!(recipe.lines().count() <= 15);
+    assert_eq!(policies(recipe)["50-scheduled-scaler"]["settings"]["calendars"][0]["name"], "office");
+}

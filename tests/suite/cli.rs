@@ -33,13 +33,14 @@ fn example(name: &str, flags: &str) -> Finished {
 
 #[test]
 fn every_example_does_what_it_says_linked_and_as_modules() {
-    let table: [(&str, i32, &[&str]); 10] = [
+    let table: [(&str, i32, &[&str]); 11] = [
         ("argocd-clusters", 0, &["-     name: in-cluster", "+     name: eu-1", "+     name: eu-2"]),
         (
             "data-residency",
             1,
             &["clusters: aws/frankfurt,onprem/vault", "aws/virginia is forbidden by constraint \"eu-data\""],
         ),
+        ("dev-nights", 0, &["scaling-due.dev", "2027-03-24T18:00:00Z"]),
         (
             "karpenter-business-hours",
             0,
@@ -72,7 +73,7 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
     let together: Vec<_> =
         standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
     let together = together.join(" ");
-    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 10 policies\n");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 11 policies\n");
     for folder in standalone_examples() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");
@@ -86,6 +87,26 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
         };
         assert_eq!(results(&format!("-p {others}")), results(""), "{name}");
     }
+}
+
+#[test]
+fn a_calendar_is_previewed_charted_and_checked() {
+    let asleep = example("dev-nights", "--at 2027-03-25T19:00:00+01:00").ok();
+    assert_mentions(
+        &asleep,
+        &["+   replicas: 0", "+   suspend: true", "2027-03-30T05:00:00Z", "asleep (rule \"nights\")"],
+    );
+
+    let policy = read("examples/dev-nights/policy.yaml");
+    let timeline = wherewhen("timeline -p - --from 2027-03-26 --days 4 -o json", &policy).ok();
+    let rule = &serde_json::from_str::<Value>(&timeline).unwrap()["policies"][0]["rules"][0];
+    assert_eq!(rule["schedule"], "Outside the calendar office (Europe/Berlin)");
+    assert_eq!(rule["windows"], json!([{ "start": "2027-03-25T18:00:00Z", "end": "2027-03-30T05:00:00Z" }]));
+    assert_eq!(rule["skipped"], json!(["2027-03-26", "2027-03-29"]));
+
+    let check = |year: &str| wherewhen("check -p -", policy.replace("2027", year)).ok();
+    assert_mentions(&check("2020"), &["calendars[0].except: the last holiday, 2020-12-31, has passed"]);
+    assert_eq!(check("2999"), "no faults in 1 policy\n");
 }
 
 #[test]

@@ -23,7 +23,9 @@ fn each_field(schema: &Schema, path: &str, wrap: Wrap<'_>, visit: &mut dyn FnMut
     for field in schema.fields() {
         let path = format!("{path}.{}", field.key);
         let wrap = |value: Value| {
-            let required = schema.fields().iter().filter(|other| other.schema.is_required);
+            // A schedule needs its type unless it names a calendar.
+            let required =
+                schema.fields().iter().filter(|other| other.schema.is_required || other.key == "type");
             let mut members: Value = required.map(|other| (other.key, sample(&other.schema))).collect();
             members[field.key] = value;
             wrap(members)

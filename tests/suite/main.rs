@@ -1,5 +1,6 @@
 //! Everything that runs without a control plane. `make test` builds what it needs.
 
+mod calendar_laws;
 mod chart;
 mod chart_options;
 mod cli;

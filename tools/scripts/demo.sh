@@ -21,11 +21,17 @@ show 0 "Argo CD Applications are spread over clusters" argocd-clusters
 show 1 "An intent is resolved, and one that would leave the EU is refused" data-residency
 show 0 "An HPA before its window" weekday-peaks --at 2027-03-24T08:00:00+01:00
 show 0 "The same HPA during its window" weekday-peaks --at 2027-03-24T10:00:00+01:00
+show 0 "Dev goes to sleep on the eve of the Easter holidays" dev-nights --at 2027-03-25T19:00:00+01:00
 
-printf '\n=== That floored HPA after its window\n\n'
+printf '\n=== And wakes on Tuesday\n\n'
+nights=(preview -p examples/dev-nights/policy.yaml --cluster examples/dev-nights/cluster.yaml)
+"$wherewhen" "${nights[@]}" -f examples/dev-nights/manifests.yaml --at 2027-03-25T19:00:00+01:00 -o yaml |
+  "$wherewhen" "${nights[@]}" -f - --at 2027-03-30T07:00:00+02:00
+
+printf '\n=== The floored HPA after its window\n\n'
 peaks=(preview -p examples/weekday-peaks/policy.yaml)
 "$wherewhen" "${peaks[@]}" -f examples/weekday-peaks/manifests.yaml --at 2027-03-24T10:00:00+01:00 -o yaml |
   "$wherewhen" "${peaks[@]}" -f - --at 2027-03-24T18:00:00+01:00
 
-printf '\n=== The week of those rules\n\n'
+printf '\n=== The week of its rules\n\n'
 "$wherewhen" timeline -p examples/weekday-peaks/policy.yaml --from 2027-03-24

@@ -48,6 +48,44 @@ annotations:
       label: maximum.memory
       type: string
       variable: maximum.memory
+    - default: false
+      description: Lets rule objects have ceiling and sleep.
+      group: Settings
+      label: allowLowering
+      type: boolean
+      variable: allowLowering
+    - default: []
+      description: Operators' own kinds. Restore their objects before you change or remove an entry.
+      group: Settings
+      hide_input: true
+      label: kinds
+      sequence_questions:
+      - description: Its group counts; any version is taken.
+        label: apiVersion
+        required: true
+        type: string
+        variable: apiVersion
+      - description: As targetRefs.kind names it.
+        label: kind
+        required: true
+        type: string
+        variable: kind
+      - description: The field that counts its replicas, as spec.instances.
+        label: replicas
+        type: string
+        variable: replicas
+      - description: Or else the flag that suspends it, as spec.paused.
+        label: suspend
+        type: string
+        variable: suspend
+      type: sequence[
+      variable: kinds
+    - default: false
+      description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
+      group: Settings
+      label: namespaceOverrides
+      type: boolean
+      variable: namespaceOverrides
     - default: Asia/Tokyo
       description: The IANA zone of schedules that name none.
       group: Settings
@@ -78,8 +116,8 @@ annotations:
       type: enum
       variable: onError
   kubewarden/resources: >-
-    Deployment, HorizontalPodAutoscaler, ScaledObject, ScheduledScaling,
-    StatefulSet, Tortoise
+    CronJob, Deployment, HorizontalPodAutoscaler, Rollout, ScaledObject,
+    ScheduledScaling, StatefulSet, Tortoise
   kubewarden/rules: |
     - apiGroups:
       - apps
@@ -91,6 +129,15 @@ annotations:
       resources:
       - deployments
       - statefulsets
+    - apiGroups:
+      - argoproj.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - rollouts
     - apiGroups:
       - autoscaling
       apiVersions:
@@ -109,6 +156,15 @@ annotations:
       - UPDATE
       resources:
       - tortoises
+    - apiGroups:
+      - batch
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - cronjobs
     - apiGroups:
       - keda.sh
       apiVersions:
@@ -132,8 +188,8 @@ containersImages:
   name: policy
 createdAt: "2026-12-25T07:09:57Z"
 description: >-
-  Holds replica and resource floors on a schedule, and restores the owner's
-  values afterwards
+  Holds floors, ceilings and sleep on a schedule, and restores the owner's values
+  afterwards
 displayName: Scheduled Scaler
 install: |
   Write a manifest for the policy, then add your settings:
@@ -145,6 +201,7 @@ keywords:
 - schedule
 - cron
 - autoscaling
+- sleep
 - hpa
 - keda
 - tortoise

@@ -36,6 +36,12 @@ annotations:
       label: allowedPrefixes
       type: array[
       variable: allowedPrefixes
+    - default: false
+      description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
+      group: Settings
+      label: namespaceOverrides
+      type: boolean
+      variable: namespaceOverrides
     - default: UTC
       description: The IANA zone of schedules that name none.
       group: Settings

@@ -61,6 +61,9 @@ spec:
                     - apply
                     - remove
                     type: string
+                  calendar:
+                    description: The name of one of the settings' `calendars`, in place of `type`.
+                    type: string
                   cronExpression:
                     description: When each window opens, in five fields.
                     type: string
@@ -84,6 +87,9 @@ spec:
                   leadTime:
                     description: Opens each window this much earlier.
                     type: string
+                  outside:
+                    description: Holds whenever the windows are closed. The default is `false`.
+                    type: boolean
                   startAt:
                     description: The start of a one-time window.
                     type: string
@@ -94,14 +100,12 @@ spec:
                     description: An IANA name, such as Europe/Berlin.
                     type: string
                   type:
-                    description: "`time` and `datetime` are the same."
+                    description: "`time` and `datetime` are the same. A schedule has either this or `calendar`."
                     enum:
                     - time
                     - datetime
                     - cron
                     type: string
-                required:
-                - type
                 type: object
               selector:
                 description: Which objects in this namespace the rule applies to.

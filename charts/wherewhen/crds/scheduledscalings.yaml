@@ -32,7 +32,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Replica and resource floors that hold on a schedule, for objects in this namespace.
+        description: Floors, ceilings or sleep that hold on a schedule, for objects in this namespace.
         properties:
           apiVersion:
             type: string
@@ -45,6 +45,9 @@ spec:
               schedule:
                 description: When it holds; see `docs/schedules.md`.
                 properties:
+                  calendar:
+                    description: The name of one of the settings' `calendars`, in place of `type`.
+                    type: string
                   cronExpression:
                     description: When each window opens, in five fields.
                     type: string
@@ -68,6 +71,9 @@ spec:
                   leadTime:
                     description: Opens each window this much earlier.
                     type: string
+                  outside:
+                    description: Holds whenever the windows are closed. The default is `false`.
+                    type: boolean
                   startAt:
                     description: The start of a one-time window.
                     type: string
@@ -78,14 +84,12 @@ spec:
                     description: An IANA name, such as Europe/Berlin.
                     type: string
                   type:
-                    description: "`time` and `datetime` are the same."
+                    description: "`time` and `datetime` are the same. A schedule has either this or `calendar`."
                     enum:
                     - time
                     - datetime
                     - cron
                     type: string
-                required:
-                - type
                 type: object
               selector:
                 description: Which objects in this namespace the rule applies to.
@@ -117,9 +121,30 @@ spec:
                     type: object
                 type: object
               strategy:
-                description: "The floors. `static` takes at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}` and `containerMinAllocatedResources: [{containerName, resources}]`."
+                description: "Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}` and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both. `sleep` is `{}`."
+                minProperties: 1
                 properties:
+                  ceiling:
+                    description: What the objects have at most.
+                    minProperties: 1
+                    properties:
+                      minReplicas:
+                        description: Caps an autoscaler's minimum alone.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      replicas:
+                        description: The most replicas. On an autoscaler it caps the maximum, and the minimum with it.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                    type: object
+                  sleep:
+                    description: Turns the objects off.
+                    properties: {}
+                    type: object
                   static:
+                    description: What the objects have at least.
                     minProperties: 1
                     properties:
                       containerMinAllocatedResources:
@@ -159,23 +184,15 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
-                required:
-                - static
                 type: object
               suspend:
                 description: Makes the rule as if absent. The default is `false`.
                 type: boolean
               targetRefs:
-                description: A kind with a name or a `selector`, or else a Tortoise.
+                description: "A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can."
                 properties:
                   kind:
-                    description: The kind of the objects.
-                    enum:
-                    - HorizontalPodAutoscaler
-                    - ScaledObject
-                    - Deployment
-                    - StatefulSet
-                    - Tortoise
+                    description: A kind that the policy knows, or one of its `kinds`.
                     type: string
                   name:
                     description: The name of one object. Without it, the rule needs a `selector`.
@@ -186,7 +203,6 @@ spec:
                 type: object
             required:
             - schedule
-            - targetRefs
             - strategy
             type: object
           status:

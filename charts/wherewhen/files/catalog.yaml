@@ -33,6 +33,7 @@ groups:
   pods: ""
   replicasets: apps
   replicationcontrollers: ""
+  rollouts: argoproj.io
   scaledjobs: keda.sh
   scaledobjects: keda.sh
   serviceaccounts: ""
@@ -61,6 +62,7 @@ plurals:
   PodDisruptionBudget: poddisruptionbudgets
   ReplicaSet: replicasets
   ReplicationController: replicationcontrollers
+  Rollout: rollouts
   ScaledJob: scaledjobs
   ScaledObject: scaledobjects
   ScheduledScaling: scheduledscalings
@@ -379,6 +381,11 @@ policies:
         apiVersion: v1
         kind: Namespace
     when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
   - in: rules.*
     key: targetResources
     then:
@@ -402,6 +409,11 @@ policies:
       - statefulsets.apps
       - daemonsets.apps
     when: set
+  - in: ""
+    key: rulesFrom
+    then:
+      usesCalendars: true
+    when: set
   - in: rulesFrom
     key: kind
     then:
@@ -412,6 +424,13 @@ policies:
       - name
       holdsRules: true
       lists: true
+    when: set
+  - in: ""
+    key: namespaceOverrides
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
     when: set
   needsOneOf: []
   order: 40
@@ -442,6 +461,21 @@ policies:
         apiVersion: v1
         kind: Namespace
     when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: rules.*
+    key: targetRefs
+    then:
+      sent:
+      - scaledobjects.keda.sh
+      - deployments.apps
+      - statefulsets.apps
+      - rollouts.argoproj.io
+      - cronjobs.batch
+    when: unset
   - in: rules.*.targetRefs
     key: kind
     text: HorizontalPodAutoscaler
@@ -472,6 +506,20 @@ policies:
     when: is
   - in: rules.*.targetRefs
     key: kind
+    text: Rollout
+    then:
+      sent:
+      - rollouts.argoproj.io
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
+    text: CronJob
+    then:
+      sent:
+      - cronjobs.batch
+    when: is
+  - in: rules.*.targetRefs
+    key: kind
     text: Tortoise
     then:
       sent:
@@ -490,6 +538,11 @@ policies:
       read:
         apiVersion: autoscaling.mercari.com/v1beta3
         kind: Tortoise
+    when: set
+  - in: ""
+    key: rulesFrom
+    then:
+      usesCalendars: true
     when: set
   - in: rulesFrom
     key: apiVersion
@@ -534,6 +587,28 @@ policies:
       - name
       holdsRules: true
       lists: true
+    when: set
+  - in: ""
+    key: allowLowering
+    then:
+      sent:
+      - scaledobjects.keda.sh
+      - deployments.apps
+      - statefulsets.apps
+      - rollouts.argoproj.io
+      - cronjobs.batch
+    when: set
+  - in: kinds.*
+    key: kind
+    then:
+      sentNamed: true
+    when: set
+  - in: ""
+    key: namespaceOverrides
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
     when: set
   needsOneOf: []
   order: 50

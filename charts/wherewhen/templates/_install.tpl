@@ -19,6 +19,13 @@
 
 {{- /* Draining changes only the settings: what was sent is what there is to restore, and the old pods still read. */ -}}
 {{- $needs := include "wherewhen.needs" (list $ $catalog $install $settings) | fromJson -}}
+{{- if and $needs.usesCalendars $.Values.calendars -}}
+  {{- $calendars := $settings.calendars | default list -}}
+  {{- $own := list -}}
+  {{- range $calendars }}{{ $own = append $own .name }}{{ end -}}
+  {{- range $.Values.calendars }}{{ if not (has .name $own) }}{{ $calendars = append $calendars . }}{{ end }}{{ end -}}
+  {{- $settings = set $settings "calendars" $calendars -}}
+{{- end -}}
 {{- $reach := dict "resources" (include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray)
       "namespaces" (include "wherewhen.namespaces" (list $entry $settings) | fromJsonArray) -}}
 {{- if or $.Values.drain $values.drain -}}
@@ -30,8 +37,10 @@
 {{- /* What the settings no longer reach is sent for one more revision, which restores it. */ -}}
 {{- $resources := $reach.resources -}}
 {{- $namespaces := $reach.namespaces -}}
+{{- /* But a kind that only the settings describe cannot be restored without them, so the hook must miss it. */ -}}
+{{- range $needs.named }}{{ $_ := set $reach "resources" (without $reach.resources .) }}{{ end -}}
 {{- with and $isWoken (get $plan.installed.policies $install.name | default dict).reach -}}
-  {{- $resources = concat $resources .resources | uniq | sortAlpha -}}
+  {{- $resources = concat $resources (.resources | default list) | uniq | sortAlpha -}}
   {{- $namespaces = and $namespaces .namespaces (concat $namespaces .namespaces | uniq | sortAlpha) -}}
 {{- end -}}
 

@@ -1,14 +1,14 @@
 {{/*
 (list $ CATALOG INSTALL SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, ruleResources, ruleNamespace, onlyChecks, sentUpdates, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
+  {resources, named, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
 {{- $catalog := index . 1 -}}
 {{- $install := index . 2 -}}
 {{- $settings := last . -}}
-{{- $found := dict "resources" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
+{{- $found := dict "resources" list "named" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
 {{- range $need := $install.entry.needs -}}
   {{- $holders := list $settings -}}
   {{- range $step := splitList "." $need.in | compact -}}
@@ -27,9 +27,14 @@ files/catalog.yaml. As JSON:
       {{- if $then.sentAsListed -}}
         {{- range $value }}{{ $sent = append $sent (include "wherewhen.qualified" (list $catalog $install (toString .))) }}{{ end -}}
       {{- end -}}
+      {{- if $then.sentNamed -}}
+        {{- $sent = append $sent (include "wherewhen.resourceOfKind" (list $ $catalog $holder)) -}}
+        {{- $_ := set $found "named" (append $found.named (last $sent)) -}}
+      {{- end -}}
       {{- $_ := set $found "resources" (concat $found.resources $sent | uniq) -}}
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
       {{- if $then.sentUpdates }}{{ $_ = set $found "sentUpdates" true }}{{ end -}}
+      {{- if $then.usesCalendars }}{{ $_ = set $found "usesCalendars" true }}{{ end -}}
       {{- with $then.companion }}{{ $_ = set $found "companions" (append $found.companions .) }}{{ end -}}
 
       {{- if or $then.read $then.beside -}}

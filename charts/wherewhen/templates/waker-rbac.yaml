@@ -17,6 +17,9 @@ rules:
   - {{ include "wherewhen.groupAndResource" . | indent 4 | trim }}
     verbs: [get, list, watch, patch]
   {{- end }}
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create]

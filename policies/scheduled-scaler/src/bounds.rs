@@ -1,4 +1,4 @@
-//! A minimum with its maximum, or a request with its limit: floored and restored as a pair.
+//! A minimum with its maximum, or a request with its limit: floored, capped and restored as a pair.
 
 use serde_json::Value;
 use wherewhen_shared::baseline::{Change, Managed, Meaning, Owners, Place};
@@ -48,8 +48,8 @@ impl Bound {
         }
     }
 
-    pub fn raised_to(&self, floor: &Quantity) -> Change {
-        Change::Override(self.field.clone(), Some(self.encode(floor)))
+    pub fn set_to(&self, amount: &Quantity) -> Change {
+        Change::Override(self.field.clone(), Some(self.encode(amount)))
     }
 }
 
@@ -75,28 +75,54 @@ impl Bounds {
         owners: &Owners<'_>,
         least: Option<&Quantity>,
         floor: Option<&Quantity>,
+        lowered_to: Option<&Quantity>,
     ) -> Option<Change> {
         let idle = self.idle.as_ref()?;
         let amount = idle.amount(owners)?;
         if owners.is_restored(&idle.field.place) && least.is_some_and(|least| amount >= *least) {
             return Some(Change::Correct(idle.field.clone(), None));
         }
-        (amount < *floor?).then(|| Change::Override(idle.field.clone(), None))
+        let is_in_the_way =
+            floor.is_some_and(|floor| amount < *floor) || lowered_to.is_some_and(|least| amount >= *least);
+        is_in_the_way.then(|| Change::Override(idle.field.clone(), None))
     }
 
     /// What it takes to hold the floor, if there is one, and to leave the owner a valid pair.
     pub fn changes(&self, owners: &Owners<'_>, floor: Option<&Quantity>) -> Vec<Change> {
+        self.changes_within(owners, floor, [None, None])
+    }
+
+    /// Likewise, under caps on the minimum and the maximum, which are not below the floor.
+    pub fn changes_within(
+        &self,
+        owners: &Owners<'_>,
+        floor: Option<&Quantity>,
+        [low_cap, high_cap]: [Option<&Quantity>; 2],
+    ) -> Vec<Change> {
         let mut most = self.high.as_ref().and_then(|high| high.amount(owners));
-        let least = match (self.low.amount(owners), self.low.absent) {
+        let mut least = match (self.low.amount(owners), self.low.absent) {
             (None, Absent::LikeTheLimit) => most.clone(),
             (least, _) => least,
         };
+        let mut changes = Vec::new();
+        // The owner may have lowered the maximum over a minimum that was ours.
+        if let (Some(high), Some(most)) = (&self.high, &most)
+            && least.as_ref().is_some_and(|least| least > most)
+            && self.low.field.meaning == Meaning::Count
+            && owners.is_restored(&self.low.field.place)
+            && !owners.is_restored(&high.field.place)
+        {
+            changes.push(Change::Correct(self.low.field.clone(), Some(self.low.encode(most))));
+            least = Some(most.clone());
+        }
         let is_under_floor = |amount: &Quantity| floor.is_some_and(|floor| amount < floor);
         let must_raise_low =
             least.as_ref().map_or(floor.is_some_and(|floor| !floor.is_zero()), is_under_floor);
         let is_touched = must_raise_low || most.iter().any(is_under_floor) || self.is_restored(owners);
 
-        let mut changes = Vec::from_iter(self.idle_change(owners, least.as_ref(), floor));
+        // A count that is not known can be capped only at zero.
+        let low_cap = low_cap.filter(|cap| least.as_ref().map_or(cap.is_zero(), |least| least > *cap));
+        changes.extend(self.idle_change(owners, least.as_ref(), floor, low_cap));
         // The owner may have raised the minimum under a maximum that was ours.
         if let (Some(high), Some(least)) = (&self.high, least)
             && is_touched
@@ -106,12 +132,16 @@ impl Bounds {
             changes.push(Change::Correct(high.field.clone(), Some(high.encode(&least))));
             most = Some(least);
         }
+        changes.extend(low_cap.map(|cap| self.low.set_to(cap)));
+        if let (Some(high), Some(cap)) = (&self.high, high_cap.filter(|cap| most.as_ref() > Some(*cap))) {
+            changes.push(high.set_to(cap));
+        }
         let Some(floor) = floor else { return changes };
         if must_raise_low {
-            changes.push(self.low.raised_to(floor));
+            changes.push(self.low.set_to(floor));
         }
         if most.iter().any(is_under_floor) {
-            changes.extend(self.high.iter().map(|high| high.raised_to(floor)));
+            changes.extend(self.high.iter().map(|high| high.set_to(floor)));
         }
         changes
     }

@@ -13,20 +13,28 @@ use wherewhen_shared::contract::{Fields, Resource, Schema};
 use wherewhen_shared::fields;
 
 use crate::containers::{Container, RESOURCES};
-use crate::kinds::{Containers, TORTOISE};
+use crate::kinds::{Containers, Scalable, TORTOISE};
+use crate::lowering::{CEILING, Lowering};
+use crate::own_kinds::Kinds;
 use crate::refs;
 use wherewhen_shared::kubernetes::request::group_of;
 
 pub const RULE: Fields = fields! {
-    /// A kind with a name or a `selector`, or else a Tortoise.
-    "targetRefs": refs::schema().required(),
-    /// The floors. `static` takes at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}`
-    /// and `containerMinAllocatedResources: [{containerName, resources}]`.
-    "strategy": Schema::object(&[STRATEGY]).required(),
+    /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can.
+    "targetRefs": refs::schema(),
+    /// Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}`
+    /// and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both.
+    /// `sleep` is `{}`.
+    "strategy": Schema::object(&[STRATEGY]).filled().required(),
 };
 
 const STRATEGY: Fields = fields! {
-    "static": Schema::object(&[FLOORS]).filled().required(),
+    /// What the objects have at least.
+    "static": Schema::object(&[FLOORS]).filled(),
+    /// What the objects have at most.
+    "ceiling": Schema::object(&[CEILING]).filled(),
+    /// Turns the objects off.
+    "sleep": Schema::object(&[]),
 };
 
 const FLOORS: Fields = fields! {
@@ -59,14 +67,24 @@ pub const REPLICAS: Fields = fields! {
 /// One for each of [`RESOURCES`].
 type Amounts = [Option<Quantity>; 2];
 
+/// What one rule asks for: floors, or else a lowering.
+#[derive(Default)]
 pub struct Floors<'a> {
+    pub(crate) lowering: Option<Lowering>,
     pub(crate) replicas: Option<Quantity>,
     general: Amounts,
     by_container: BTreeMap<&'a str, Amounts>,
 }
 
+/// What the settings let rules ask for.
+pub struct Fence<'a> {
+    maximum: Maximum,
+    objects_may_lower: bool,
+    pub(crate) kinds: Kinds<'a>,
+}
+
 /// A missing amount has no maximum.
-pub struct Maximum {
+struct Maximum {
     replicas: Option<Quantity>,
     resources: Amounts,
 }
@@ -107,7 +125,7 @@ impl<'a> Floors<'a> {
 }
 
 impl<'a> Effect<'a> for Floors<'a> {
-    type Fence = Maximum;
+    type Fence = Fence<'a>;
     const FENCE_KEY: &'static str = "maximum";
     const DEFAULT_ZONE: &'static str = "Asia/Tokyo";
     const RULE_KEYS: &'static [&'static str] = RULE.keys;
@@ -119,30 +137,56 @@ impl<'a> Effect<'a> for Floors<'a> {
         if group_of(api_version) == TORTOISE.group() { &["status"] } else { &[] }
     }
 
-    fn read_fence(input: Input<'a, '_>) -> Maximum {
+    fn read_fence(input: Input<'a, '_>) -> Fence<'a> {
         if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()
             && input.json.members().all(|(_, amount)| amount.is_null())
         {
             input.fault("needs at least one of replicas, cpu and memory");
         }
-        Maximum {
+        let maximum = Maximum {
             replicas: read_replicas(input.get("replicas")),
             resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
-        }
+        };
+        Fence { maximum, objects_may_lower: false, kinds: Kinds::default() }
     }
 
-    fn read(rule: Input<'a, '_>, maximum: &Maximum) -> Option<Self> {
+    fn read_beside_fence(fence: &mut Fence<'a>, settings: Input<'a, '_>) {
+        fence.objects_may_lower = settings.get("allowLowering").flag() == Some(true);
+        fence.kinds = Kinds::read(settings.get("kinds"));
+    }
+
+    fn read(rule: Input<'a, '_>, fence: &Fence<'a>) -> Option<Self> {
         if let Some(action) = rule.get("schedule").get("action").given() {
             action.fault("is for time-window-annotator; a floor needs duration or endCronExpression");
         }
-        let containers_of_kind = refs::read(rule);
-        let input = rule
-            .get("strategy")
-            .required()
-            .object(&[STRATEGY.keys])?
-            .get("static")
-            .required()
-            .object(&[FLOORS.keys])?;
+        let strategy = rule.get("strategy");
+        let [floors, ceiling, sleep] = ["static", "ceiling", "sleep"].map(|key| strategy.get(key));
+        if !sleep.is_given() {
+            rule.get("targetRefs").required();
+        }
+        let target = refs::read(rule, &fence.kinds);
+        strategy.required().object(&[STRATEGY.keys])?;
+        let lowering = match [floors, ceiling, sleep].map(Input::is_given) {
+            [true, false, false] => return Self::read_floors(floors, target, &fence.maximum),
+            [false, true, false] => Lowering::read_ceiling(ceiling, target),
+            [false, false, true] => Lowering::read_sleep(sleep, target),
+            _ => strategy.fail(
+                "needs exactly one of strategy.static, ceiling and sleep, which is written `sleep: {}`",
+            ),
+        };
+        Some(Self { lowering: Some(lowering?), ..Self::default() })
+    }
+
+    fn check_origin(&self, rule: Input<'a, '_>, is_object: bool, fence: &Fence<'a>) {
+        if let Some(lowering) = &self.lowering {
+            lowering.check_origin(rule, is_object, fence.objects_may_lower);
+        }
+    }
+}
+
+impl<'a> Floors<'a> {
+    fn read_floors(input: Input<'a, '_>, target: Option<Scalable<'_>>, maximum: &Maximum) -> Option<Self> {
+        let input = input.object(&[FLOORS.keys])?;
         let (replicas, general) = (input.get("minimumMinReplicas"), input.get("minAllocatedResources"));
         let containers = input.get("containerMinAllocatedResources");
         let lists_containers = containers.is_given()
@@ -150,9 +194,15 @@ impl<'a> Effect<'a> for Floors<'a> {
         if !(replicas.is_given() || general.is_given() || lists_containers) {
             input.fault(format_args!("needs at least one of {}", FLOORS.keys.join(", ")));
         }
-        if containers_of_kind == Some(Containers::None) {
+        if replicas.is_given() && target.is_some_and(|target| target.least.is_none()) {
+            replicas.fault("cannot apply: this kind has no replicas");
+        }
+        if let Some(target) = target.filter(|target| target.containers == Containers::None) {
             for floor in general.given().into_iter().chain(lists_containers.then_some(containers)) {
-                floor.fault("cannot apply: an autoscaler has no containers; add a rule for its workload");
+                floor.fault(match target.most {
+                    Some(_) => "cannot apply: an autoscaler has no containers; add a rule for its workload",
+                    None => "cannot apply: this kind takes no resource floor",
+                });
             }
         }
 
@@ -167,6 +217,7 @@ impl<'a> Effect<'a> for Floors<'a> {
             "is not unique: an earlier entry names this container",
         );
         Some(Self {
+            lowering: None,
             replicas: read_replicas(replicas)
                 .and_then(|count| within(count, maximum.replicas.as_ref(), "replicas", replicas)),
             general: read_amounts(general, maximum),

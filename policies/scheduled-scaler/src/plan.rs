@@ -8,14 +8,17 @@ use wherewhen_shared::rules::InForce;
 use wherewhen_shared::text::message::{install, quote};
 
 use crate::bounds::Bounds;
+use crate::caps::Caps;
 use crate::containers::{Container, RESOURCES};
 use crate::floors::{self, Floor, Floors};
-use crate::kinds::{Containers, Scalable};
-use crate::reason::Held;
+use crate::kinds::{Containers, Scalable, Sleep};
+use crate::reason::{Held, Lowered};
 use crate::{pod_level, tortoise};
 
 pub struct Planner<'p, 'r, 'a> {
-    pub scalable: &'p Scalable,
+    pub scalable: &'p Scalable<'p>,
+    /// With the floor applied to them.
+    pub caps: &'p Caps<'r>,
     pub rules: &'r [InForce<'a, Floors<'a>>],
     pub owners: &'p Owners<'p>,
     pub context: &'p Context<'a>,
@@ -25,17 +28,18 @@ pub struct Planner<'p, 'r, 'a> {
 pub struct Plan<'r> {
     pub changes: Vec<Change>,
     pub held: Vec<Held<'r>>,
+    pub lowered: Vec<Lowered<'r>>,
+    pub asleep_by: Option<&'r str>,
     pub restored: Vec<String>,
 }
 
 impl<'r> Planner<'_, 'r, '_> {
     /// `recorded` are the pairs that may have been given back.
     pub fn plan(&self, recorded: &[Bounds], with_containers: bool) -> Plan<'r> {
-        let replica_floor = floors::highest(self.rules, |floors| floors.replicas.as_ref());
-        let mut wanted = self.unless_held(
-            replica_floor.map(|floor| (self.scalable.replicas(), floor)).into_iter().collect(),
-            None,
-        );
+        let mut plan = Plan::default();
+        let planned_replicas = self.plan_replicas(&mut plan);
+        self.plan_switch(&mut plan);
+        let mut wanted = Vec::new();
         let mut totals = Vec::new();
         if with_containers {
             let containers = self.containers();
@@ -52,8 +56,8 @@ impl<'r> Planner<'_, 'r, '_> {
             }
         }
 
-        let mut plan = Plan::default();
-        let floored: BTreeSet<_> = wanted.iter().map(|(bounds, _)| &bounds.title).collect();
+        let floored: BTreeSet<_> =
+            wanted.iter().map(|(bounds, _)| &bounds.title).chain(&planned_replicas).collect();
         for bounds in recorded
             .iter()
             .filter(|bounds| bounds.is_restored(self.owners) && !floored.contains(&bounds.title))
@@ -73,6 +77,62 @@ impl<'r> Planner<'_, 'r, '_> {
         plan
     }
 
+    /// Gives the title of the replicas, if a rule holds them.
+    fn plan_replicas(&self, plan: &mut Plan<'r>) -> Option<String> {
+        let floor = floors::highest(self.rules, |floors| floors.replicas.as_ref());
+        let Caps { least, most, .. } = self.caps;
+        let (amount, rule) = floor
+            .map(|floor| (floor.amount, floor.rule))
+            .or(least.as_ref().map(|cap| (&cap.amount, cap.rule)))?;
+        let bounds = self.scalable.replicas()?;
+        if let Some(instance) = bounds.holder(self.owners, amount) {
+            self.warn_of_holder(rule, &bounds.title, instance);
+            return None;
+        }
+        let caps = [least, most].map(|cap| cap.as_ref().map(|cap| &cap.amount));
+        plan.changes.extend(bounds.changes_within(self.owners, floor.map(|floor| floor.amount), caps));
+        plan.held.extend(floor.map(|Floor { amount, rule }| Held {
+            field: bounds.title.clone(),
+            at_least: amount.as_str(),
+            rule,
+        }));
+        if self.scalable.sleep == Sleep::AtZero && self.caps.sleep.is_some() {
+            plan.asleep_by = self.caps.sleep;
+        } else {
+            let capped = [(Some(&bounds.low), least), (bounds.high.as_ref(), most)];
+            plan.lowered.extend(capped.into_iter().filter_map(|(bound, cap)| {
+                let cap = cap.as_ref()?;
+                Some(Lowered {
+                    field: bound?.field.place.id(),
+                    at_most: cap.amount.as_str().to_owned(),
+                    rule: cap.rule,
+                })
+            }));
+        }
+        Some(bounds.title)
+    }
+
+    fn plan_switch(&self, plan: &mut Plan<'r>) {
+        let Some((field, asleep)) = self.scalable.switch() else { return };
+        match self.caps.sleep.map(|rule| (rule, self.owners.holder(&field, Some(&asleep)))) {
+            Some((rule, Some(instance))) => self.warn_of_holder(rule, &field.place.id(), instance),
+            Some((rule, None)) => {
+                plan.changes.push(Change::Override(field, Some(asleep)));
+                plan.asleep_by = Some(rule);
+            }
+            None if self.owners.is_restored(&field.place) => plan.restored.push(field.place.id()),
+            None => {}
+        }
+    }
+
+    fn warn_of_holder(&self, rule: &str, title: &str, instance: &str) {
+        self.context.warn(format!(
+            "rule {} leaves {title} alone: {} holds it",
+            quote(rule),
+            install(instance)
+        ));
+    }
+
     /// All of these floors, or none if another install holds one of their fields or their total.
     fn unless_held(
         &self,
@@ -85,11 +145,7 @@ impl<'r> Planner<'_, 'r, '_> {
             Some((floor.rule, holder_of(bounds).or_else(|| holder_of(total?))?))
         };
         let Some((rule, (title, instance))) = floors.iter().find_map(holder) else { return floors };
-        self.context.warn(format!(
-            "rule {} leaves {title} alone: {} holds it",
-            quote(rule),
-            install(instance)
-        ));
+        self.warn_of_holder(rule, &title, instance);
         Vec::new()
     }
 

@@ -64,7 +64,7 @@ pub fn changes(
             changes.push(Change::Correct(bound.field.clone(), Some(bound.encode(&by_owner))));
         }
         if amount.max(by_owner) < by_floor {
-            changes.push(bound.raised_to(&by_floor));
+            changes.push(bound.set_to(&by_floor));
         }
     }
     changes

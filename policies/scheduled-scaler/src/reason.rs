@@ -1,12 +1,16 @@
 use std::fmt;
 
 use serde::Serialize;
+use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::message::{quote, some_of};
 
 #[derive(Serialize)]
 #[serde(tag = "reason", rename_all = "camelCase")]
 pub enum Reason<'a> {
     Floored { floors: Vec<Held<'a>> },
+    Lowered { caps: Vec<Lowered<'a>> },
+    Asleep { rule: &'a str },
+    Woken { at: i64 },
     Restored { fields: Vec<String> },
 }
 
@@ -18,6 +22,14 @@ pub struct Held<'a> {
     pub rule: &'a str,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lowered<'a> {
+    pub field: String,
+    pub at_most: String,
+    pub rule: &'a str,
+}
+
 impl fmt::Display for Reason<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -26,6 +38,13 @@ impl fmt::Display for Reason<'_> {
                     format!("{field} at least {at_least} (rule {})", quote(rule))
                 }))
             }
+            Self::Lowered { caps } => {
+                f.write_str(&some_of(caps, ", ", |Lowered { field, at_most, rule }| {
+                    format!("{field} at most {at_most} (rule {})", quote(rule))
+                }))
+            }
+            Self::Asleep { rule } => write!(f, "asleep (rule {})", quote(rule)),
+            Self::Woken { at } => write!(f, "woken by hand at {}, until the window ends", format_utc(*at)),
             Self::Restored { fields } => write!(f, "restored {}", some_of(fields, ", ", String::clone)),
         }
     }

@@ -1,4 +1,4 @@
-//! `targetRefs`: the objects that a rule floors.
+//! `targetRefs`: the objects that a rule acts on.
 
 use serde_json::json;
 use wherewhen_shared::contract::{Fields, Schema, Then, When};
@@ -7,13 +7,14 @@ use wherewhen_shared::reading::Input;
 use wherewhen_shared::text::names;
 use wherewhen_shared::{Context, Stop, fields};
 
-use crate::kinds::{AUTOSCALER, Containers, KINDS, Scalable, TORTOISE};
+use crate::kinds::{self, AUTOSCALER, KINDS, Scalable, TORTOISE};
+use crate::own_kinds::Kinds;
 use crate::tortoise;
 
 const FIELDS: Fields = fields! {
-    /// The kind of the objects.
-    "kind": KINDS.iter().fold(Schema::choice(&Scalable::by_kind()), |choice, row| {
-        choice.need(When::Is(row.resource.kind), Then::Sent(vec![row.resource]))
+    /// A kind that the policy knows, or one of its `kinds`.
+    "kind": KINDS.iter().fold(Schema::text(), |kind, row| {
+        kind.need(When::Is(row.resource.kind), Then::Sent(vec![row.resource]))
     }),
     /// The name of one object. Without it, the rule needs a `selector`.
     "name": Schema::text(),
@@ -24,6 +25,7 @@ const FIELDS: Fields = fields! {
 pub fn schema() -> Schema {
     Schema::object(&[FIELDS])
         .provided(json!({ "oneOf": [{ "required": ["kind"] }, { "required": ["tortoiseName"] }] }))
+        .need(When::Unset, Then::Sent(kinds::that_can_sleep()))
 }
 
 /// What a rule with `tortoiseName` needs.
@@ -31,16 +33,16 @@ pub fn names_tortoise(field: Schema, when: When) -> Schema {
     field.need(when, Then::Sent(vec![TORTOISE, AUTOSCALER])).need(when, Then::Gets(TORTOISE))
 }
 
-/// Checks the rule's `targetRefs`, and says what containers its objects have.
-pub fn read(rule: Input<'_, '_>) -> Option<Containers> {
-    let input = rule.get("targetRefs").required().object(&[FIELDS.keys])?;
+/// Checks the rule's `targetRefs`, and says what its objects have.
+pub fn read<'k>(rule: Input<'_, '_>, kinds: &'k Kinds<'_>) -> Option<Scalable<'k>> {
+    let input = rule.get("targetRefs").object(&[FIELDS.keys])?;
     let (kind, name) = (input.get("kind"), input.get("name"));
     if let Some(tortoise) = input.get("tortoiseName").given() {
         tortoise.name(names::object_name);
         if kind.is_given() || name.is_given() {
             input.fault("takes either tortoiseName, or kind and name");
         }
-        return Some(Containers::InResourcePolicy);
+        return kinds::row_of(TORTOISE.group(), TORTOISE.kind).map(|row| row.scalable);
     }
     name.name(names::object_name);
     if !name.is_given() && !rule.get("selector").is_given() {
@@ -48,7 +50,7 @@ pub fn read(rule: Input<'_, '_>) -> Option<Containers> {
             "is required, unless the rule has a selector (`selector: {}` takes every object of the kind)",
         );
     }
-    kind.required().choice(&Scalable::by_kind()).map(|row| row.containers)
+    kind.required().choice(&kinds.by_name())
 }
 
 /// Tells which rules are about the request's object.
@@ -75,7 +77,7 @@ impl<'c, 'a> Aim<'c, 'a> {
             },
             Some(_) => Ok(false),
             None => {
-                // A rule object with no kind must be read, so that it is warned of.
+                // With no kind it is for all that sleep, or else a rule object that must be read to be warned of.
                 let is_kind = refs.get("kind").as_str().is_none_or(|kind| kind == request.kind);
                 Ok(is_kind && refs.get("name").as_text().is_none_or(|name| name == request.name))
             }

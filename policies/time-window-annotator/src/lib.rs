@@ -66,7 +66,8 @@ impl Policy for TimeWindowAnnotator {
 
     const NAME: &'static str = Family::Annotations.policy();
     const FAMILY: Option<Family> = Some(Family::Annotations);
-    const KEYS: &'static [&'static [&'static str]] = &[SETTINGS.keys, Clock::FIELDS.keys];
+    const KEYS: &'static [&'static [&'static str]] =
+        &[SETTINGS.keys, timed::OVERRIDES.keys, Clock::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {

@@ -5,6 +5,7 @@ use crate::contract::{Field, Fields, Schema, Then, When};
 use crate::fields;
 use crate::kubernetes::selector::Selector;
 use crate::reading::Input;
+use crate::schedule::Calendars;
 use crate::text::names;
 
 const MODES: &[(&str, bool)] = &[("mutate", false), ("verify", true)];
@@ -23,6 +24,8 @@ const VERIFYING: Fields = fields! {
 };
 
 const COMMON: Fields = fields! {
+    /// Working hours and holidays that schedules can name; see `docs/schedules.md`.
+    "calendars": Calendars::schema(),
     /// What happens when the cluster cannot be read. `admit` leaves the object unchanged, with a warning.
     "onError": Schema::choice(ON_ERROR),
 };

@@ -41,6 +41,8 @@ pub trait Described: Policy + Sized {
                 }),
                 Then::Sent(_)
                 | Then::SentAsListed
+                | Then::SentNamed
+                | Then::UsesCalendars
                 | Then::SentUpdates
                 | Then::GetsIfSent(_)
                 | Then::OnlyChecks

@@ -16,6 +16,7 @@ use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Cluster, Kind};
 use crate::kubernetes::request::{Request, annotation};
 use crate::reading::{Faults, Reading};
+use crate::schedule::Calendars;
 use crate::text::message::{names, one_line};
 use crate::text::{Stop, keys};
 
@@ -23,6 +24,7 @@ use crate::text::{Stop, keys};
 pub fn checked_settings<P: Policy>(settings: Json<'_>) -> Result<P::Settings<'_>, Faults> {
     Reading::strict(settings).of(settings, |input| {
         let settings = configure::<P>(input)?.settings;
+        Calendars::check(input);
         P::check_rules(&settings, input);
         Some(settings)
     })

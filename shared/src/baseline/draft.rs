@@ -65,6 +65,24 @@ impl Draft {
         self.records.own.fields.get(&place.id())
     }
 
+    pub fn old_entry(&self, place: &Place) -> Option<&Entry> {
+        self.records.old.fields.get(&place.id())
+    }
+
+    /// When the object was woken by hand, by its own record and by the old object's.
+    pub fn woken_at(&self) -> [Option<i64>; 2] {
+        [self.records.own.woken_at, self.records.old.woken_at]
+    }
+
+    pub fn record_waking(&mut self, at: i64) {
+        self.next.woken_at = Some(at);
+    }
+
+    /// Records an entry without writing its field, unless the field has been overridden.
+    pub fn keep_entry(&mut self, place: &Place, entry: Entry) {
+        self.next.fields.entry(place.id()).or_insert(entry);
+    }
+
     /// The object's entry, if the old object's record has none for this place.
     pub fn entry_new_since_old(&self, place: &Place) -> Option<&Entry> {
         if self.records.old.fields.contains_key(&place.id()) { None } else { self.own_entry(place) }

@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use super::record::Entry;
 use crate::kubernetes::quantity::Quantity;
 
 /// What a field holds, which decides what may be restored into it and when two values are the same.
@@ -21,9 +22,14 @@ impl Meaning {
     }
 
     /// Whether a rule that once wrote a value would write it again, over this one.
-    pub(super) fn would_override(self, current: Option<&Value>, wrote: Option<&Value>) -> bool {
+    pub(super) fn would_override(self, current: Option<&Value>, entry: &Entry) -> bool {
         let amount = |value: Option<&Value>| value.and_then(Quantity::from_value);
-        self == Self::Text || wrote.is_none() || amount(current) < amount(wrote)
+        let (current, was, wrote) =
+            (amount(current), amount(entry.was.as_ref()), amount(entry.wrote.as_ref()));
+        let has_lowered = was > wrote || wrote.as_ref().is_some_and(Quantity::is_zero);
+        self == Self::Text
+            || entry.wrote.is_none()
+            || if has_lowered { current > wrote } else { current < wrote }
     }
 
     pub(super) fn same(self, a: Option<&Value>, b: Option<&Value>) -> bool {

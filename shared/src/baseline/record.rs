@@ -29,11 +29,14 @@ pub(super) struct Record {
     /// What the install asks for, so that another can apply it again on top of its own changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<Value>,
+    /// When someone raised the object past the policy, in Unix seconds.
+    #[serde(default, rename = "wokenAt", skip_serializing_if = "Option::is_none")]
+    pub woken_at: Option<i64>,
 }
 
 impl Default for Record {
     fn default() -> Self {
-        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new(), rules: None }
+        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new(), rules: None, woken_at: None }
     }
 }
 

@@ -87,7 +87,7 @@ impl Rivals {
         let holds = |hold: &&Hold| {
             let wrote = hold.entry.wrote.as_ref();
             meaning.same(current, wrote)
-                || hold.will_return && meaning.would_override(current, wrote)
+                || hold.will_return && meaning.would_override(current, &hold.entry)
                 // It would take our value for its own, and give its owner's earlier one back.
                 || hold.is_on_object && meaning.same(wanted, wrote)
         };

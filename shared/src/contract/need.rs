@@ -28,6 +28,10 @@ pub enum Then {
     Sent(Vec<Resource>),
     /// The policy must be sent the plurals that the field lists.
     SentAsListed,
+    /// The policy must be sent the `apiVersion` and `kind` beside the field.
+    SentNamed,
+    /// The chart gives the policy its own `calendars`.
+    UsesCalendars,
     /// The policy must be sent updates too, of what it is otherwise sent only when it is created.
     SentUpdates,
     Gets(Resource),

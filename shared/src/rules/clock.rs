@@ -4,13 +4,14 @@ use crate::admission::Context;
 use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::reading::Input;
-use crate::schedule::{Zone, Zones, instant};
+use crate::schedule::{Calendars, Schedule, Zone, Zones, instant};
 
 /// How the warning about `evaluateAt` begins.
 pub const EVALUATE_AT_WARNING: &str = "evaluateAt replaces the clock";
 
 pub struct Clock<'a> {
-    pub(super) zones: Zones<'a>,
+    zones: Zones<'a>,
+    calendars: Calendars<'a>,
     evaluate_at: Option<i64>,
 }
 
@@ -31,8 +32,13 @@ impl<'a> Clock<'a> {
             .parsed(|name| if Zones::exists(name) { Ok(name) } else { Zone::named(name).map(|_| name) });
         Self {
             zones: Zones::new(zone.unwrap_or(default_zone)),
+            calendars: Calendars::defer(settings),
             evaluate_at: settings.get(Self::EVALUATE_AT).parsed(instant::parse_now),
         }
+    }
+
+    pub(super) fn read_schedule(&self, input: Input<'_, '_>) -> Option<Schedule> {
+        self.calendars.read_schedule(input, &self.zones)
     }
 
     /// In Unix seconds.

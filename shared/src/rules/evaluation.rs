@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::scope::{Scope, Scoped};
 use crate::admission::{Context, Decision, RuleId, Standing};
+use crate::json::Json;
 use crate::kubernetes::request::annotation;
 use crate::schedule::{Action, Schedule, State, Window, instant};
 use crate::text::Stop;
@@ -50,7 +51,19 @@ const ALWAYS: State = State { window: Some(Window { start: None, end: None }), n
 impl<'a, E> Evaluation<'a, E> {
     /// An object can opt out of the rules that have a schedule, but not of the others.
     pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'a>) -> Self {
-        let opted_out_until = opt_out(context).filter(|until| now < *until);
+        Self::within(None, rules, now, context)
+    }
+
+    /// [`Self::of`], in a Namespace that can opt out for all its objects.
+    pub(super) fn within(
+        namespace: Option<Json<'a>>,
+        rules: Vec<Scoped<'a, E>>,
+        now: i64,
+        context: &Context<'a>,
+    ) -> Self {
+        let of_namespace = namespace.and_then(|namespace| opt_out(namespace, " on the Namespace", context));
+        let opted_out_until =
+            opt_out(context.request.object, "", context).max(of_namespace).filter(|until| now < *until);
         let mut evaluation = Self {
             in_force: Vec::new(),
             dormant: Vec::new(),
@@ -125,10 +138,10 @@ impl<'a, E> Evaluation<'a, E> {
     }
 }
 
-fn opt_out(context: &Context<'_>) -> Option<i64> {
-    let text = annotation(context.request.object, keys::SUSPEND_UNTIL)?;
+fn opt_out(holder: Json<'_>, place: &str, context: &Context<'_>) -> Option<i64> {
+    let text = annotation(holder, keys::SUSPEND_UNTIL)?;
     let ignored =
-        |problem| context.warn(format!("ignored {}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)));
+        |problem| context.warn(format!("ignored {}{place}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)));
     instant::parse_boundary(text.trim()).map_err(ignored).ok()
 }
 

@@ -57,7 +57,7 @@ impl<'a> Scope<'a> {
 
     /// Reads [`Self::WHEN`].
     pub fn read(rule: Input<'a, '_>, id: RuleId<'a>, clock: &Clock<'_>) -> Self {
-        let schedule = Schedule::read(rule.get("schedule"), &clock.zones);
+        let schedule = clock.read_schedule(rule.get("schedule"));
         Self { id, schedule, is_suspended: rule.get("suspend").flag().unwrap_or(false) }
     }
 }

@@ -9,7 +9,7 @@ use super::objects::{RuleSource, read_spec, refuse_if_changed};
 use super::scope::{SCOPED, Scope, Scoped, read_scope};
 use super::status;
 use crate::admission::{Context, Decision, Described, RuleId, Standing};
-use crate::contract::{Fields, Resource, RuleObjects, Schema};
+use crate::contract::{Fields, Resource, RuleObjects, Schema, Then, When};
 use crate::fields;
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
@@ -41,11 +41,23 @@ pub trait Effect<'a>: Sized {
 
     fn read_fence(input: Input<'a, '_>) -> Self::Fence;
 
+    /// Adds to the fence what other top-level settings say.
+    fn read_beside_fence(_fence: &mut Self::Fence, _settings: Input<'a, '_>) {}
+
     fn read(rule: Input<'a, '_>, fence: &Self::Fence) -> Option<Self>;
+
+    /// Notes what is wrong with a rule only in the settings, or only in a rule object.
+    fn check_origin(&self, _rule: Input<'a, '_>, _is_object: bool, _fence: &Self::Fence) {}
 }
 
 /// The top-level keys, but for the fence.
 pub const KEYS: &[&str] = &["rules", "rulesFrom", "defaultTimeZone", "evaluateAt"];
+
+/// The settings that every time policy has, beside the clock's.
+pub const OVERRIDES: Fields = fields! {
+    /// Reads `wherewhen.policy/suspend-until` on the Namespace too. The later time counts.
+    "namespaceOverrides": Schema::flag().defaults_to(false).need(When::Set, Then::Gets(Resource::NAMESPACE)),
+};
 
 const IN_OBJECT: Fields = fields! {
     /// Which objects in this namespace the rule applies to.
@@ -76,7 +88,8 @@ impl RuleShape {
 
 /// The whole settings of a time policy, given its `rules`, `rulesFrom` and fence.
 pub fn settings_schema<'a, P: Described, E: Effect<'a>>(own: Fields) -> Schema {
-    P::settings_of(&[own, Clock::FIELDS])
+    P::settings_of(&[own, OVERRIDES, Clock::FIELDS])
+        .refine("rulesFrom", |source| source.need(When::Set, Then::UsesCalendars))
         .refine("defaultTimeZone", |zone| zone.defaults_to(E::DEFAULT_ZONE))
         .provided(json!({ "dependencies": { "rulesFrom": [E::FENCE_KEY] } }))
 }
@@ -87,6 +100,7 @@ pub struct TimeSettings<'a, E: Effect<'a>> {
     pub fence: E::Fence,
     pub json: Json<'a>,
     clock: Clock<'a>,
+    has_namespace_overrides: bool,
 }
 
 pub struct TimeRule<'a, E> {
@@ -118,10 +132,15 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         if input.get("rulesFrom").is_given() && !fence.is_given() {
             fence.fault("is required with rulesFrom, because tenants write rule objects");
         }
+        let (rules, rules_from) =
+            (Rules::defer(input.get("rules")), RuleSource::read(input.get("rulesFrom")));
+        let mut fence = E::read_fence(fence);
+        E::read_beside_fence(&mut fence, input);
         Self {
-            rules: Rules::defer(input.get("rules")),
-            rules_from: RuleSource::read(input.get("rulesFrom")),
-            fence: E::read_fence(fence),
+            rules,
+            rules_from,
+            fence,
+            has_namespace_overrides: input.get("namespaceOverrides").flag() == Some(true),
             json: input.json,
             clock: Clock::read(input, E::DEFAULT_ZONE),
         }
@@ -132,7 +151,8 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
     }
 
     pub fn reads(&self) -> Vec<Kind<'a>> {
-        self.rules.reads().into_iter().chain(self.rules_from.map(|source| source.kind)).collect()
+        let namespace = self.rules.reads().or(self.has_namespace_overrides.then_some(Kind::NAMESPACE));
+        namespace.into_iter().chain(self.rules_from.map(|source| source.kind)).collect()
     }
 
     pub fn notice(&self) -> Option<String> {
@@ -147,7 +167,9 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
     fn read_body(&self, input: Input<'a, '_>, id: RuleId<'a>) -> Option<TimeRule<'a, E>> {
         input.get("schedule").required();
         let scope = Scope::read(input, id, &self.clock);
-        TimeRule::of(Scoped { scope, effect: E::read(input, &self.fence)? })
+        let effect = E::read(input, &self.fence)?;
+        effect.check_origin(input, id.is_object, &self.fence);
+        TimeRule::of(Scoped { scope, effect })
     }
 
     /// An object with no `creationTimestamp` is being created `now`.
@@ -221,7 +243,15 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
         let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
         rules.extend(self.stored_rules(context, now, miss)?);
-        Ok(Evaluation::of(rules, now, context))
+        // With every window closed nothing is read, so a failed read cannot keep an object from waking.
+        let is_open = |rule: &Scoped<'a, E>| {
+            rule.scope.schedule.iter().any(|schedule| schedule.state(now).window.is_some())
+        };
+        let namespace = match self.has_namespace_overrides && rules.iter().any(is_open) {
+            true => context.namespace()?.map(|(namespace, _)| *namespace),
+            false => None,
+        };
+        Ok(Evaluation::within(namespace, rules, now, context))
     }
 
     fn stored_rules(

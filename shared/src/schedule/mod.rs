@@ -1,5 +1,6 @@
 //! The schedule engine: what holds at an instant, and when that next changes.
 
+mod calendar;
 mod duration;
 mod expression;
 mod firings;
@@ -8,10 +9,12 @@ mod pattern;
 mod read;
 mod recurrence;
 mod state;
+mod union;
 mod units;
 mod words;
 mod zone;
 
+pub use calendar::Calendars;
 pub use state::{Action, Schedule, State, day_starts};
 pub use units::{DAY, Window, date_of};
 pub use words::relative_time;

@@ -8,7 +8,7 @@ use super::state::{Action, Schedule, Shape};
 use super::units::Day;
 use super::zone::{Zone, Zones};
 use super::{duration, expression, instant};
-use crate::contract::{Fields, Schema};
+use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
 use crate::json::Json;
 use crate::reading::Input;
@@ -23,8 +23,8 @@ const TYPES: &[(&str, Type)] = &[("time", Type::Time), ("datetime", Type::Time),
 const ACTIONS: &[(&str, Action)] = &[("apply", Action::Apply), ("remove", Action::Remove)];
 
 const COMMON: Fields = fields! {
-    /// `time` and `datetime` are the same.
-    "type": Schema::choice(TYPES).required(),
+    /// `time` and `datetime` are the same. A schedule has either this or `calendar`.
+    "type": Schema::choice(TYPES),
     /// An IANA name, such as Europe/Berlin.
     "timeZone": Schema::text(),
     /// Opens each window this much earlier.
@@ -50,13 +50,34 @@ const CRON: Fields = fields! {
     /// When each window closes, in place of `duration`.
     "endCronExpression": Schema::text(),
     /// Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
-    "except": Schema::text().or(Schema::object(&[DAYS])).list(),
+    "except": except_schema(),
 };
 
 const FIRING: Fields = fields! {
     /// Sets or removes the annotations at each firing, in place of a window.
     "action": Schema::choice(ACTIONS),
 };
+
+const OF_RULE: Fields = fields! {
+    /// The name of one of the settings' `calendars`, in place of `type`.
+    "calendar": Schema::text().need(When::Set, Then::UsesCalendars),
+    /// Holds whenever the windows are closed.
+    "outside": Schema::flag().defaults_to(false),
+};
+
+/// What a calendar gives to each of its windows.
+#[derive(Default)]
+pub(super) struct Inherited<'e> {
+    pub lead: i64,
+    pub except: &'e [(Day, Day)],
+}
+
+/// Reads the calendar that this field names, with a rule's own zone and lead time.
+pub(super) type ReadCalendar<'r> = &'r dyn Fn(Input<'_, '_>, Option<Rc<Zone>>, i64) -> Option<Schedule>;
+
+pub(super) fn except_schema() -> Schema {
+    Schema::text().or(Schema::object(&[DAYS])).list()
+}
 
 const DAYS: Fields = fields! {
     "from": Schema::text().required(),
@@ -66,11 +87,15 @@ const DAYS: Fields = fields! {
 impl Schedule {
     /// Of a schedule that has windows.
     pub fn schema() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON])
+        Schema::object(&[COMMON, ONCE, CRON, OF_RULE])
+    }
+
+    pub(super) fn schema_in_calendar() -> Schema {
+        Schema::object(&[COMMON, ONCE, CRON]).refine("type", Schema::required)
     }
 
     pub fn schema_with_action() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON, FIRING])
+        Schema::object(&[COMMON, ONCE, CRON, FIRING, OF_RULE])
     }
 
     /// Whether a schedule that has not been read means another time under another default zone.
@@ -85,8 +110,48 @@ impl Schedule {
             && (!schedule.get("cronExpression").is_null() || ONCE.keys.iter().any(is_local))
     }
 
+    /// Where there are no calendars.
     pub fn read(input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Self> {
-        let input = input.object(&[COMMON.keys, ONCE.keys, CRON.keys, FIRING.keys])?;
+        Self::read_with(input, zones, &|name, _, _| name.fail("there are no calendars here"))
+    }
+
+    pub(super) fn read_with(
+        input: Input<'_, '_>,
+        zones: &Zones<'_>,
+        read_calendar: ReadCalendar<'_>,
+    ) -> Option<Self> {
+        let input = input.object(&[COMMON.keys, ONCE.keys, CRON.keys, FIRING.keys, OF_RULE.keys])?;
+        let is_outside = input.get("outside").flag() == Some(true);
+        if is_outside && input.get("action").is_given() {
+            input.get("outside").fault("needs windows, and an action has none");
+        }
+        let schedule = match input.get("calendar").given() {
+            Some(name) => {
+                let foreign = [&["type"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
+                for field in foreign.filter_map(|key| input.get(key).given()) {
+                    field.fault(
+                        "cannot be given with calendar, which takes only timeZone, leadTime and outside",
+                    );
+                }
+                read_calendar(name, input.get("timeZone").parsed(|name| zones.get(name)), read_lead(input))?
+            }
+            None => Self::read_plain(input, zones, &Inherited::default())?,
+        };
+        Some(match is_outside {
+            true => Self { zone: Rc::clone(&schedule.zone), shape: Shape::Outside(Box::new(schedule)) },
+            false => schedule,
+        })
+    }
+
+    pub(super) fn read_in_calendar(
+        input: Input<'_, '_>,
+        zones: &Zones<'_>,
+        inherited: &Inherited<'_>,
+    ) -> Option<Self> {
+        Self::read_plain(input.object(&[COMMON.keys, ONCE.keys, CRON.keys])?, zones, inherited)
+    }
+
+    fn read_plain(input: Input<'_, '_>, zones: &Zones<'_>, inherited: &Inherited<'_>) -> Option<Self> {
         let given_type = input.get("type").required().choice(TYPES);
         let (foreign, owner): (&[&[&str]], _) = match given_type {
             Some(Type::Cron) => (&[ONCE.keys], "time"),
@@ -101,14 +166,18 @@ impl Schedule {
             .get("timeZone")
             .parsed(|name| zones.get(name))
             .or_else(|| zones.get(zones.default_name()).ok())?;
-        let lead = input.get("leadTime").parsed(|text| duration::parse(text, 0)).unwrap_or(0);
+        let lead = read_lead(input) + inherited.lead;
         let shape = match given_type {
-            Some(Type::Cron) => read_cron(input, &zone, lead),
-            None if input.get("cronExpression").is_given() => read_cron(input, &zone, lead),
+            Some(Type::Cron) => read_cron(input, &zone, lead, inherited.except),
+            None if input.get("cronExpression").is_given() => read_cron(input, &zone, lead, inherited.except),
             Some(Type::Time) | None => read_once(input, &zone, lead),
         };
         Some(Self { zone, shape: shape? })
     }
+}
+
+fn read_lead(input: Input<'_, '_>) -> i64 {
+    input.get("leadTime").parsed(|text| duration::parse(text, 0)).unwrap_or(0)
 }
 
 fn read_once(input: Input<'_, '_>, zone: &Zone, lead: i64) -> Option<Shape> {
@@ -127,9 +196,10 @@ fn read_once(input: Input<'_, '_>, zone: &Zone, lead: i64) -> Option<Shape> {
     Some(Shape::Once { start, end, lead })
 }
 
-fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64) -> Option<Shape> {
+fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64, holidays: &[(Day, Day)]) -> Option<Shape> {
     let pattern = input.get("cronExpression").required().parsed(expression::parse);
-    let except = input.get("except").list(read_exception);
+    let mut except = input.get("except").list(read_exception);
+    except.extend(holidays);
     let duration = input.get("duration").parsed(|text| duration::parse(text, 60));
     let end = input.get("endCronExpression").parsed(expression::parse);
     let action = input.get("action").choice(ACTIONS);
@@ -158,7 +228,7 @@ fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64) -> Option<Shape> 
     Some(Shape::Recurring(Recurrence::new(starts, ending, lead)))
 }
 
-fn read_exception(input: Input<'_, '_>) -> Option<(Day, Day)> {
+pub(super) fn read_exception(input: Input<'_, '_>) -> Option<(Day, Day)> {
     if !input.json.is_object() {
         return input.parsed(instant::parse_date).map(|day| (Day(day), Day(day)));
     }

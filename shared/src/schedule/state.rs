@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::firings::Firings;
 use super::pattern::Pattern;
 use super::recurrence::Recurrence;
+use super::union;
 use super::units::{Day, Window};
 use super::zone::Zone;
 
@@ -26,9 +27,25 @@ pub enum Action {
 
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
-    Once { start: i64, end: Option<i64>, lead: i64 },
+    Once {
+        start: i64,
+        end: Option<i64>,
+        lead: i64,
+    },
     Recurring(Recurrence),
-    Firing { firings: Firings, action: Action, not_before: i64 },
+    Firing {
+        firings: Firings,
+        action: Action,
+        not_before: i64,
+    },
+    /// The union of its windows.
+    Calendar {
+        name: String,
+        windows: Vec<Schedule>,
+        lead: i64,
+    },
+    /// The complement of a schedule that has windows.
+    Outside(Box<Schedule>),
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +87,15 @@ impl Schedule {
             Shape::Once { start, end, lead } => (start - lead <= now && end.is_none_or(|end| now < end))
                 .then_some(Window { start: Some(start - lead), end: *end }),
             Shape::Recurring(recurrence) => recurrence.window_at(now),
+            Shape::Calendar { windows, .. } => {
+                union::around(now, |at| windows.iter().filter_map(move |one| one.state(at).window))
+            }
+            Shape::Outside(inner) => {
+                let State { window: inside, next_change } = inner.state(now);
+                let window =
+                    inside.is_none().then(|| Window { start: inner.closing_before(now), end: next_change });
+                return State { window, next_change };
+            }
             Shape::Firing { firings, not_before, .. } => {
                 let latest = firings.last_until(now).filter(|firing| firing >= not_before);
                 latest.map(|firing| Window { start: Some(firing), end: firings.first_from(now + 1) })
@@ -84,6 +110,8 @@ impl Schedule {
             Shape::Once { start, lead, .. } => Some(start - lead).filter(|opening| now < *opening),
             Shape::Recurring(recurrence) => recurrence.next_opening(now),
             Shape::Firing { firings, not_before, .. } => firings.first_from((now + 1).max(*not_before)),
+            Shape::Calendar { windows, .. } => windows.iter().filter_map(|one| one.opening_after(now)).min(),
+            Shape::Outside(inner) => inner.state(now).window?.end,
         }
     }
 
@@ -93,6 +121,8 @@ impl Schedule {
             Shape::Once { end, .. } => end.filter(|end| *end <= now),
             Shape::Recurring(recurrence) => recurrence.last_closing(now),
             Shape::Firing { .. } => None,
+            Shape::Calendar { windows, .. } => windows.iter().filter_map(|one| one.closing_before(now)).max(),
+            Shape::Outside(inner) => inner.state(now).window?.start,
         }
     }
 
@@ -103,7 +133,7 @@ impl Schedule {
 
     pub(super) fn starts(&self) -> Option<&Firings> {
         match &self.shape {
-            Shape::Once { .. } => None,
+            Shape::Once { .. } | Shape::Calendar { .. } | Shape::Outside(_) => None,
             Shape::Recurring(Recurrence { starts: firings, .. }) | Shape::Firing { firings, .. } => {
                 Some(firings)
             }
@@ -116,6 +146,16 @@ impl Schedule {
 
     /// The local days in `[from, to)` on which `except` drops a firing, each as its first such firing.
     pub fn skipped(&self, from: i64, to: i64) -> Vec<i64> {
+        match &self.shape {
+            Shape::Outside(inner) => return inner.skipped(from, to),
+            Shape::Calendar { windows, .. } => {
+                let mut firings: Vec<_> = windows.iter().flat_map(|one| one.skipped(from, to)).collect();
+                firings.sort_unstable();
+                firings.dedup_by_key(|firing| self.day_of(*firing));
+                return firings;
+            }
+            _ => {}
+        }
         let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) else {
             return Vec::new();
         };

@@ -17,7 +17,20 @@ const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursd
 /// As "Monday to Friday at 9:00 AM for 8 hours (Asia/Tokyo)".
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = self.in_words();
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        write!(f, "{text} ({})", self.zone.name())
+    }
+}
+
+impl Schedule {
+    fn in_words(&self) -> String {
         let (mut text, lead) = match &self.shape {
+            Shape::Calendar { name, lead, .. } => (format!("during the calendar {name}"), *lead),
+            Shape::Outside(inner) => match inner.in_words() {
+                words if words.starts_with("during") => (words.replacen("during", "outside", 1), 0),
+                words => (format!("at all times but {words}"), 0),
+            },
             Shape::Once { start, end, lead } => {
                 let until =
                     end.map_or("on".to_owned(), |end| format!("until {}", absolute_time(end, &self.zone)));
@@ -39,10 +52,8 @@ impl fmt::Display for Schedule {
                 0,
             ),
         };
-        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-        f.write_str(&text)?;
         if lead > 0 {
-            write!(f, ", opening {} early", duration(lead))?;
+            text += &format!(", opening {} early", duration(lead));
         }
         if let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) {
             let days = |(Day(first), Day(last)): &(Day, Day)| {
@@ -52,9 +63,9 @@ impl fmt::Display for Schedule {
                     format!("{} to {}", format_date(*first), format_date(*last))
                 }
             };
-            write!(f, ", except {}", some_of(&starts.except, ", ", days))?;
+            text += &format!(", except {}", some_of(&starts.except, ", ", days));
         }
-        write!(f, " ({})", self.zone.name())
+        text
     }
 }
 

@@ -2,6 +2,12 @@
 
 pub const RULES: usize = 2_000;
 pub const TARGETS: usize = 10_000;
+pub const CALENDARS: usize = 100;
+pub const CALENDAR_WINDOWS: usize = 16;
+/// A calendar's windows that join up more often than this, with no gap, are taken to be endless.
+pub const CALENDAR_JOINS: usize = 200;
+/// Operators' own kinds in scheduled-scaler's settings.
+pub const KINDS: usize = 100;
 pub const SELECTOR_DEPTH: usize = 32;
 pub const NODE_SELECTOR_TERMS: usize = 256;
 /// The keys and values in all node selector terms of a pod, beyond which etcd could not store it.

@@ -63,7 +63,7 @@ impl RealKubewarden {
         scanner.args([
             "--kubewarden-namespace=kubewarden",
             "--insecure-ssl",
-            "--loglevel=warn",
+            "--loglevel=error",
             "--namespace",
             namespace,
         ]);

@@ -5,4 +5,4 @@ mod cluster;
 pub mod scenarios;
 mod traffic;
 
-pub use cluster::Cluster;
+pub use cluster::{CHART, Cluster};

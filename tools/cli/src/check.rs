@@ -13,13 +13,16 @@ use crate::style::{BAD, GOOD, WARNING};
 use wherewhen_shared::admission::Doubt;
 use wherewhen_shared::kubernetes::selector::Selector;
 use wherewhen_shared::reading::{Fault, Faults};
+use wherewhen_shared::schedule::{Calendars, DAY, instant};
 
 pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
     let policies = policies::recognise(&documents::load_with_notes(&args.policies, notes)?, notes)?;
     let mut faults: Vec<_> = policies.iter().flat_map(faults_of).collect();
     for policy in policies.iter().filter(|policy| policy.reads().is_ok()) {
-        for Doubt { fault, is_certain } in
-            (policy.known.doubts)(policy.settings()).into_iter().chain(missing_selector(policy))
+        for Doubt { fault, is_certain } in (policy.known.doubts)(policy.settings())
+            .into_iter()
+            .chain(missing_selector(policy))
+            .chain(spent_calendars(policy))
         {
             let line = policy.describe(&Faults { listed: vec![fault], unlisted: 0 }).concat();
             if is_certain {
@@ -94,4 +97,19 @@ fn missing_selector(policy: &AdmissionPolicy) -> Option<Doubt> {
         fault: Fault { path: "objectSelector".to_owned(), problem: problem.to_owned() },
         is_certain: false,
     })
+}
+
+fn spent_calendars(policy: &AdmissionPolicy) -> impl Iterator<Item = Doubt> {
+    // It may still be yesterday in the calendar's zone.
+    let (settings, yesterday) = (policy.settings(), crate::clock::now().div_euclid(DAY) - 1);
+    Calendars::last_holidays(settings).filter(move |(_, last)| *last < yesterday).map(
+        move |(calendar, last)| {
+            let problem =
+                format!("the last holiday, {}, has passed; add the coming ones", instant::format_date(last));
+            Doubt {
+                fault: Fault { path: calendar.get("except").path_from(settings), problem },
+                is_certain: false,
+            }
+        },
+    )
 }

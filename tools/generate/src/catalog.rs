@@ -88,6 +88,8 @@ fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
     let then = match &need.then {
         Then::Sent(resources) => json!({ "sent": names(resources) }),
         Then::SentAsListed => json!({ "sentAsListed": true }),
+        Then::SentNamed => json!({ "sentNamed": true }),
+        Then::UsesCalendars => json!({ "usesCalendars": true }),
         Then::SentUpdates => json!({ "sentUpdates": true }),
         Then::Gets(resource) => json!({ "read": kind(resource) }),
         Then::GetsIfSent(resource) => json!({ "read": kind(resource), "ifSent": resource.name() }),

@@ -67,7 +67,13 @@ fn capabilities(contract: &Contract) -> BTreeSet<String> {
         Then::Gets(_) | Then::GetsIfSent(_) => ["get_resource"].as_slice(),
         Then::Lists(_) | Then::ListsNamed => &["list_resources_all", "list_resources_by_namespace"],
         Then::ReadsRules => &["get_resource", "list_resources_by_namespace"],
-        Then::Sent(_) | Then::SentAsListed | Then::SentUpdates | Then::OnlyChecks | Then::Companion(_) => &[],
+        Then::Sent(_)
+        | Then::SentAsListed
+        | Then::SentNamed
+        | Then::UsesCalendars
+        | Then::SentUpdates
+        | Then::OnlyChecks
+        | Then::Companion(_) => &[],
     });
     calls.map(|call| format!("kubernetes/{call}")).collect()
 }

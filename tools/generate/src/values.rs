@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use wherewhen_shared::contract::{Contract, Sent};
+use wherewhen_shared::schedule::Calendars;
 
 use crate::json_schema::Dialect;
 use crate::output::present;
@@ -16,7 +17,9 @@ pub fn schema(policies: &[(&str, Contract)]) -> Result<Value> {
         "properties": policies.iter().map(|(name, contract)| (*name, of_policy(name, contract))).collect::<Value>(),
     });
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
-    properties.context("values-schema.yaml has no properties")?.insert("policies".to_owned(), of_policies);
+    let properties = properties.context("values-schema.yaml has no properties")?;
+    properties.insert("calendars".to_owned(), Dialect::Helm.of(&Calendars::schema()));
+    properties.insert("policies".to_owned(), of_policies);
     Ok(schema)
 }
 

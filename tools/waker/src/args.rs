@@ -24,6 +24,9 @@ pub struct Args {
     /// A namespace that the policies do not see, and whose objects are left alone
     #[arg(long = "exclude-namespace", value_name = "NAMESPACE", value_delimiter = ',')]
     pub excluded_namespaces: Vec<String>,
+    /// Sweep a namespace when its labels or its wherewhen.policy/suspend-until change
+    #[arg(long)]
+    pub watch_namespaces: bool,
     /// The most objects to patch in a second; 0 lifts the cap
     #[arg(long, default_value_t = 50)]
     pub rate: u32,

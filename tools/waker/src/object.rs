@@ -100,7 +100,7 @@ pub struct Summary {
     pub affected_resources: Option<u64>,
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -28,6 +28,9 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
     news.extend(
         args.policies.iter().map(|name| watch::policy(client.clone(), throttle.clone(), name.clone())),
     );
+    if args.watch_namespaces && !args.once {
+        news.push(watch::namespaces(client.clone(), throttle.clone()));
+    }
     if !args.once {
         serve::start(args.listen, Arc::clone(&waker.metrics)).await?;
     }

@@ -18,6 +18,7 @@ use crate::policies::Policies;
 use crate::resource::{Resource, Wanted};
 use crate::watch::News;
 
+const NAMESPACES: &str = "the Namespaces' labels";
 const CONTESTED: &str = "Something keeps undoing what a wherewhen rule sets, so the rule is not enforced here for an hour. If that is an autoscaler, aim the rule at the autoscaler instead.";
 
 pub struct Waker<'a> {
@@ -27,6 +28,8 @@ pub struct Waker<'a> {
     pub metrics: Arc<Metrics>,
     agenda: Agenda,
     policies: Policies,
+    /// A hash of what the policies read of each.
+    namespaces: BTreeMap<String, u64>,
     unlisted: BTreeSet<usize>,
     /// Until they are known, it is not known whose answers to wait for.
     unheard_policies: BTreeSet<String>,
@@ -54,6 +57,7 @@ impl<'a> Waker<'a> {
             resources: BTreeMap::new(),
             metrics: Arc::new(Metrics::new()),
             agenda: Agenda::default(),
+            namespaces: BTreeMap::new(),
             policies: Policies::default(),
             unheard_policies: args.policies.iter().cloned().collect(),
             broken_watches: BTreeSet::new(),
@@ -111,6 +115,17 @@ impl<'a> Waker<'a> {
                     info!(policy = name, "sweeping: the policy's settings are live");
                     self.agenda.sweep_now_and_later(None, now);
                 }
+            }
+            News::Namespace(name, None) => drop(self.namespaces.remove(&name)),
+            News::Namespace(name, Some(read)) => {
+                if self.namespaces.insert(name.clone(), read).is_some_and(|before| before != read) {
+                    self.agenda.sweep_now_and_later(Some(name.into()), now);
+                }
+            }
+            News::NamespacesListed => drop(self.broken_watches.remove(NAMESPACES)),
+            News::NamespacesBroken(cause) => {
+                warn!("cannot watch {NAMESPACES}: {cause}");
+                self.broken_watches.insert(NAMESPACES.to_owned());
             }
             News::PolicyListed(name) => {
                 self.unheard_policies.remove(&name);

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use futures::stream::{self, LocalBoxStream};
 use futures::{Stream, StreamExt, TryStreamExt};
-use kube::Client;
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
+use k8s_openapi::api::core::v1::Namespace;
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, PartialObjectMeta};
 use kube::runtime::watcher::{self, Event, watcher};
+use kube::{Client, ResourceExt};
+use wherewhen_shared::text::keys;
 
-use crate::object::{Key, Summary};
+use crate::object::{Key, Summary, hash};
 use crate::resource::{Metadata, Resource, Wanted};
 use crate::throttle::Throttle;
 
@@ -32,6 +34,10 @@ pub enum News {
     Policy(String, Option<Box<DynamicObject>>),
     PolicyListed(String),
     PolicyBroken(String, String),
+    /// A hash of what the policies read of it. `None` for one that is gone.
+    Namespace(String, Option<u64>),
+    NamespacesListed,
+    NamespacesBroken(String),
 }
 
 type Feed = LocalBoxStream<'static, News>;
@@ -112,6 +118,24 @@ fn follow(position: usize, resource: Resource) -> Feed {
         events.map_ok(move |event| news(position, event, |object| resource.summarise(object))).boxed_local()
     };
     until_error(events, move |error| News::Broken(position, error.to_string()))
+}
+
+pub fn namespaces(client: Client, throttle: Throttle) -> Feed {
+    let api = Api::<PartialObjectMeta<Namespace>>::all(client);
+    repeated(throttle, move || {
+        let news = watcher(api.clone(), watcher::Config::default().page_size(PAGE)).try_filter_map(|event| {
+            ready(Ok(match event {
+                Event::Init => None,
+                Event::InitApply(namespace) | Event::Apply(namespace) => {
+                    let read = hash((namespace.labels(), namespace.annotations().get(keys::SUSPEND_UNTIL)));
+                    Some(News::Namespace(namespace.name_any(), Some(read)))
+                }
+                Event::Delete(namespace) => Some(News::Namespace(namespace.name_any(), None)),
+                Event::InitDone => Some(News::NamespacesListed),
+            }))
+        });
+        ready(until_error(news, |error: watcher::Error| News::NamespacesBroken(error.to_string())))
+    })
 }
 
 pub fn policy_api(client: Client) -> Api<DynamicObject> {

@@ -1,0 +1,81 @@
+//! `sleep` and `ceiling`: what a rule takes away.
+
+use wherewhen_shared::contract::{Fields, Schema};
+use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
+use wherewhen_shared::kubernetes::quantity::Quantity;
+use wherewhen_shared::kubernetes::selector::Selector;
+use wherewhen_shared::reading::Input;
+
+use crate::kinds::{Scalable, Sleep};
+
+pub const CEILING: Fields = fields! {
+    /// The most replicas. On an autoscaler it caps the maximum, and the minimum with it.
+    "replicas": Schema::integer(0..=i32::MAX.into()),
+    /// Caps an autoscaler's minimum alone.
+    "minReplicas": Schema::integer(0..=i32::MAX.into()),
+};
+
+pub enum Lowering {
+    Sleep,
+    Ceiling { replicas: Option<Quantity>, min_replicas: Option<Quantity> },
+}
+
+impl Lowering {
+    /// `target` is `None` for every kind, or for one that could not be read.
+    pub fn read_sleep(input: Input<'_, '_>, target: Option<Scalable<'_>>) -> Option<Self> {
+        input.object(&[])?;
+        if target.is_some_and(|target| target.lowest.is_none() && target.sleep == Sleep::Never) {
+            return input.fail("cannot apply: this kind takes only floors");
+        }
+        Some(Self::Sleep)
+    }
+
+    pub fn read_ceiling(input: Input<'_, '_>, target: Option<Scalable<'_>>) -> Option<Self> {
+        let input = input.object(&[CEILING.keys])?;
+        let [replicas, min_replicas] = ["replicas", "minReplicas"].map(|key| input.get(key));
+        if !(replicas.is_given() || min_replicas.is_given()) {
+            return input.fail("needs replicas, minReplicas or both");
+        }
+        let is_autoscaler = target.is_some_and(|target| target.most.is_some());
+        let lowest = target.map_or(Some(0), |target| target.lowest);
+        let read = |field: Input<'_, '_>, lowest: Option<u32>| match (
+            field.integer(0..=i32::MAX.unsigned_abs())?,
+            lowest,
+        ) {
+            (_, None) => field.fail("cannot apply: this kind takes no ceiling"),
+            (count, Some(lowest)) if count < lowest => field.fail(format_args!(
+                "must be at least {lowest} for this kind; to turn a workload off, use strategy.sleep"
+            )),
+            (count, _) => Quantity::parse(&count.to_string()).ok(),
+        };
+        if min_replicas.is_given() && target.is_some() && lowest.is_some() && !is_autoscaler {
+            min_replicas.fault("cannot apply: only an autoscaler has a minimum; use replicas");
+        }
+        Some(Self::Ceiling {
+            replicas: read(replicas, lowest.map(|lowest| lowest.max(is_autoscaler.into()))),
+            min_replicas: read(min_replicas, lowest),
+        })
+    }
+
+    /// One slip in the settings must not turn a whole cluster off, nor a tenant anything at all.
+    pub fn check_origin(&self, rule: Input<'_, '_>, is_object: bool, objects_may_lower: bool) {
+        let has_namespaces =
+            rule.get("namespaces").is_given() || Selector::is_narrowing(rule.json.get("namespaceSelector"));
+        if is_object && !objects_may_lower {
+            rule.get("strategy")
+                .fault("may not lower anything: the policy's settings do not have allowLowering: true");
+        } else if !is_object && !has_namespaces && matches!(self, Self::Sleep) {
+            rule.fault(
+                "puts workloads to sleep, so it needs namespaces, or a namespaceSelector that is not empty",
+            );
+        }
+    }
+
+    /// Whether a rule that has not been read lowers, and must pass this object by.
+    pub fn is_excused(rule: Json<'_>, scalable: &Scalable<'_>, has_controller: bool) -> bool {
+        let has = |key| !rule.at(&["strategy", key]).is_null();
+        // A controller would only undo it.
+        has_controller && (has("sleep") || has("ceiling")) || scalable.sleep == Sleep::Never && has("sleep")
+    }
+}

@@ -1,0 +1,99 @@
+//! Named unions of windows, which rules share.
+
+use std::rc::Rc;
+
+use super::read::{Inherited, except_schema, read_exception};
+use super::state::{Schedule, Shape};
+use super::zone::{Zone, Zones};
+use crate::contract::{Fields, Schema};
+use crate::fields;
+use crate::json::Json;
+use crate::reading::{Deferred, Input, Reading};
+use crate::text::message::{did_you_mean, names, quote};
+use crate::text::{self, limits};
+
+const CALENDAR: Fields = fields! {
+    /// A label value, unique in its list.
+    "name": Schema::text().required(),
+    /// An IANA name, such as Europe/Berlin.
+    "timeZone": Schema::text().required(),
+    /// Schedules with windows. The calendar is open while any is.
+    "windows": Schedule::schema_in_calendar().list().filled().at_most(limits::CALENDAR_WINDOWS).required(),
+    /// Days on which no cron window opens, each a local date or `{from, to}`.
+    "except": except_schema(),
+};
+
+/// The settings' `calendars`. A request reads only those that its rules name.
+#[derive(Clone, Copy)]
+pub struct Calendars<'a>(Deferred<'a>);
+
+impl<'a> Calendars<'a> {
+    pub fn schema() -> Schema {
+        Schema::object(&[CALENDAR]).list().at_most(limits::CALENDARS)
+    }
+
+    pub fn defer(settings: Input<'a, '_>) -> Self {
+        Self(settings.get("calendars").defer())
+    }
+
+    /// Notes the faults of every calendar.
+    pub fn check(settings: Input<'a, '_>) {
+        let input = settings.get("calendars");
+        if input.is_within(limits::CALENDARS, "calendars") {
+            input.list(|calendar| read(calendar, None, 0));
+            let named = input
+                .json
+                .items()
+                .zip(input.items())
+                .filter_map(|(json, calendar)| Some((json.get("name").as_text()?, calendar.get("name"))));
+            Input::unique(named, "is not unique: an earlier calendar has this name");
+        }
+    }
+
+    /// Each calendar that has holidays, with the last of them, in days from 1970.
+    pub fn last_holidays(settings: Json<'a>) -> impl Iterator<Item = (Json<'a>, i64)> {
+        settings.get("calendars").items().filter_map(move |calendar| {
+            let last =
+                |except: Input<'_, '_>| except.list(read_exception).into_iter().map(|(_, last)| last.0).max();
+            Some((calendar, Reading::strict(settings).of(calendar.get("except"), last).ok()?))
+        })
+    }
+
+    /// Reads a rule's schedule, which may name one of these.
+    pub fn read_schedule(self, input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Schedule> {
+        Schedule::read_with(input, zones, &|name, zone, lead| self.read_named(name, zone, lead))
+    }
+
+    /// An unknown or faulty calendar is never an empty one, whose outside would be always.
+    fn read_named(self, place: Input<'_, '_>, zone: Option<Rc<Zone>>, lead: i64) -> Option<Schedule> {
+        let (name, all) = (place.text()?, || self.0.json.items());
+        let Some(calendar) = all().find(|calendar| calendar.get("name").as_text() == Some(name)) else {
+            let known: Vec<_> = all().filter_map(|calendar| calendar.get("name").as_text()).collect();
+            let hint = match did_you_mean(name, &known) {
+                _ if known.is_empty() => "; the settings have no calendars".to_owned(),
+                hint if hint.is_empty() => {
+                    format!("; the settings have {}", names(known.iter().map(|name| quote(name))))
+                }
+                hint => hint,
+            };
+            return place.fail(format_args!("there is no calendar {}{hint}", quote(name)));
+        };
+        let schedule = Reading::strict(calendar).of(calendar, |input| read(input, zone, lead));
+        place.check(
+            schedule.map_err(|faults| format!("the calendar {} cannot be used: {faults}", quote(name))),
+        )
+    }
+}
+
+fn read(input: Input<'_, '_>, other_zone: Option<Rc<Zone>>, lead: i64) -> Option<Schedule> {
+    let input = input.object(&[CALENDAR.keys])?;
+    let name = input.get("name").required().name(text::names::list_item);
+    let own_zone = input.get("timeZone").required().parsed(|name| Zones::new(name).get(name));
+    let zone = other_zone.or(own_zone);
+    let zones = Zones::new(zone.as_ref().map_or("UTC", |zone| zone.name()));
+    let inherited = Inherited { lead, except: &input.get("except").list(read_exception) };
+    let windows = input.get("windows").required();
+    windows.is_within(limits::CALENDAR_WINDOWS, "windows").then_some(())?;
+    let windows = windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited));
+    Some(Schedule { zone: zone?, shape: Shape::Calendar { name: name?.to_owned(), windows, lead } })
+}
