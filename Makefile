@@ -64,7 +64,7 @@ audit: ## Check the dependencies' licences and sources, and the workflows
 
 e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 	@$(NEED) $(CONTROL_PLANE)
-	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 2
+	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 3
 
 interop: ## Test with Kubewarden's own programs, from PATH
 	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \

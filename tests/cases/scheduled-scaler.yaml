@@ -329,7 +329,8 @@ cases:
         create: {<<: *web, metadata: {annotations: {"@/suspend-until": "2027-01-06T13:00:00Z"}}}
         gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T14:00:00Z"}}, spec: {replicas: 3}}
       - {patch: {metadata: {annotations: {"@/suspend-until": "2027-01-06T15:00:00Z"}}}, gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T15:00:00Z"}}}}
-      - {settings: *sleep, create: *web, gives: *asleep}
+      - {at: "2027-01-05T00:00:00Z", create: *web, gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T14:00:00Z"}}}}
+      - {at: "2027-01-06T12:00:00Z", settings: *sleep, create: *web, gives: *asleep}
   - case: a stored rule object stops lowering when its calendar or its leave goes
     settings: &may_lower {<<: *objects, allowLowering: true, calendars: [*office]}
     steps:
@@ -381,3 +382,14 @@ cases:
       - "calendars[3].windows[0].outside: unknown key"
       - 'rules[0].schedule.calendar: the calendar "empty" cannot be used'
       - "rules[1].schedule.duration: cannot be given with calendar"
+  - case: a rule object's status speaks of its calendar
+    settings: *may_lower
+    steps:
+      - create: {kind: ScheduledScaling, spec: {schedule: {calendar: office, outside: true, leadTime: 10m}, strategy: {sleep: {}}}}
+        gives:
+          status:
+            phase: Active
+            humanReadableSchedule: Outside the calendar office, opening 10 minutes early (UTC)
+            formattedStartTime: Today at 11:00 AM
+            formattedEndTime: Tomorrow at 6:50 AM
+            formattedNextStartTime: Tomorrow at 11:00 AM

@@ -243,13 +243,15 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
         let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
         rules.extend(self.stored_rules(context, now, miss)?);
-        // With every window closed nothing is read, so a failed read cannot keep an object from waking.
         let is_open = |rule: &Scoped<'a, E>| {
             rule.scope.schedule.iter().any(|schedule| schedule.state(now).window.is_some())
         };
-        let namespace = match self.has_namespace_overrides && rules.iter().any(is_open) {
-            true => context.namespace()?.map(|(namespace, _)| *namespace),
-            false => None,
+        let namespace = match (self.has_namespace_overrides && !rules.is_empty()).then(|| context.namespace())
+        {
+            Some(Ok(found)) => found.map(|(namespace, _)| *namespace),
+            Some(Err(failure)) if rules.iter().any(is_open) => return Err(failure),
+            // With every window closed, a failed read must not keep an object from waking.
+            Some(Err(_)) | None => None,
         };
         Ok(Evaluation::within(namespace, rules, now, context))
     }
