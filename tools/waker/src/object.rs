@@ -26,6 +26,17 @@ impl Key {
         let text = |field: &Option<String>| field.as_deref().unwrap_or_default().into();
         Self { namespace: text(&metadata.namespace), resource, name: text(&metadata.name) }
     }
+
+    /// As `deployments.apps shop/web`.
+    pub fn title(&self, resource_name: &str) -> String {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        format!("{resource_name} {}{slash}{}", self.namespace, self.name)
+    }
+
+    /// A Namespace counts as being in itself.
+    pub fn enclosing_namespace(&self, resource_name: &str) -> &str {
+        if resource_name == "namespaces" { &self.name } else { &self.namespace }
+    }
 }
 
 /// Whether the install that a stamp names will act on it.

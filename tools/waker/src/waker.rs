@@ -67,13 +67,11 @@ impl<'a> Waker<'a> {
     }
 
     fn title(&self, key: &Key) -> String {
-        let slash = if key.namespace.is_empty() { "" } else { "/" };
-        format!("{} {}{slash}{}", name_of(&self.wanted, key.resource), key.namespace, key.name)
+        key.title(name_of(&self.wanted, key.resource))
     }
 
-    /// A Namespace counts as being in itself.
     fn namespace_of<'k>(&self, key: &'k Key) -> &'k str {
-        if name_of(&self.wanted, key.resource) == "namespaces" { &key.name } else { &key.namespace }
+        key.enclosing_namespace(name_of(&self.wanted, key.resource))
     }
 
     pub fn hear(&mut self, news: News, now: Now) -> Result<()> {

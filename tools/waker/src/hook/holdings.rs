@@ -42,10 +42,8 @@ impl Holding {
     }
 
     fn line(&self) -> String {
-        let Key { namespace, name, .. } = &self.key;
-        let slash = if namespace.is_empty() { "" } else { "/" };
         let refusal = self.refusal.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
-        format!("  {} {namespace}{slash}{name}, held by {}{refusal}\n", self.resource_name, self.holder)
+        format!("  {}, held by {}{refusal}\n", self.key.title(&self.resource_name), self.holder)
     }
 }
 
@@ -91,8 +89,6 @@ fn on_object(
     namespaces: &BTreeMap<String, Labels>,
 ) -> Vec<Holding> {
     let key = Key::of(0, &object.metadata);
-    // A Namespace counts as being in itself.
-    let namespace = if name == "namespaces" { &key.name } else { &key.namespace };
     let stamps = resource.summarise(object).into_iter().flat_map(|summary| summary.stamps);
     let holdings = stamps.map(|stamp| Holding {
         holder: stamp.install,
@@ -101,7 +97,7 @@ fn on_object(
         resource: resource.clone(),
         key: key.clone(),
         labels: object.metadata.labels.clone().unwrap_or_default(),
-        namespace_labels: namespaces.get(&**namespace).cloned(),
+        namespace_labels: namespaces.get(key.enclosing_namespace(name)).cloned(),
         refusal: None,
     });
     holdings.collect()
