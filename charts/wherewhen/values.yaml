@@ -13,8 +13,8 @@ excludeReleaseNamespace: true
 # Drops every rule that overrides a value, so that all objects are restored.
 drain: false
 
-# Working hours and holidays, as docs/schedules.md describes. A policy gets them if its rules name one, or if it
-# has rule objects that may. One of the same name in its own settings comes first.
+# Working hours and holidays, as docs/schedules.md describes. A policy gets them if its settings name one, or if it
+# reads rule objects or targets that may. One of the same name in its own settings comes first.
 calendars: []
 
 # Each policy takes:

@@ -15,6 +15,14 @@ questions:
     label: namespaces
     type: array[
     variable: namespaces
+  - default: keep
+    description: With rollout, Deployments and StatefulSets replace their pods when the schedule opens or closes.
+    label: running
+    options:
+    - keep
+    - rollout
+    type: enum
+    variable: running
   - description: Joins the pod's. The same key with another value is a contradiction.
     label: nodeSelector
     type: map[
@@ -51,6 +59,17 @@ questions:
   label: velero.nodeAgent.loadConcurrency.prepareQueueLength
   type: int
   variable: velero.nodeAgent.loadConcurrency.prepareQueueLength
+- default: UTC
+  description: The IANA zone of schedules that name none.
+  group: Settings
+  label: defaultTimeZone
+  type: string
+  variable: defaultTimeZone
+- description: An RFC 3339 time in place of the clock, for tests.
+  group: Settings
+  label: evaluateAt
+  type: string
+  variable: evaluateAt
 - description: Tells this install's annotations from another's. A DNS label of at most 20 characters.
   group: Settings
   label: instance

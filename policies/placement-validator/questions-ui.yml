@@ -161,8 +161,50 @@ questions:
     label: allowRestricted
     type: boolean
     variable: allowRestricted
+  - default: false
+    description: The chosen clusters are never all in maintenance at once, within 400 days.
+    label: staggerMaintenance
+    type: boolean
+    variable: staggerMaintenance
   type: sequence[
   variable: constraints
+- default: []
+  description: Objects whose chosen clusters name a target add to its inline load, and replace any load that a preset reads.
+  group: Settings
+  hide_input: true
+  label: loadFrom
+  sequence_questions:
+  - label: apiVersion
+    required: true
+    type: string
+    variable: apiVersion
+  - label: kind
+    required: true
+    type: string
+    variable: kind
+  - description: Counts only the objects in this namespace.
+    label: namespace
+    type: string
+    variable: namespace
+  type: sequence[
+  variable: loadFrom
+- default: false
+  description: "With record, lets an update ask for a new choice with wherewhen.policy/reassign: \"true\"."
+  group: Settings
+  label: allowReassignment
+  type: boolean
+  variable: allowReassignment
+- default: UTC
+  description: The IANA zone of schedules that name none.
+  group: Settings
+  label: defaultTimeZone
+  type: string
+  variable: defaultTimeZone
+- description: An RFC 3339 time in place of the clock, for tests.
+  group: Settings
+  label: evaluateAt
+  type: string
+  variable: evaluateAt
 - default: reject
   description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
   group: Settings

@@ -19,6 +19,15 @@ anchors:
         kopia: {loadAffinity: [{nodeSelector: {matchLabels: {zone: south}}}]}
         blog-s3-kopia: {loadAffinity: [{nodeSelector: {matchLabels: {zone: north}}}]}
   - &config_map {kind: ConfigMap, metadata: {labels: {"@/velero-config": node-agent}}}
+  - &office [{name: office, timeZone: UTC, windows: [{type: cron, cronExpression: "0 7 * * *", duration: 12h}]}]
+  - &by_day {name: by-day, schedule: {calendar: office}, nodeSelector: {buy: on-demand}}
+  - &by_night {name: by-night, schedule: {calendar: office, outside: true}, nodeSelector: {buy: spot}}
+  - &day_and_night {calendars: *office, rules: [*by_day, *by_night]}
+  - &rolling {calendars: *office, rules: [{<<: *by_night, running: rollout}]}
+  - &runners {kind: Deployment, spec: {template: {metadata: {labels: {app: ci}}, spec: {hostname: ci}}}}
+  - &at_night {metadata: {annotations: {"@/affinity-due": "2027-01-07T07:00:00Z"}}, spec: {template: {metadata: {annotations: {"@/affinity-rules": by-night}}}}}
+  - &unstamped {metadata: {annotations: null}, spec: {template: {metadata: {annotations: null}}}}
+  - &lending {name: lend, schedule: {calendar: office, outside: true}, tolerations: [&gpu {key: gpu, operator: Exists}]}
 cases:
   - case: a term that implies the rule stays, and one that cannot hold goes
     settings: *fast
@@ -257,3 +266,85 @@ cases:
       - create: {<<: *application, spec: {configuration: {nodeAgent: {podConfig: {nodeSelector: {os: linux}}}}}}
         gives: {metadata: {annotations: {"@/affinity-baseline": null}}}
       - {patch: {spec: {configuration: {nodeAgent: {podConfig: null}}}}, gives: {metadata: {annotations: null}, spec: {configuration: {nodeAgent: {}}}}}
+  - case: a new pod gets the rules in force, and nobody can opt out
+    settings: *day_and_night
+    steps:
+      - {at: "2027-01-06T18:59:59Z", create: {kind: Pod, spec: {}}, gives: {spec: {nodeSelector: {buy: on-demand}}}}
+      - {at: "2027-01-06T19:00:00Z", create: {kind: Pod, metadata: {annotations: {"@/suspend-until": "2099-01-01T00:00:00Z"}}, spec: {}}, gives: {spec: {nodeSelector: {buy: spot}}}}
+      - {create: {kind: DaemonSet, spec: {template: {spec: {nodeSelector: {buy: reserved}}}}}}
+  - case: the faults of timed rules
+    settings: {defaultTimeZone: Mars, rules: [{name: a, running: rollout}, {name: b, running: drain, schedule: {calendar: none}}, {name: c, schedule: {type: cron, cronExpression: "@daily", action: apply}}]}
+    faults: [defaultTimeZone, "rules[0].running: rollout needs a schedule", "rules[1].running", "rules[1].schedule.calendar", "rules[2].schedule.action"]
+  - case: a template is checked against each rule that will still open, with those that always hold
+    settings:
+      calendars: *office
+      rules:
+        - {name: always, loadAffinity: [{nodeSelector: {matchLabels: {buy: on-demand}}}, {nodeSelector: {matchLabels: {disk: ssd}}}]}
+        - *by_night
+        - {name: past, schedule: {type: time, startAt: "2020-01-01", finishAt: "2020-01-02"}, nodeSelector: {disk: none}}
+    steps:
+      - {create: {kind: CronJob, spec: {jobTemplate: {spec: {template: {spec: {nodeSelector: {disk: ssd}}}}}}}}
+      - {create: {kind: Job, spec: {template: {spec: {nodeSelector: {disk: hdd}}}}}, refused: ['from 2027-01-06T19:00:00Z, when rule "by-night" opens', 'rule "always" requires', disk=hdd]}
+      - {create: {kind: Pod, spec: {nodeSelector: {disk: hdd, buy: on-demand}}}}
+  - case: a timed toleration lends a pool for the night
+    settings: {calendars: *office, reservedTaints: [gpu], rules: [*lending]}
+    steps:
+      - {create: {kind: Pod, spec: {tolerations: [*gpu]}}, refused: [reserved]}
+      - {at: "2027-01-06T20:00:00Z", create: {kind: Pod, spec: {}}, gives: {spec: {tolerations: [*gpu]}}}
+      - {at: "2027-01-07T12:00:00Z", patch: {metadata: {labels: {a: b}}}}
+      - {at: "2027-01-07T20:00:00Z", create: {kind: DaemonSet, spec: {template: {spec: {tolerations: [*gpu]}}}}, refused: [reserved]}
+      - {create: &borrower {kind: Deployment, spec: {template: {spec: {tolerations: [*gpu]}}}}, refused: ['from 2027-01-08T07:00:00Z, when rule "lend" closes']}
+      - {settings: {calendars: *office, reservedTaints: [gpu], rules: [*lending, {<<: *lending, name: lend-by-day, schedule: {calendar: office}}]}, create: *borrower}
+  - case: rollout marks the template at each edge, and at no other time
+    settings: *rolling
+    steps:
+      - {create: *runners, gives: {metadata: {annotations: {"@/affinity-due": "2027-01-06T19:00:00Z"}}, spec: {template: {metadata: {annotations: null}}}}}
+      - {at: "2027-01-06T18:59:59Z", patch: {}}
+      - {at: "2027-01-06T19:00:00Z", patch: {}, gives: *at_night, because: ['under "by-night"; due again at 2027-01-07T07:00:00Z']}
+      - {patch: {}}
+      - {put: *runners, gives: *at_night}
+      - {patch: {spec: {template: {metadata: {annotations: {"@/affinity-rules": forged}}}}}, gives: *at_night}
+      - {settings: {}, patch: {}, gives: *unstamped}
+      - {settings: *rolling, create: {<<: *runners, kind: StatefulSet}, gives: *at_night}
+      - {create: {<<: *runners, kind: Job}}
+      - {create: {<<: *runners, kind: DaemonSet}}
+  - case: each install has its own rollout, with its rules' names sorted
+    settings:
+      - {calendars: *office, rules: [{<<: *by_night, name: z, running: rollout}, {<<: *by_night, name: kept}, {<<: *by_night, name: a, running: rollout}]}
+      - {<<: *rolling, instance: other}
+    steps:
+      - {at: "2027-01-06T20:00:00Z", create: *runners, gives: {metadata: {annotations: {"@/affinity-due.other": "2027-01-07T07:00:00Z"}}, spec: {template: {metadata: {annotations: {"@/affinity-rules": "a,z", "@/affinity-rules.other": by-night}}}}}}
+  - case: what a rollout would hurt or not move is skipped
+    settings: *rolling
+    steps:
+      - {at: "2027-01-06T20:00:00Z", create: {kind: StatefulSet, spec: {updateStrategy: {type: OnDelete}, template: {spec: {}}}}, warned: [OnDelete]}
+      - {create: {kind: Deployment, spec: {paused: true, template: {spec: {}}}}, warned: [paused]}
+      - {patch: {spec: {paused: false}}, gives: *at_night}
+      - {patch: {spec: {strategy: {type: Recreate}}}, warned: [Recreate], gives: {metadata: {annotations: null}, spec: {template: {metadata: {annotations: {"@/affinity-rules": by-night}}}}}}
+      - {at: "2027-01-07T12:00:00Z", patch: {}, warned: [Recreate]}
+      - {settings: {}, patch: {}}
+      - {patch: {spec: {template: {spec: {hostname: new}}}}, gives: *unstamped}
+  - case: a template from before the rule is not rolled into pods that would be refused
+    steps:
+      - {create: {kind: Deployment, spec: {template: {spec: {nodeSelector: {buy: on-demand}}}}}}
+      - {at: "2027-01-06T20:00:00Z", settings: *rolling, patch: {}, warned: [new ones would be refused], gives: {metadata: {annotations: {"@/affinity-due": "2027-01-07T07:00:00Z"}}, spec: {template: {metadata: null}}}}
+  - case: an outage neither blocks an edit nor causes a rollout
+    settings: {calendars: *office, rules: [{<<: *by_night, running: rollout, namespaceSelector: {matchLabels: {use: ci}}}]}
+    steps:
+      - {at: "2027-01-06T20:00:00Z", cluster: [{kind: Namespace, metadata: {name: shop, labels: {use: ci}}}], create: *runners, gives: *at_night}
+      - {cluster: down, put: *runners, warned: [cannot read Namespace], gives: {spec: {template: {metadata: {annotations: {"@/affinity-rules": by-night}}}}}}
+  - case: verify passes what was right within 30 seconds
+    settings: {<<: *day_and_night, mode: verify}
+    steps:
+      - {at: "2027-01-06T19:00:29Z", create: &day_pod {kind: Pod, spec: {nodeSelector: {buy: on-demand}}}}
+      - {create: {kind: Pod, spec: {}}, refused: [verify, by-night]}
+      - {at: "2027-01-06T19:00:30Z", create: *day_pod, refused: [by-night]}
+      - {at: "2027-01-06T12:00:20Z", settings: {mode: verify, rules: [{name: brief, schedule: {type: time, startAt: "2027-01-06T12:00:05Z", finishAt: "2027-01-06T12:00:06Z"}, nodeSelector: {a: brief}}, {name: other, schedule: {type: time, startAt: "2027-01-06T12:00:05Z", finishAt: "2027-01-06T12:00:06Z", outside: true}, nodeSelector: {a: other}}]}, create: {kind: Pod, spec: {nodeSelector: {a: brief}}}}
+      - {at: "2027-01-06T19:00:01Z", settings: {<<: *rolling, mode: verify}, create: {<<: *runners, metadata: {annotations: {"@/affinity-due": "2027-01-06T19:00:00Z"}}}}
+  - case: an audit judges a pod at its creation, and a user cannot
+    settings: *day_and_night
+    steps:
+      - {at: "2027-01-06T23:00:00Z", request: {userInfo: {username: ""}}, create: &old_pod {<<: *day_pod, metadata: {creationTimestamp: "2027-01-06T19:00:02Z"}}}
+      - {create: *old_pod, refused: [by-night]}
+      - {settings: {<<: *day_and_night, mode: verify}, request: {userInfo: {username: ""}}, create: *old_pod}
+      - {at: "2027-01-07T12:00:00Z", request: {userInfo: {username: ""}}, create: {<<: *day_pod, metadata: {creationTimestamp: "2027-01-06T22:00:00Z"}}, refused: [by-night]}

@@ -13,6 +13,23 @@ anchors:
   - &eu {clusterProvider: gcp, clusterLabel: region=eu}
   - &anywhere {kind: Job, spec: {intent: {anyOf: [{clusterProvider: gcp, clusterLabel: region}]}}}
   - &oslo_down [{name: oslo, provider: gcp, ready: false, labels: {region: eu}}, {name: rome, provider: gcp, labels: {region: eu}}]
+  - &weekend
+    - {name: saturday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SAT", duration: 4h}]}
+    - {name: sunday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SUN", duration: 4h}]}
+  - &planned
+    record: true
+    intentFrom: {field: spec.intent}
+    calendars: *weekend
+    targets:
+      - {name: a, provider: p, priority: 9, labels: {edge: "1", region: eu}, maintenance: {calendar: saturday}}
+      - {name: b, provider: p, priority: 7, labels: {edge: "1", region: eu}, maintenance: {calendar: saturday}}
+      - {name: c, provider: p, priority: 5, labels: {edge: "1", region: us}, maintenance: {calendar: saturday}}
+      - {name: d, provider: p, priority: 3, labels: {edge: "1", region: us}, maintenance: {calendar: sunday}}
+      - {name: e, provider: p, priority: 1, labels: {edge: "1"}, maintenance: {calendar: saturday, leadTime: 1h}}
+  - &staggering {<<: *planned, constraints: [{name: up, staggerMaintenance: true}]}
+  - &edges [{clusterProvider: p, clusterLabel: edge}]
+  - &two_edges {kind: Job, spec: {intent: {anyOf: *edges, count: 2}}}
+  - &two_regions {anyOf: *edges, count: 2, spreadBy: region}
 cases:
   - case: YAML as people write it
     settings: {targets: *fleet, record: true, constraints: [{name: c, allowRestricted: true}]}
@@ -91,3 +108,80 @@ cases:
   - case: faults
     settings: {record: true, chosenFrom: {label: at}, mode: verify, constraints: [{targetSelector: {matchLabel: {}}}]}
     faults: ["mode: unknown key", "chosenFrom: must be an annotation or a field", "record: can do nothing without clusters", "constraints[0].name: is required", 'did you mean "matchLabels"?']
+  - case: a group's record has count and spreadBy only where they are given
+    settings: *planned
+    steps:
+      - create: {kind: Job, spec: {intent: {allOf: [*two_regions, {anyOf: [{clusterProvider: p, cluster: a}], count: 1}], anyOf: [{clusterProvider: p, cluster: e}]}}}
+        gives: {metadata: {annotations: {"@/clusters": "p/a,p/c,p/e", "@/groups": '[{"group":1,"clusters":["p/a","p/b","p/c","p/d"],"count":2,"spreadBy":"region"},{"group":2,"clusters":["p/a"],"count":1},{"group":3,"clusters":["p/e"]}]'}}}
+      - {settings: {<<: *planned, intentFrom: {annotation: intent}}, create: {kind: Job, metadata: {annotations: {intent: "intent:\n  anyOf: [{clusterProvider: p, clusterLabel: edge}]\n  count: 3"}}}, gives: {metadata: {annotations: {"@/clusters": "p/a,p/b,p/c"}}}}
+  - case: the faults of count and spreadBy
+    settings: *planned
+    steps:
+      - create: {kind: Job, spec: {intent: {count: 2, allOf: [{anyOf: *edges, count: 0}, {anyOf: *edges, count: 1.5, spreadBy: 'a"b'}, {clusterProvider: p, clusterLabel: edge, spreadBy: region}]}}}
+        refused: ["allOf[0].count", "allOf[1].count", "allOf[1].spreadBy", "allOf[2].spreadBy: belongs beside an anyOf", "| count: belongs beside"]
+  - case: a mandatory member counts towards its group, even while it is down
+    settings: *planned
+    steps:
+      - {create: &with_b {kind: Job, spec: {intent: {<<: *two_regions, allOf: [{clusterProvider: p, cluster: b}]}}}, gives: {metadata: {annotations: {"@/clusters": "p/b,p/c"}}}}
+      - {at: "2027-01-09T22:00:00Z", create: *with_b, warned: [the mandatory cluster p/b is in maintenance], gives: {metadata: {annotations: {"@/clusters": "p/b,p/d"}}}}
+      - {at: "2027-01-06T12:00:00Z", create: {kind: Job, spec: {intent: {<<: *two_regions, allOf: [{clusterProvider: p, clusterLabel: region=eu}]}}}, refused: ['mandatory members must differ in the label "region", but p/a, p/b both have "eu"']}
+  - case: a count that cannot be met says what removed each member, and when the first is back
+    settings: *planned
+    steps:
+      - at: "2027-01-09T22:00:00Z"
+        create: {kind: Job, spec: {intent: *two_regions}}
+        refused: ['a count of 2 clusters that differ in the label "region", and has only p/d ("us")', p/a is in maintenance until, 'p/e has no label "region"', "the first to open again is a, at 2027-01-10T02:00:00Z"]
+  - case: chosen clusters must meet the count and differ
+    settings: {<<: *planned, record: false, chosenFrom: {field: spec.on}}
+    steps:
+      - {create: {kind: Job, spec: {"on": [a, c], intent: *two_regions}}}
+      - {patch: {spec: {"on": [a]}}, refused: [needs a count of 2 of]}
+      - {patch: {spec: {"on": [a, e]}}, refused: ['p/e has no label "region"']}
+      - {patch: {spec: {"on": [a, b, c], intent: {spreadBy: null}}}, refused: [p/c is surplus]}
+  - case: nothing leaves a cluster for its maintenance, and an audit does not mind it
+    settings: *planned
+    steps:
+      - {create: *two_edges, gives: {metadata: {annotations: {"@/clusters": "p/a,p/b"}}}}
+      - {at: "2027-01-09T22:00:00Z", patch: {spec: {intent: {count: 3}}}, gives: {metadata: {annotations: {"@/clusters": "p/a,p/b,p/d"}}}}
+      - {settings: {<<: *planned, record: false}, create: &placed {<<: *two_edges, metadata: {annotations: {"@/clusters": "p/a,p/b"}}}, refused: [in maintenance]}
+      - {request: {userInfo: {username: ""}}, create: *placed}
+  - case: staggering names the first outage, with or without an intent
+    settings: *staggering
+    steps:
+      - {create: {kind: Job, metadata: {annotations: {"@/clusters": "p/a,p/e"}}}, refused: ['constraint "up"', "2027-01-09T22:00:00Z"]}
+      - {create: {kind: Job, metadata: {annotations: {"@/clusters": "p/a,p/d"}}}}
+      - {create: {kind: Job, spec: {intent: {anyOf: *edges}}}, refused: ["takes down p/a at 2027-01-09T22:00:00Z, and no other choice"]}
+      - {create: {kind: Job, spec: {intent: {allOf: [{clusterProvider: p, cluster: a}], anyOf: *edges}}}, gives: {metadata: {annotations: {"@/clusters": "p/a,p/d"}}}}
+      - {at: "2027-01-10T22:00:00Z", create: *two_edges, refused: [no other choice, "the first to open again is d, at 2027-01-11T02:00:00Z"]}
+  - case: a cluster whose calendar is unknown staggers nothing
+    settings: {<<: *staggering, targetsFrom: {apiVersion: v1, kind: ConfigMap}}
+    steps:
+      - cluster: [{kind: ConfigMap, metadata: {name: x, labels: {"@/maintenance": gone}}}]
+        create: {kind: Job, metadata: {annotations: {"@/clusters": "p/a,shop/x"}}}
+        warned: [counts as not ready, the chosen cluster shop/x is not ready]
+        refused: ["2027-01-09T22:00:00Z"]
+  - case: a constraint holds only while its schedule is open
+    settings: {<<: *planned, constraints: [{name: freeze, schedule: {type: time, startAt: "2027-01-07"}, targetSelector: {matchLabels: {region: us}}}]}
+    steps:
+      - {create: *two_edges, gives: {metadata: {annotations: {"@/clusters": "p/a,p/b"}}}}
+      - {at: "2027-01-07T00:00:00Z", patch: {}}
+      - {create: *two_edges, gives: {metadata: {annotations: {"@/clusters": "p/c,p/d"}}}}
+  - case: load counts each other object once for each cluster that it names
+    settings: &counting
+      record: true
+      intentFrom: {field: spec.intent}
+      chosenFrom: {field: spec.on}
+      loadFrom: [{apiVersion: batch/v1, kind: Job}, {apiVersion: batch/v1, kind: Job, namespace: shop}]
+      targets: [{name: a, provider: p, priority: 90, capacity: 2, labels: {edge: "1"}}, {name: b, provider: p, priority: 3, labels: {edge: "1"}}, {name: c, provider: p, priority: 2, labels: {edge: "1"}}]
+    steps:
+      - {cluster: [&first {kind: Job, metadata: {name: first}, spec: {"on": [a, p/a, b, gone]}}, {kind: Job, spec: {"on": a}}], create: *two_edges, gives: {spec: {"on": "p/a,p/c"}}}
+      - {cluster: [*first, {kind: Job, metadata: {name: second}, spec: {"on": p/a}}], create: *two_edges, gives: {spec: {"on": "p/b,p/c"}}}
+      - {patch: {spec: {"on": "a,b"}}, refused: [p/a is full (2 of 2)]}
+  - case: settings that count or choose nothing
+    settings: {allowReassignment: true, chosenFrom: {namespaceLabel: cluster}, loadFrom: [{apiVersion: v1, kind: Pod}]}
+    faults: ["allowReassignment: needs record", "loadFrom: counts what", "loadFrom: can do nothing"]
+  - case: reassign forgets the earlier choice
+    settings: {<<: *planned, allowReassignment: true}
+    steps:
+      - {at: "2027-01-09T22:00:00Z", create: {kind: Job, spec: {intent: {anyOf: *edges}}}, gives: {metadata: {annotations: {"@/clusters": p/d}}}}
+      - {at: "2027-01-12T00:00:00Z", patch: {metadata: {annotations: {"@/reassign": "true"}}}, gives: {metadata: {annotations: {"@/clusters": p/a, "@/reassign": null}}}}

@@ -6,6 +6,16 @@ anchors:
   - &on_east {metadata: {annotations: {"@/target": east/edge}, labels: {"@/target": edge}}, spec: {to: {name: edge, namespace: east}}}
   - &managed {apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, status: {conditions: [{type: ManagedClusterConditionAvailable, status: "True"}]}}
   - &stored {apiVersion: "@/v1alpha1", kind: TargetScheduling, namespace: shop}
+  - &weekend
+    - {name: saturday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SAT", duration: 4h}]}
+    - {name: sunday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SUN", duration: 4h}]}
+  - &patched
+    - {name: early, priority: 9, labels: {region: eu}, maintenance: {calendar: saturday, leadTime: 2h}}
+    - {name: long, priority: 5, labels: {region: eu}, maintenance: {type: cron, cronExpression: "0 22 * * SAT", duration: 9h}}
+    - {name: broken, ready: false, labels: {region: eu}, maintenance: {type: cron, cronExpression: "0 22 * * SAT", duration: 1h}}
+    - {name: spare, labels: {region: us}}
+  - &patching {calendars: *weekend, targets: *patched, loadFrom: [{apiVersion: v1, kind: Namespace}]}
+  - &in_eu {name: eu, targetSelector: {matchLabels: {region: eu}}}
 cases:
   - case: rank is exact where floats would tie
     settings: {targets: [{name: a, priority: 9007199254740993, load: 9007199254740992}, {name: b, priority: 9007199254740993, load: 9007199254740991}]}
@@ -142,3 +152,70 @@ cases:
         create: *app
         warned: ["do not exist: spare"]
         gives: {metadata: {labels: {"@/target": vault}}}
+  - case: maintenance closes a target from its lead time, and moves nothing
+    settings: *patching
+    steps:
+      - {at: "2027-01-09T19:59:59Z", create: {kind: Job}, gives: {metadata: {annotations: {"@/target": early}}}}
+      - {at: "2027-01-09T20:00:00Z", patch: {metadata: {labels: {a: b}}}}
+      - {create: {kind: Job}, gives: {metadata: {annotations: {"@/target": long}}}}
+      - {create: {kind: Job, metadata: {annotations: {"@/target": early}}}, warned: ["early is in maintenance until 2027-01-10T02:00:00Z; it is kept"], gives: {metadata: {labels: {"@/target": early}}}}
+      - {at: "2027-01-10T02:00:00Z", create: {kind: Job}, gives: {metadata: {annotations: {"@/target": early}}}}
+  - case: a refusal says what removed each target, and which opens first
+    settings: {<<: *patching, rules: [*in_eu]}
+    steps:
+      - at: "2027-01-09T22:00:00Z"
+        create: {kind: Job}
+        refused: [broken is not ready and is in maintenance, "long is in maintenance until 2027-01-10T07:00:00Z", "the first to open again is early, at 2027-01-10T02:00:00Z"]
+      - {settings: {<<: *patching, strategy: hashed, rules: [{targets: [{name: early}]}]}, create: {kind: Job}, warned: [hashed ignores maintenance], gives: {metadata: {annotations: {"@/target": early}}}}
+  - case: a listed target with an unknown calendar is not ready, and an inline one stands in for it
+    settings: &listing {calendars: *weekend, strategy: hashed, targetsFrom: {apiVersion: v1, kind: ConfigMap}}
+    steps:
+      - cluster: [{kind: ConfigMap, metadata: {name: a, labels: {"@/maintenance": saturdy}}}]
+        create: {kind: Job}
+        warned: ['there is no calendar "saturdy"; did you mean "saturday"?']
+        refused: [shop/a is not ready]
+      - {settings: {<<: *listing, targets: [{name: a, namespace: shop}]}, create: {kind: Job}, gives: {metadata: {annotations: {"@/target": shop/a}}}}
+  - case: the faults of maintenance, schedules and targetSelector
+    settings:
+      targets: [{name: a, maintenance: {calendar: none}}, {name: b, maintenance: {type: cron, cronExpression: "@daily", action: apply}}]
+      rules: [{targets: [{name: a}], targetSelector: {}}, {schedule: {type: cron}}, {targetSelector: {matchLabel: {}}}]
+    faults: ["targets[0].maintenance.calendar", "targets[1].maintenance.action", "rules[0].targetSelector: cannot be given with targets", "rules[1].targets: is required, unless", "rules[1].schedule.cronExpression", "rules[2].targetSelector.matchLabel"]
+  - case: a selector opens restricted targets, and causes no fallback
+    settings: {strategy: hashed, targets: [{name: own, restricted: true, labels: {region: eu}}, {name: spare}], rules: [*in_eu]}
+    steps:
+      - {create: {kind: Job}, gives: {metadata: {annotations: {"@/target": own}}}}
+      - {create: {kind: Job, metadata: {annotations: {"@/target": spare}}}, refused: [spare is not one of them]}
+      - {settings: {targets: [{name: spare}], rules: [*in_eu, {targets: [{name: gone}]}]}, create: {kind: Job}, warned: [gone], refused: ['none has the labels "region=eu"']}
+  - case: a closed rule is as if absent, and an open one moves nothing
+    settings: &sundays
+      <<: *patching
+      tenantFrom: {namespaceLabel: tenant}
+      rules: [{priority: 9, schedule: {calendar: sunday}, selector: [{matchTenant: {id: acme}}], targets: [{name: spare}]}, {targets: [{name: long}]}]
+    steps:
+      - {at: "2027-01-10T21:59:59Z", create: {kind: Job}, gives: {metadata: {annotations: {"@/target": long}}}}
+      - {at: "2027-01-10T22:00:01Z", cluster: [{kind: Namespace, metadata: {name: shop, labels: {tenant: acme}}}], patch: {}}
+      - {create: {kind: Job}, gives: {metadata: {annotations: {"@/target": spare}}}}
+      - {settings: {<<: *sundays, mode: verify}, create: &on_long {kind: Job, metadata: {annotations: {"@/target": long}, labels: {"@/target": long}}}}
+      - {at: "2027-01-10T22:01:00Z", create: *on_long, refused: [long is not one of them]}
+  - case: a rule object's schedule may name the settings' calendars
+    settings: {<<: *patching, rulesFrom: {apiVersion: "@/v1alpha1", kind: TargetScheduling, namespace: shop}}
+    steps:
+      - {create: &weekly_rule {kind: TargetScheduling, spec: {rules: [{schedule: {calendar: sunday}, targetSelector: {matchLabels: {region: us}}}]}}}
+      - {create: {kind: TargetScheduling, spec: {rules: [{schedule: {calendar: monday}, targets: [{name: spare}]}]}}, refused: ["spec.rules[0].schedule.calendar"]}
+      - {at: "2027-01-10T22:00:00Z", cluster: [*weekly_rule], create: {kind: Job}, gives: {metadata: {annotations: {"@/target": spare}}}}
+  - case: reassign chooses again, and is removed
+    settings: &moving {allowReassignment: true, strategy: hashed, writeTo: {name: spec.cluster}, targets: [{name: old}]}
+    steps:
+      - {create: {kind: Job, metadata: {annotations: {"@/reassign": "true"}}}, gives: {metadata: {annotations: {"@/target": old, "@/reassign": null}}}}
+      - {settings: {<<: *moving, targets: [{name: old, ready: false}]}, patch: &again {metadata: {annotations: {"@/reassign": "true"}}}, refused: [old is not ready]}
+      - settings: &emptying {<<: *moving, targets: [{name: old, ready: false}, {name: new}, {name: wish, priority: 0}]}
+        patch: *again
+        gives: {metadata: {annotations: {"@/target": new, "@/reassign": null}, labels: {"@/target": new}}, spec: {cluster: new}}
+      - {patch: {<<: *again, spec: {cluster: wish}}, gives: {metadata: {annotations: {"@/target": wish, "@/reassign": null}}}}
+      - {settings: {<<: *emptying, allowReassignment: false}, patch: *again, warned: [allowReassignment]}
+  - case: reassign adopts an object from before the install, where it stands
+    settings: *emptying
+    steps:
+      - {unseen: {apiVersion: batch/v1, kind: Job, metadata: {name: web}}, patch: {}}
+      - {patch: *again, gives: {metadata: {annotations: {"@/target": new, "@/reassign": null}}}}
+      - {unseen: {metadata: {annotations: null, labels: null}, spec: {cluster: wish}}, patch: *again, gives: {metadata: {annotations: {"@/target": wish}}}}

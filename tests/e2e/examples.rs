@@ -51,10 +51,11 @@ fn together_each_does_what_it_does_alone_and_veleros_pods_are_scheduled() {
     let plane = ControlPlane::start().with_controllers();
     plane.apply(&[
         schemaless_crd("argoproj.io/v1alpha1", "Application"),
+        schemaless_crd("argoproj.io/v1alpha1", "ApplicationSet"),
         schemaless_crd("cluster.open-cluster-management.io/v1", "ManagedCluster"),
         schemaless_crd("keda.sh/v1alpha1", "ScaledObject"),
     ]);
-    plane.apply(&["argocd", "payments", "shop", "staging", "team-a", "velero"].map(namespace));
+    plane.apply(&["argocd", "batch", "ci", "payments", "shop", "staging", "team-a", "velero"].map(namespace));
     let tainted = yaml("spec: {taints: [{key: backup, effect: NoSchedule}]}");
     plane.apply(&[
         node("worker", json!({ "kubernetes.io/os": "linux" })),

@@ -1,5 +1,6 @@
 //! What we claim about Kubernetes, on a real control plane. `make e2e` runs these.
 
+mod edges;
 mod examples;
 mod faults;
 mod lifecycle;

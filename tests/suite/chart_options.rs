@@ -235,3 +235,29 @@ fn the_recipe_for_sleep_is_short_and_installs() {
     assert!(recipe.lines().count() <= 15);
     assert_eq!(policies(recipe)["50-scheduled-scaler"]["settings"]["calendars"][0]["name"], "office");
 }
+
+#[test]
+fn the_waker_watches_workloads_only_for_a_rule_that_rolls_them_out() {
+    let values = |running: &str| {
+        yaml(&format!(
+            "calendars: [{{name: office, timeZone: UTC, windows: [{{type: cron, cronExpression: '0 7 * * *', duration: 12h}}]}}]
+policies:
+  affinity-merger: {{enabled: true, settings: {{rules: [{{name: day, schedule: {{calendar: office}}, running: {running}}}]}}}}
+  target-selector: {{enabled: true, resources: [pods], settings: {{targetsFrom: {{preset: ocm}}}}}}
+  placement-validator: {{enabled: true, resources: [pods], settings: {{targets: [{{name: a, maintenance: {{calendar: office}}}}]}}}}"
+        ))
+    };
+    for (running, watched) in
+        [("keep", &["daemonsets"][..]), ("rollout", &["daemonsets", "deployments", "statefulsets"])]
+    {
+        let rendered = render(&values(running));
+        let waker = of_kind(&rendered, "Deployment").next().unwrap();
+        let flags = strings(&waker["spec"]["template"]["spec"]["containers"][0]["args"]);
+        let resources =
+            flags.iter().filter_map(|flag| flag.strip_prefix("--resource=")?.strip_suffix(".apps"));
+        assert_eq!(resources.collect::<Vec<_>>(), watched);
+    }
+    for spec in policies(&values("keep").to_string()).as_object().unwrap().values() {
+        assert_eq!(spec["settings"]["calendars"][0]["name"], "office");
+    }
+}

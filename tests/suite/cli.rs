@@ -33,7 +33,7 @@ fn example(name: &str, flags: &str) -> Finished {
 
 #[test]
 fn every_example_does_what_it_says_linked_and_as_modules() {
-    let table: [(&str, i32, &[&str]); 11] = [
+    let table: [(&str, i32, &[&str]); 14] = [
         ("argocd-clusters", 0, &["-     name: in-cluster", "+     name: eu-1", "+     name: eu-2"]),
         (
             "data-residency",
@@ -47,9 +47,16 @@ fn every_example_does_what_it_says_linked_and_as_modules() {
             &["pods of Deployment shop/web: changed", "karpenter.sh/do-not-disrupt: \"true\""],
         ),
         ("keda-nights", 0, &["autoscaling.keda.sh/paused-replicas: \"0\"", "2027-03-24T11:00:00Z"]),
+        ("maintenance-windows", 0, &["target: eu-1", "from rule \"personal-data\""]),
         ("node-pools", 1, &["+     pool: a", "Deployment team-a/trainer: rejected", "pool=gpu"]),
+        (
+            "spot-nights",
+            1,
+            &["capacity-type: on-demand", "from 2027-03-24T18:00:00Z, when rule \"spot-at-night\" opens"],
+        ),
         ("tenant-pools", 0, &["target: shared-1", "target: shared-2", "+     pool: dedicated"]),
         ("tenant-schedules", 0, &["phase: Active", "+   minReplicas: 40"]),
+        ("two-regions", 0, &["clusters: aws/frankfurt,aws/oregon"]),
         ("uninstall", 0, &["+   minReplicas: 3", "-     wherewhen.policy/scaling-baseline"]),
         ("velero-backup-nodes", 0, &["+         kubernetes.io/os: linux", "- key: role", "globalConfig"]),
         ("weekday-peaks", 0, &["+   minReplicas: 20"]),
@@ -73,7 +80,7 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
     let together: Vec<_> =
         standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
     let together = together.join(" ");
-    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 11 policies\n");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 14 policies\n");
     for folder in standalone_examples() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");
@@ -107,6 +114,76 @@ fn a_calendar_is_previewed_charted_and_checked() {
     let check = |year: &str| wherewhen("check -p -", policy.replace("2027", year)).ok();
     assert_mentions(&check("2020"), &["calendars[0].except: the last holiday, 2020-12-31, has passed"]);
     assert_eq!(check("2999"), "no faults in 1 policy\n");
+}
+
+#[test]
+fn placement_by_the_clock_is_traced_and_charted() {
+    let traced = example("spot-nights", "--at 2027-03-24T19:00:00+01:00 --trace").out;
+    assert_mentions(
+        &traced,
+        &["rule \"on-demand-by-day\" is closed until 2027-03-25T06:00:00Z", "capacity-type: spot"],
+    );
+    let refused = example("maintenance-windows", "--at 2027-03-20T20:00:00+01:00").out;
+    assert_mentions(&refused, &["target: us-1", "the first to open again is eu-1, at 2027-03-21T01:00:00Z"]);
+
+    let first_windows = |flags: &str, input: &str| {
+        let timeline = wherewhen(&format!("timeline --from 2027-03-20 -o json {flags}"), input).ok();
+        let rules = serde_json::from_str::<Value>(&timeline).unwrap()["policies"][0]["rules"].take();
+        let rules = rules.as_array().unwrap().iter();
+        rules
+            .map(|rule| (rule["name"].as_str().unwrap(), rule["windows"][0]["start"].clone()))
+            .collect::<Value>()
+    };
+    assert_eq!(
+        first_windows("-p examples/spot-nights/policy.yaml", ""),
+        json!({ "on-demand-by-day": "2027-03-22T06:00:00Z", "spot-at-night": "2027-03-19T18:00:00Z" })
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let listing = read("examples/maintenance-windows/policy.yaml")
+        + "    targetsFrom: {preset: ocm}\n    rulesFrom: {apiVersion: wherewhen.policy/v1alpha1, kind: TargetScheduling, namespace: fleet}\n";
+    std::fs::write(folder.path().join("policy.yaml"), listing).unwrap();
+    let objects = "{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: eu-2, labels: {wherewhen.policy/maintenance: saturday-night}}}
+---
+{apiVersion: wherewhen.policy/v1alpha1, kind: TargetScheduling, metadata: {name: late, namespace: fleet}, spec: {rules: [{targets: [{name: us-1}], schedule: {type: time, startAt: '2027-03-23'}}]}}";
+    assert_eq!(
+        first_windows(&format!("-p {} --cluster -", folder.path().display()), objects),
+        json!({ "maintenance of eu-1": "2027-03-20T19:00:00Z", "maintenance of eu-2": "2027-03-20T21:00:00Z", "fleet/late/rules[0]": "2027-03-23T00:00:00Z" })
+    );
+}
+
+#[test]
+fn check_reports_rules_that_are_open_together_and_contradict_each_other() {
+    let nights = read("examples/spot-nights/policy.yaml");
+    let overlapping = nights.replace("{calendar: office}", "{calendar: office, leadTime: 1h}");
+    let with_scopes = |day: &str, night: &str| {
+        overlapping.replacen("namespaces: [ci]", day, 1).replacen("namespaces: [ci]", night, 1)
+    };
+    let contradiction = "rules[1]: contradicts rule \"on-demand-by-day\" while both are open, first at 20";
+    let table = [
+        (nights.clone(), 0, None),
+        (overlapping.clone(), 1, Some(contradiction)),
+        (nights.replace("        schedule: {calendar: office}\n", ""), 1, Some(contradiction)),
+        (with_scopes("namespaces: [a]", "namespaces: [b]"), 0, None),
+        (with_scopes("selector: {matchLabels: {a: b}}", "selector: {matchLabels: {a: c}}"), 0, None),
+        (
+            with_scopes("selector: {matchLabels: {a: b}}", "selector: {matchLabels: {c: d}}"),
+            0,
+            Some(contradiction),
+        ),
+        (
+            read("examples/maintenance-windows/policy.yaml") + "    strategy: hashed\n",
+            0,
+            Some("ignores the targets' maintenance"),
+        ),
+    ];
+    for (policy, status, fragment) in table {
+        let checked = wherewhen("check -p -", &policy);
+        assert_eq!(checked.status, Some(status), "{checked:?}");
+        match fragment {
+            Some(fragment) => assert_mentions(&checked.out, &[fragment]),
+            None => assert_eq!(checked.out, "no faults in 1 policy\n"),
+        }
+    }
 }
 
 #[test]

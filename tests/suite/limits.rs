@@ -195,3 +195,114 @@ fn schedules_that_a_scan_of_minutes_would_choke_on() {
         );
     }
 }
+
+fn staggered(targets: Value, calendars: Value, intent: Value) -> Result<Value, String> {
+    let settings = json!({
+        "record": true,
+        "evaluateAt": "2027-01-06T12:00:30Z",
+        "intentFrom": { "field": "spec.intent" },
+        "targets": targets,
+        "calendars": calendars,
+        "constraints": [{ "name": "up", "staggerMaintenance": true }],
+    });
+    outcome("placement-validator", &settings, &pod(json!({ "intent": intent })), &[])
+}
+
+fn edge(number: usize, region: usize, maintenance: Value) -> Value {
+    let labels = json!({ "region": region });
+    json!({ "name": number, "provider": "p", "priority": 20_000 - number, "labels": labels, "maintenance": maintenance })
+}
+
+fn any_edge(count: usize, spread_by: Option<&str>) -> Value {
+    json!({ "anyOf": [{ "clusterProvider": "p", "clusterLabel": "region" }], "count": count, "spreadBy": spread_by })
+}
+
+fn weekly(day: usize, minutes: usize) -> Value {
+    json!({ "type": "cron", "cronExpression": format!("0 1 * * {day}"), "duration": format!("{minutes}m") })
+}
+
+#[test]
+fn five_hundred_chosen_clusters_and_sixteen_groups_that_spread() {
+    let fleet = || list(1_000, |number| edge(number, number, weekly(number % 2, 60)));
+    assert_limit(500, "500", |count| staggered(fleet(), json!([]), any_edge(count, Some("region"))));
+    assert_limit(500, "500", |count| {
+        staggered(fleet(), json!([]), json!({ "allOf": [any_edge(250, None), any_edge(count - 250, None)] }))
+    });
+    assert_limit(16, "16", |count| {
+        staggered(fleet(), json!([]), json!({ "allOf": list(count, |_| any_edge(2, Some("region"))) }))
+    });
+}
+
+#[test]
+fn the_one_staggered_pair_is_found_among_ten_thousand_clusters() {
+    let calendars = list(
+        100,
+        |number| json!({ "name": number, "timeZone": "UTC", "windows": [weekly(usize::from(number == 99), 60 + number)] }),
+    );
+    // Only the last has another day, and only the last but one is in another region than that.
+    let fleet = list(10_000, |number| {
+        let calendar = if number == 9_999 { 99 } else { number % 99 };
+        edge(number, usize::from(number == 9_998), json!({ "calendar": calendar }))
+    });
+    let placed = staggered(fleet, calendars, any_edge(2, Some("region"))).unwrap();
+    assert_eq!(annotation(&placed, "clusters"), Some("p/9998,p/9999"));
+}
+
+#[test]
+fn searches_that_would_not_end_are_refused() {
+    let every_other_minute = |number| {
+        edge(
+            number,
+            0,
+            json!({ "type": "cron", "cronExpression": format!("{number}/3 * * * *"), "duration": "1m" }),
+        )
+    };
+    let pair = json!({ "allOf": list(2, |number| json!({ "clusterProvider": "p", "cluster": number })) });
+    assert_mentions(
+        &staggered(list(2, every_other_minute), json!([]), pair).unwrap_err(),
+        &["limit", "50,000 looks"],
+    );
+
+    // Twelve must differ in region, and the second group holds them all, in only eleven zones.
+    let fleet = list(2_000, |number| {
+        patched(edge(number, number, Value::Null), json!({ "labels": { "zone": number % 11 } }))
+    });
+    let intent = json!({ "allOf": [any_edge(12, Some("region")), any_edge(1, Some("zone"))] });
+    assert_mentions(&staggered(fleet, json!([]), intent).unwrap_err(), &["limit", "500,000 steps"]);
+}
+
+#[test]
+fn two_thousand_maintenance_schedules() {
+    assert_limit(2_000, "2,000", |count| {
+        let fleet = list(count, |number| edge(number, 0, weekly(number % 2, 1 + number / 2)));
+        staggered(fleet, json!([]), any_edge(2, None))
+    });
+}
+
+#[test]
+fn a_million_tests_of_a_target_selector() {
+    let targets = list(10_000, |number| edge(number, 49, Value::Null));
+    assert_limit(50, "1,000,000", |count| {
+        let rules =
+            list(count, |region| json!({ "targetSelector": { "matchLabels": { "region": region } } }));
+        outcome("target-selector", &json!({ "targets": targets, "rules": rules }), &pod(json!({})), &[])
+    });
+}
+
+#[test]
+fn a_mebibyte_of_looking_ahead() {
+    let terms = json!([{ "matchExpressions": [{ "key": "host", "operator": "In", "values": list(1_000, |host| format!("h{host:06}").into()) }] }]);
+    let affinity = json!({ "nodeAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": { "nodeSelectorTerms": terms } } });
+    let job =
+        object("batch/v1", "Job", "shop", "web", json!({ "template": { "spec": { "affinity": affinity } } }));
+    assert_limit(103, "1024 KiB", |count| {
+        let rules =
+            list(count, |number| patched(alternatives(number, 1), json!({ "schedule": weekly(0, 60) })));
+        outcome(
+            "affinity-merger",
+            &json!({ "rules": rules, "evaluateAt": "2027-01-06T12:00:00Z" }),
+            &job,
+            &[],
+        )
+    });
+}

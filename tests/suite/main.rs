@@ -3,6 +3,7 @@
 mod calendar_laws;
 mod chart;
 mod chart_options;
+mod choice_laws;
 mod cli;
 mod contracts;
 mod layers;

@@ -19,6 +19,9 @@ show 1 "A pod is placed, and a contradiction is refused" node-pools
 show 0 "A tenant's Namespace gets a pool, and its pods land there" tenant-pools
 show 0 "Argo CD Applications are spread over clusters" argocd-clusters
 show 1 "An intent is resolved, and one that would leave the EU is refused" data-residency
+show 1 "CI runs on spot nodes at night, and what could not is refused" spot-nights --at 2027-03-24T19:00:00+01:00
+show 1 "Nothing new lands on a cluster in the two hours before its maintenance" maintenance-windows --at 2027-03-20T20:00:00+01:00
+show 0 "Two clusters in different regions, never down together" two-regions --at 2027-03-24T10:00:00+01:00
 show 0 "An HPA before its window" weekday-peaks --at 2027-03-24T08:00:00+01:00
 show 0 "The same HPA during its window" weekday-peaks --at 2027-03-24T10:00:00+01:00
 show 0 "Dev goes to sleep on the eve of the Easter holidays" dev-nights --at 2027-03-25T19:00:00+01:00

@@ -191,7 +191,7 @@ annotations:
       type: enum
       variable: whenRulesHaveNoTarget
     - default: false
-      description: Lets an update name another target.
+      description: "Lets an update name another target, or ask for a new choice with wherewhen.policy/reassign: \"true\"."
       group: Settings
       label: allowReassignment
       type: boolean
@@ -211,6 +211,17 @@ annotations:
       label: writeTo.placeholder
       type: string
       variable: writeTo.placeholder
+    - default: UTC
+      description: The IANA zone of schedules that name none.
+      group: Settings
+      label: defaultTimeZone
+      type: string
+      variable: defaultTimeZone
+    - description: An RFC 3339 time in place of the clock, for tests.
+      group: Settings
+      label: evaluateAt
+      type: string
+      variable: evaluateAt
     - default: mutate
       description: verify rejects what mutate would change.
       group: Settings

@@ -38,6 +38,55 @@ spec:
                       format: int64
                       minimum: 0
                       type: integer
+                    schedule:
+                      description: While this is closed, the rule is as if absent; see `docs/schedules.md`.
+                      properties:
+                        calendar:
+                          description: The name of one of the settings' `calendars`, in place of `type`.
+                          type: string
+                        cronExpression:
+                          description: When each window opens, in five fields.
+                          type: string
+                        duration:
+                          description: How long each window lasts, such as 8h.
+                          type: string
+                        endCronExpression:
+                          description: When each window closes, in place of `duration`.
+                          type: string
+                        endTime:
+                          description: The same as `finishAt`.
+                          type: string
+                        except:
+                          description: Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
+                          items:
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
+                        finishAt:
+                          description: The end of a one-time window, which is not part of it.
+                          type: string
+                        leadTime:
+                          description: Opens each window this much earlier.
+                          type: string
+                        outside:
+                          description: Holds whenever the windows are closed. The default is `false`.
+                          type: boolean
+                        startAt:
+                          description: The start of a one-time window.
+                          type: string
+                        startTime:
+                          description: The same as `startAt`.
+                          type: string
+                        timeZone:
+                          description: An IANA name, such as Europe/Berlin.
+                          type: string
+                        type:
+                          description: "`time` and `datetime` are the same. A schedule has either this or `calendar`."
+                          enum:
+                          - time
+                          - datetime
+                          - cron
+                          type: string
+                      type: object
                     selector:
                       description: Terms that must all match.
                       items:
@@ -105,6 +154,35 @@ spec:
                         - name
                         type: object
                       type: array
+                    targetSelector:
+                      description: "In place of `targets`: every target with these labels, restricted or not."
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                items:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                      type: object
                     targets:
                       description: A reference without a `namespace` means every target of that name.
                       items:

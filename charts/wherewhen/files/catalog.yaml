@@ -79,6 +79,16 @@ policies:
   keepsRecords: false
   module: target-selector
   needs:
+  - in: targets.*.maintenance
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: ""
+    key: targetsFrom
+    then:
+      usesCalendars: true
+    when: set
   - in: targetsFrom
     key: preset
     text: landscaper
@@ -144,6 +154,16 @@ policies:
       - name
       lists: true
     when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: ""
+    key: rulesFrom
+    then:
+      usesCalendars: true
+    when: set
   - in: rulesFrom
     key: kind
     then:
@@ -188,6 +208,16 @@ policies:
   keepsRecords: false
   module: placement-validator
   needs:
+  - in: targets.*.maintenance
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: ""
+    key: targetsFrom
+    then:
+      usesCalendars: true
+    when: set
   - in: targetsFrom
     key: preset
     text: landscaper
@@ -286,6 +316,21 @@ policies:
         apiVersion: v1
         kind: Namespace
     when: set
+  - in: constraints.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: loadFrom.*
+    key: kind
+    then:
+      beside:
+      - apiVersion
+      - kind
+      - namespace
+      - name
+      lists: true
+    when: set
   needsOneOf: []
   order: 20
   sent: {}
@@ -311,6 +356,19 @@ policies:
         apiVersion: v1
         kind: Namespace
     when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: rules.*
+    key: running
+    text: rollout
+    then:
+      stamps:
+      - deployments.apps
+      - statefulsets.apps
+    when: is
   - in: ""
     key: reservedTaints
     then:

@@ -28,6 +28,7 @@
 {{- end -}}
 {{- $reach := dict "resources" (include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray)
       "namespaces" (include "wherewhen.namespaces" (list $entry $settings) | fromJsonArray) -}}
+{{- with $needs.stamped }}{{ $_ := set $reach "stamped" . }}{{ end -}}
 {{- if or $.Values.drain $values.drain -}}
   {{- range $entry.drained }}{{ $settings = omit $settings . }}{{ end -}}
 {{- end -}}
@@ -37,10 +38,12 @@
 {{- /* What the settings no longer reach is sent for one more revision, which restores it. */ -}}
 {{- $resources := $reach.resources -}}
 {{- $namespaces := $reach.namespaces -}}
+{{- $stamped := $needs.stamped -}}
 {{- /* But a kind that only the settings describe cannot be restored without them, so the hook must miss it. */ -}}
 {{- range $needs.named }}{{ $_ := set $reach "resources" (without $reach.resources .) }}{{ end -}}
 {{- with and $isWoken (get $plan.installed.policies $install.name | default dict).reach -}}
   {{- $resources = concat $resources (.resources | default list) | uniq | sortAlpha -}}
+  {{- $stamped = concat $stamped (.stamped | default list) | default list -}}
   {{- $namespaces = and $namespaces .namespaces (concat $namespaces .namespaces | uniq | sortAlpha) -}}
 {{- end -}}
 
@@ -81,7 +84,7 @@
   {{- include "wherewhen.addPolicy" (list $ $catalog $plan $install (include "wherewhen.variant" (list $main .) | fromJson)) -}}
 {{- end -}}
 {{- if $isWoken -}}
-  {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) | uniq) -}}
+  {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) $stamped | uniq) -}}
   {{- $_ = set $plan.waker "rules" (concat $plan.waker.rules $needs.ruleResources | uniq | default list) -}}
   {{- if not $needs.ruleNamespace }}{{ $_ = set $plan "teamRules" (concat $plan.teamRules $needs.ruleResources | uniq | default list) }}{{ end -}}
 {{- end -}}

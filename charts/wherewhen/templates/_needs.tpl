@@ -1,14 +1,14 @@
 {{/*
 (list $ CATALOG INSTALL SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, named, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
+  {resources, named, stamped, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
 {{- $catalog := index . 1 -}}
 {{- $install := index . 2 -}}
 {{- $settings := last . -}}
-{{- $found := dict "resources" list "named" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
+{{- $found := dict "resources" list "named" list "stamped" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
 {{- range $need := $install.entry.needs -}}
   {{- $holders := list $settings -}}
   {{- range $step := splitList "." $need.in | compact -}}
@@ -35,6 +35,7 @@ files/catalog.yaml. As JSON:
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
       {{- if $then.sentUpdates }}{{ $_ = set $found "sentUpdates" true }}{{ end -}}
       {{- if $then.usesCalendars }}{{ $_ = set $found "usesCalendars" true }}{{ end -}}
+      {{- with $then.stamps }}{{ $_ = set $found "stamped" (concat $found.stamped . | uniq) }}{{ end -}}
       {{- with $then.companion }}{{ $_ = set $found "companions" (append $found.companions .) }}{{ end -}}
 
       {{- if or $then.read $then.beside -}}

@@ -3,6 +3,8 @@
 
 mod alternatives;
 mod conflict;
+mod doubts;
+mod foresight;
 mod layers;
 mod merge;
 mod node_set;
@@ -11,21 +13,26 @@ mod pod_spec;
 mod reason;
 mod reserved;
 mod resources;
+mod rollout;
 mod rule;
 mod settings;
 mod term;
+mod timed;
 mod toleration;
 mod velero;
 mod workload;
 
+use wherewhen_shared::admission::{Doubt, Timetable};
 use wherewhen_shared::contract::{Contract, Family, Listing, Reach, Resource, Sent};
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Rules;
+use wherewhen_shared::rules::{Clock, Rules};
 use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
-use rule::Rule;
+use placing::Placing;
 pub use settings::Settings;
+use timed::TimedRule;
 use velero::Velero;
 use workload::Workload;
 
@@ -37,10 +44,20 @@ const APPLICATION: Resource =
     Resource::new("oadp.openshift.io/v1alpha1", "DataProtectionApplication", "dataprotectionapplications");
 
 impl Described for AffinityMerger {
+    fn doubts(settings: &Settings<'_>, now: i64) -> Vec<Doubt> {
+        doubts::contradictions(settings, now)
+    }
+
+    fn timetable<'a>(settings: &Self::Settings<'a>, _: &[Json<'a>]) -> Timetable<'a> {
+        let mut timetable = Timetable::default();
+        settings.all_rules().for_each(|(_, timed)| timetable.add(timed.rule.name, timed.schedule));
+        timetable
+    }
+
     fn contract() -> Contract {
         Contract {
             order: 30,
-            settings: Self::settings_of(&[settings::FIELDS]),
+            settings: Clock::fields_in_utc(Self::settings_of(&[settings::FIELDS, Clock::FIELDS])),
             needs_one_of: &[],
             sent: Sent::Fixed {
                 resources: workload::KINDS.iter().map(|kind| kind.resource).chain([APPLICATION]).collect(),
@@ -72,20 +89,24 @@ impl Policy for AffinityMerger {
 
     const NAME: &'static str = Family::Affinity.policy();
     const FAMILY: Option<Family> = Some(Family::Affinity);
-    const KEYS: &'static [&'static [&'static str]] = &[settings::FIELDS.keys];
+    const KEYS: &'static [&'static [&'static str]] = &[settings::FIELDS.keys, Clock::FIELDS.keys];
     const VERIFIES: bool = true;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
         Settings::read(input)
     }
 
-    fn check_rules<'a>(_: &Self::Settings<'a>, input: Input<'a, '_>) {
-        Rules::check(input.get("rules"), Rule::read);
+    fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
+        Rules::check(input.get("rules"), |rule| TimedRule::read(rule, &settings.clock));
         Velero::check(input.get("velero"));
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
         Self::kinds_read(settings.json)
+    }
+
+    fn notice(settings: &Settings<'_>) -> Option<String> {
+        settings.clock.notice()
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
@@ -95,7 +116,7 @@ impl Policy for AffinityMerger {
         } else if request.is("", "ConfigMap") {
             settings.velero.decide_config_map(context)
         } else if let Some(workload) = Workload::of(request) {
-            placing::decide(settings, &workload, context)
+            Placing { settings, workload, context }.decide()
         } else {
             Ok(Decision::unchanged(context))
         }

@@ -53,6 +53,11 @@ pub fn satisfies(spec: Json<'_>, rule: &Rule<'_>) -> bool {
     matches!(narrowing, Ok(None))
 }
 
+/// Whether some node could still run the pod under these rules.
+pub fn allows(draft: &Draft, rules: &[Rule<'_>]) -> Result<(), Stop> {
+    narrow(draft, rules).map(drop)
+}
+
 pub fn put_back(mut fields: Value, path: &[&str], edits: &mut Edits<'_>) -> Result<(), Stop> {
     MANAGED
         .into_iter()

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use serde::Serialize;
+use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::message::{names, quote, some_of};
 
 #[derive(Serialize)]
@@ -8,6 +9,7 @@ use wherewhen_shared::text::message::{names, quote, some_of};
 pub enum Reason<'a> {
     Applied { rules: Vec<Applied<'a>> },
     Restored,
+    Rollout { rules: Option<&'a str>, due: Option<i64> },
     AddedAgentLabels { labels: &'a [(&'a str, &'a str)] },
     RestoredAgentEntries,
     FilledConfigMap { key: &'a str, members: Vec<String> },
@@ -29,6 +31,15 @@ impl fmt::Display for Reason<'_> {
                 write!(f, "applied {rules}")
             }
             Self::Restored => f.write_str("restored the owner's node selection: no rule applies any more"),
+            Self::Rollout { rules, due } => {
+                match rules {
+                    Some(rules) => {
+                        write!(f, "its pods are to run under {}", names(rules.split(',').map(quote)))?
+                    }
+                    None => f.write_str("its pods are to run under no rule with running: rollout")?,
+                }
+                due.map_or(Ok(()), |due| write!(f, "; due again at {}", format_utc(due)))
+            }
             Self::AddedAgentLabels { labels } => write!(
                 f,
                 "added {} from nodeAgent.podConfig.nodeSelector to nodeAgent.loadAffinity, so that data movers run where a node agent does",

@@ -7,7 +7,7 @@ use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
 use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{SCOPED, Scope, read_scope};
+use wherewhen_shared::rules::{SCOPED, read_scope};
 use wherewhen_shared::text::message::{clip, quote, some_of};
 
 use crate::node_set::NodeSet;
@@ -15,7 +15,7 @@ use crate::resources::Resources;
 use crate::{term, toleration};
 use serde_json::{Value, json};
 
-const FIELDS: Fields = fields! {
+pub const FIELDS: Fields = fields! {
     /// Joins the pod's. The same key with another value is a contradiction.
     "nodeSelector": Schema::labels(),
     /// ANDed with the pod's required terms. The operators are `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` and
@@ -52,12 +52,12 @@ pub struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    pub fn schema() -> Schema {
-        Schema::object(&[Scope::WHERE, FIELDS])
+    /// One that has no schedule, as in a record.
+    pub fn read(input: Input<'a, '_>) -> Option<Self> {
+        input.object(&[SCOPED, FIELDS.keys]).map(Self::read_members)
     }
 
-    pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[SCOPED, FIELDS.keys])?;
+    pub fn read_members(input: Input<'a, '_>) -> Self {
         let rule = Self {
             name: read_scope(input).unwrap_or_default(),
             node_selector: input.get("nodeSelector").labels(),
@@ -67,7 +67,7 @@ impl<'a> Rule<'a> {
             resources: None,
         };
         rule.check_satisfiable(input, Satisfiable::Any);
-        Some(rule)
+        rule
     }
 
     /// What it asks for, in a form that [`Self::read`] takes.

@@ -11,6 +11,8 @@ pub enum Treatment {
     MergeWithBaseline,
     /// Changing a template would be GitOps drift and a rollout. Its pods are merged when they come.
     Check,
+    /// As [`Self::Check`], but its pods can be replaced at a rule's edges.
+    CheckAndRoll,
     /// A stored pod's node selection is immutable, but tolerations can be added to it.
     CheckTolerations,
 }
@@ -30,8 +32,8 @@ const fn checked(resource: Resource) -> WorkloadKind {
 pub const KINDS: &[WorkloadKind] = &[
     WorkloadKind { resource: Resource::POD, treatment: Treatment::Merge, path: &[] },
     WorkloadKind { treatment: Treatment::MergeWithBaseline, ..checked(Resource::DAEMON_SET) },
-    checked(Resource::DEPLOYMENT),
-    checked(Resource::STATEFUL_SET),
+    WorkloadKind { treatment: Treatment::CheckAndRoll, ..checked(Resource::DEPLOYMENT) },
+    WorkloadKind { treatment: Treatment::CheckAndRoll, ..checked(Resource::STATEFUL_SET) },
     checked(Resource::REPLICA_SET),
     checked(Resource::REPLICATION_CONTROLLER),
     checked(Resource::JOB),

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 use wherewhen_shared::admission::locator::Locator;
 use wherewhen_shared::json::Json;
-use wherewhen_shared::text::message::some_of;
+use wherewhen_shared::text::message::{quote, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::fleet::{ClusterId, Fleet};
-use crate::groups::{Group, Groups};
+use crate::groups::{Choice, Group, Groups};
 use crate::matching::first_unpaired;
+use crate::stagger::Stagger;
 
 #[derive(Clone, Copy)]
 pub struct Chosen<'a> {
@@ -21,6 +22,11 @@ pub struct Chosen<'a> {
 impl<'a> Chosen<'a> {
     pub fn at(locator: Locator<'a>, json: Json<'a>) -> Self {
         Self { locator, json }
+    }
+
+    /// The same place, with nothing in it.
+    pub fn forgotten(self) -> Self {
+        Self { json: self.json.missing(), ..self }
     }
 
     /// Anything that is not text comes as it is written, and so names no cluster.
@@ -45,8 +51,12 @@ impl<'a> Chosen<'a> {
     }
 
     /// Those that still exist.
+    pub fn each_known(self, fleet: &Fleet<'_>) -> impl Iterator<Item = ClusterId> {
+        self.names().map(|name| fleet.meant_by(name)).filter(|meant| meant.len() == 1).flatten()
+    }
+
     pub fn known(self, fleet: &Fleet<'_>) -> FixedBitSet {
-        fleet.set(self.names().map(|name| fleet.meant_by(name)).filter(|meant| meant.len() == 1).flatten())
+        fleet.set(self.each_known(fleet))
     }
 
     fn all(self, fleet: &Fleet<'_>) -> Result<FixedBitSet, Stop> {
@@ -63,7 +73,12 @@ impl<'a> Chosen<'a> {
         }
     }
 
-    pub fn check_without_intent(self, fleet: &Fleet<'_>, context: &Context<'_>) -> Result<(), Stop> {
+    pub fn check_without_intent(
+        self,
+        fleet: &Fleet<'_>,
+        now: i64,
+        context: &Context<'_>,
+    ) -> Result<(), Stop> {
         let chosen = self.all(fleet)?;
         let barred =
             chosen.ones().filter(|cluster| fleet.is_off_limits(*cluster) || fleet.is_forbidden(*cluster));
@@ -71,44 +86,80 @@ impl<'a> Chosen<'a> {
         for cluster in chosen.ones().filter(|cluster| !fleet.is_available(*cluster)) {
             context.warn(format!("the chosen cluster {}", fleet.objection(cluster)));
         }
-        Ok(())
+        self.check_staggering(&chosen, fleet, now)
     }
 
-    pub fn check_against(self, groups: &Groups<'_, '_>) -> Result<(), Stop> {
+    fn check_staggering(self, chosen: &FixedBitSet, fleet: &Fleet<'_>, now: i64) -> Result<(), Stop> {
+        let Some(mut stagger) = Stagger::of(fleet, now) else { return Ok(()) };
+        self.refuse(stagger.objection(chosen)?.unwrap_or_default())
+    }
+
+    pub fn check_against(self, groups: &Groups<'_, '_>, now: i64) -> Result<(), Stop> {
         let chosen = self.all(groups.fleet)?;
-        let unmet = groups.list.iter().zip(1_usize..).filter(|(group, _)| !group.is_met_by(&chosen));
-        let unmet = some_of(unmet, " | ", |(group, number)| {
-            let (at, needs) = match group {
-                Group::Mandatory { at, .. } => (at, "the mandatory cluster"),
-                Group::AnyOf { at, .. } => (at, "one of"),
-            };
-            format!("group {number} ({at}) needs {needs} {}", groups.fleet.names(groups.members(group)))
+        let unmet = groups.list.iter().zip(1_usize..).filter(|(group, _)| match group {
+            Group::Mandatory { cluster, .. } => !chosen.contains(*cluster),
+            Group::AnyOf(choice) => {
+                !choice.is_met_by(&chosen) || choice.clash(&chosen, groups.fleet).is_some()
+            }
         });
-        let problems = [Some(unmet).filter(|unmet| !unmet.is_empty()), surplus(chosen, groups)];
-        self.refuse(problems.into_iter().flatten().collect::<Vec<_>>().join(" | "))
+        let unmet = some_of(unmet, " | ", |(group, number)| {
+            let members = || groups.fleet.names(groups.members(group));
+            match group {
+                Group::Mandatory { at, .. } => {
+                    format!("group {number} ({at}) needs the mandatory cluster {}", members())
+                }
+                Group::AnyOf(choice @ Choice { asked, .. }) => {
+                    match (choice.clash(&chosen, groups.fleet), asked.needs()) {
+                        (Some(clash), _) => format!("the members of group {number} ({}) {clash}", asked.at),
+                        (None, 1) => format!("group {number} ({}) needs one of {}", asked.at, members()),
+                        (None, count) => {
+                            format!("group {number} ({}) needs a count of {count} of {}", asked.at, members())
+                        }
+                    }
+                }
+            }
+        });
+        let problems = [Some(unmet).filter(|unmet| !unmet.is_empty()), surplus(chosen.clone(), groups)];
+        self.refuse(problems.into_iter().flatten().collect::<Vec<_>>().join(" | "))?;
+        self.check_staggering(&chosen, groups.fleet, now)
     }
 }
 
-/// Each chosen cluster that is not mandatory must pair with its own `anyOf` group.
+/// Why no group holds a chosen cluster.
+fn stray(cluster: ClusterId, groups: &Groups<'_, '_>) -> String {
+    let fleet = groups.fleet;
+    if fleet.is_off_limits(cluster) || fleet.is_forbidden(cluster) || !fleet.is_available(cluster) {
+        return fleet.objection(cluster);
+    }
+    let mut spreading = groups.choices().filter_map(|choice| Some((choice, choice.asked.spread_by?)));
+    match spreading.find(|(choice, _)| groups.is_named_in(choice, cluster)) {
+        Some((choice, key)) => {
+            format!(
+                "{} has no label {}, by which {} spreads",
+                fleet.names([cluster]),
+                quote(key),
+                choice.asked.at
+            )
+        }
+        None => format!("{} is surplus: no group of the intent holds it", fleet.names([cluster])),
+    }
+}
+
+/// Each chosen cluster that is not mandatory must pair with its own place in an `anyOf` group.
 fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String> {
     let fleet = groups.fleet;
     optional.difference_with(&groups.mandatory);
     let mut strays = optional.clone();
-    groups.choices().for_each(|members| strays.difference_with(members));
+    groups.choices().for_each(|choice| strays.difference_with(&choice.members));
     if !strays.is_clear() {
-        return Some(some_of(strays.ones(), " | ", |cluster| {
-            let is_removed =
-                fleet.is_off_limits(cluster) || fleet.is_forbidden(cluster) || !fleet.is_available(cluster);
-            if is_removed {
-                fleet.objection(cluster)
-            } else {
-                format!("{} is surplus: no group of the intent holds it", fleet.names([cluster]))
-            }
-        }));
+        return Some(some_of(strays.ones(), " | ", |cluster| stray(cluster, groups)));
     }
 
-    let choices: Vec<_> = groups.choices().collect();
-    // With more clusters than groups, one too many is enough to show it.
+    let choices: Vec<_> = groups
+        .choices()
+        .flat_map(|choice| std::iter::repeat_n(&choice.members, choice.asked.needs()))
+        .collect();
+    // With more clusters than places, one too many is enough to show it.
     let clusters: Vec<_> = optional.ones().take(choices.len() + 1).collect();
     let groups_of = |cluster: &ClusterId| {
         let mut holders = FixedBitSet::with_capacity(choices.len());
@@ -127,7 +178,7 @@ fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String>
     let rivals =
         clusters.iter().zip(&options).take(unpaired).filter(|(_, groups)| !groups.is_disjoint(own_groups));
     Some(format!(
-        "{} is surplus: each anyOf group takes one cluster, and those that hold it are taken by {}",
+        "{} is surplus: each anyOf group takes one cluster, or its count, and those that hold it are taken by {}",
         fleet.names([*clusters.get(unpaired)?]),
         fleet.names(rivals.map(|(cluster, _)| *cluster))
     ))

@@ -6,12 +6,16 @@ use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
 use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{SCOPED, Scope, read_scope};
+use wherewhen_shared::rules::{Clock, SCOPED, Scope, read_scope};
+use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::targets::Target;
 use wherewhen_shared::text::message::quote;
 
 pub struct Constraint<'a> {
-    name: &'a str,
+    pub name: &'a str,
+    /// `None` for one that always holds.
+    pub schedule: Option<Schedule>,
+    staggers: bool,
     targets: Selector<'a>,
     allow_restricted: bool,
 }
@@ -22,16 +26,20 @@ impl<'a> Constraint<'a> {
         "targetSelector": Selector::schema(),
         /// Opens restricted clusters.
         "allowRestricted": Schema::flag().defaults_to(false),
+        /// The chosen clusters are never all in maintenance at once, within 400 days.
+        "staggerMaintenance": Schema::flag().defaults_to(false),
     };
 
     pub fn schema() -> Schema {
-        Schema::object(&[Scope::WHERE, Self::FIELDS])
+        Schema::object(&[Scope::WHERE, Scope::OPTIONAL_SCHEDULE, Self::FIELDS])
     }
 
-    pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[SCOPED, Self::FIELDS.keys])?;
+    pub fn read(input: Input<'a, '_>, clock: &Clock<'_>) -> Option<Self> {
+        let input = input.object(&[SCOPED, Self::FIELDS.keys, Scope::OPTIONAL_SCHEDULE.keys])?;
         Some(Self {
             name: read_scope(input).unwrap_or_default(),
+            schedule: clock.read_windows(input.get("schedule")),
+            staggers: input.get("staggerMaintenance").flag().unwrap_or(false),
             targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),
             allow_restricted: input.get("allowRestricted").flag().unwrap_or(false),
         })
@@ -57,6 +65,8 @@ impl Demand<'_> {
 /// The constraints that apply, by label key, so that a cluster meets only those about its own labels.
 pub struct Constraints<'a> {
     pub allow_restricted: bool,
+    /// The first that has `staggerMaintenance`.
+    pub staggering: Option<&'a str>,
     by_key: BTreeMap<&'a str, Vec<Demand<'a>>>,
     required_keys: Vec<&'a str>,
 }
@@ -75,6 +85,10 @@ impl<'a> Constraints<'a> {
         let required_keys = required.map(|(key, _)| *key).collect();
         Self {
             allow_restricted: constraints.iter().any(|constraint| constraint.allow_restricted),
+            staggering: constraints
+                .iter()
+                .find(|constraint| constraint.staggers)
+                .map(|constraint| constraint.name),
             by_key,
             required_keys,
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use wherewhen_shared::Context;
-use wherewhen_shared::targets::Target;
+use wherewhen_shared::targets::{Maintenance, PlanId, Survey, Target};
 use wherewhen_shared::text::message::{clip, hint, quote, some_of};
 
 use crate::constraint::Constraints;
@@ -17,12 +17,15 @@ pub type LabelQuery<'a> = (&'a str, &'a str, Option<&'a str>);
 
 pub struct Fleet<'a> {
     clusters: Vec<Target<'a>>,
-    constraints: Constraints<'a>,
+    pub constraints: Constraints<'a>,
+    pub maintenance: Maintenance<'a>,
+    /// The audit scanner sends objects that were placed long ago, and nothing leaves for maintenance.
+    heeds_maintenance: bool,
 }
 
 impl<'a> Fleet<'a> {
-    /// `targets` are sorted by name.
-    pub fn new(mut targets: Vec<Target<'a>>, constraints: Constraints<'a>, context: &Context<'_>) -> Self {
+    pub fn new(survey: Survey<'a>, constraints: Constraints<'a>, context: &Context<'_>) -> Self {
+        let Survey { mut targets, maintenance } = survey;
         let mut has_namesakes = false;
         for namesakes in targets.chunk_by_mut(|a, b| a.id.name == b.id.name).filter(|run| run.len() > 1) {
             namesakes.sort_by_key(|target| (target.provider, target.is_listed));
@@ -31,7 +34,15 @@ impl<'a> Fleet<'a> {
         if has_namesakes {
             targets.dedup_by(|later, first| is_twin(later, first, context));
         }
-        Self { clusters: targets, constraints }
+        Self { clusters: targets, constraints, maintenance, heeds_maintenance: !context.request.is_audit() }
+    }
+
+    pub fn has_capacities(&self) -> bool {
+        self.clusters.iter().any(|target| target.capacity.is_some())
+    }
+
+    pub fn targets_mut(&mut self) -> &mut [Target<'a>] {
+        &mut self.clusters
     }
 
     pub fn len(&self) -> usize {
@@ -47,6 +58,15 @@ impl<'a> Fleet<'a> {
 
     pub fn target(&self, cluster: ClusterId) -> Option<&Target<'a>> {
         self.clusters.get(cluster)
+    }
+
+    pub fn label(&self, cluster: ClusterId, key: &str) -> Option<&'a str> {
+        self.target(cluster)?.label(key)
+    }
+
+    /// `None` for a cluster that has no maintenance.
+    pub fn plan(&self, cluster: ClusterId) -> Option<PlanId> {
+        self.maintenance.plan_of(self.target(cluster)?)
     }
 
     /// Each as `provider/name`.
@@ -131,7 +151,16 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn is_available(&self, cluster: ClusterId) -> bool {
-        self.target(cluster).is_some_and(Target::is_available)
+        self.target(cluster).is_some_and(|target| {
+            target.is_available() && !(self.heeds_maintenance && self.maintenance.is_under_way(target))
+        })
+    }
+
+    /// When the first of these leaves its maintenance, in words that go on from an objection.
+    pub fn first_to_open(&self, clusters: &[ClusterId]) -> String {
+        let allowed =
+            clusters.iter().filter(|cluster| !self.is_off_limits(**cluster) && !self.is_forbidden(**cluster));
+        self.maintenance.first_to_open(&mut allowed.filter_map(|cluster| self.target(*cluster)))
     }
 
     /// The cluster's name, and the gravest thing against it.
@@ -142,7 +171,7 @@ impl<'a> Fleet<'a> {
                 .constraints
                 .broken_by(target)
                 .map(|demand| demand.objection())
-                .or_else(|| target.unavailability()),
+                .or_else(|| self.maintenance.unavailability(target)),
         });
         format!("{} {}", self.names([cluster]), against.unwrap_or_default())
     }

@@ -1,26 +1,57 @@
 //! An intent, resolved against the fleet into numbered groups of clusters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
-use wherewhen_shared::targets::Spread;
+use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::{quote, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::fleet::{ClusterId, Fleet, LabelQuery};
-use crate::intent::{Clause, Intent, Leaf, Pick, Position};
+use crate::intent::{AnyOf, Clause, Intent, Leaf, Pick, Position};
 
 pub enum Group<'i, 'a> {
     Mandatory { at: Position, cluster: ClusterId },
-    AnyOf { at: Position, leaves: &'i [Leaf<'a>], members: FixedBitSet },
+    AnyOf(Choice<'i, 'a>),
 }
 
-impl Group<'_, '_> {
-    pub fn is_met_by(&self, chosen: &FixedBitSet) -> bool {
+/// An `anyOf`, and the clusters that can be chosen for it.
+#[derive(Clone)]
+pub struct Choice<'i, 'a> {
+    pub asked: &'i AnyOf<'a>,
+    pub members: FixedBitSet,
+}
+
+impl<'i, 'a> Group<'i, 'a> {
+    fn with_quota(&mut self) -> Option<&mut Choice<'i, 'a>> {
         match self {
-            Self::Mandatory { cluster, .. } => chosen.contains(*cluster),
-            Self::AnyOf { members, .. } => !members.is_disjoint(chosen),
+            Self::AnyOf(choice) if choice.asked.has_quota() => Some(choice),
+            _ => None,
         }
+    }
+}
+
+impl Choice<'_, '_> {
+    pub fn is_met_by(&self, chosen: &FixedBitSet) -> bool {
+        self.members.intersection_count(chosen) >= self.asked.needs()
+    }
+
+    /// Two of these members that are alike in the label that they must differ in, in words.
+    pub fn clash(&self, chosen: &FixedBitSet, fleet: &Fleet<'_>) -> Option<String> {
+        let key = self.asked.spread_by?;
+        let mut holders = BTreeMap::new();
+        for cluster in self.members.intersection(chosen) {
+            let value = fleet.label(cluster, key)?;
+            if let Some(earlier) = holders.insert(value, cluster) {
+                return Some(format!(
+                    "must differ in the label {}, but {} both have {}",
+                    quote(key),
+                    fleet.names([earlier, cluster]),
+                    quote(value)
+                ));
+            }
+        }
+        None
     }
 }
 
@@ -36,7 +67,10 @@ pub struct Groups<'i, 'a> {
 enum Problem<'i, 'a> {
     NoSuchCluster(&'i Leaf<'a>),
     Barred(Position, ClusterId),
-    Emptied(Position, &'i [Leaf<'a>]),
+    /// It has too few members.
+    Short(Choice<'i, 'a>),
+    /// Its mandatory members do not differ as they must.
+    Clash(Position, String),
 }
 
 fn label_query<'a>(leaf: &Leaf<'a>) -> Option<LabelQuery<'a>> {
@@ -64,8 +98,16 @@ impl<'i, 'a> Groups<'i, 'a> {
         for entry in &intent.0 {
             problems.extend(match entry {
                 Clause::Each(leaf) => groups.add_mandatory(leaf, context),
-                Clause::AnyOf(at, leaves) => groups.add_any_of(*at, leaves, &eligible, context),
+                Clause::AnyOf(asked) => groups.add_any_of(asked, &eligible, context),
             });
+        }
+        groups.check_size()?;
+        // A cluster that is mandatory is chosen whatever its state, so it counts in its groups.
+        if !groups.mandatory.is_subset(&eligible) {
+            groups.admit_mandatory();
+        }
+        if problems.is_empty() {
+            problems = groups.shortfalls();
         }
         if problems.is_empty() {
             return Ok(groups);
@@ -94,13 +136,12 @@ impl<'i, 'a> Groups<'i, 'a> {
 
     fn add_any_of(
         &mut self,
-        at: Position,
-        leaves: &'i [Leaf<'a>],
+        asked: &'i AnyOf<'a>,
         eligible: &FixedBitSet,
         context: &Context<'_>,
     ) -> Vec<Problem<'i, 'a>> {
         let (mut problems, mut members) = (Vec::new(), self.fleet.set([]));
-        for leaf in leaves {
+        for leaf in &asked.leaves {
             let clusters = self.clusters(leaf);
             match self.problem_with(leaf, false) {
                 Some(problem) => problems.push(problem),
@@ -109,10 +150,59 @@ impl<'i, 'a> Groups<'i, 'a> {
             }
         }
         members.intersect_with(eligible);
-        if members.is_clear() && problems.is_empty() {
-            problems.push(Problem::Emptied(at, leaves));
+        if members.is_clear() && problems.is_empty() && !asked.has_quota() {
+            problems.push(Problem::Short(Choice { asked, members: members.clone() }));
         }
-        self.list.push(Group::AnyOf { at, leaves, members });
+        self.list.push(Group::AnyOf(Choice { asked, members }));
+        problems
+    }
+
+    /// Whether choosing takes a search, and not only the best of each group.
+    pub fn need_search(&self) -> bool {
+        self.fleet.constraints.staggering.is_some() || self.choices().any(|choice| choice.asked.has_quota())
+    }
+
+    fn check_size(&self) -> Result<(), Stop> {
+        let asked: usize = self.choices().map(|choice| choice.asked.needs()).sum();
+        let spreading = self.choices().filter(|choice| choice.asked.spread_by.is_some()).count();
+        let excess = if asked > limits::CHOSEN_CLUSTERS && self.need_search() {
+            limits::exceeded(asked, "clusters from its anyOf groups", limits::CHOSEN_CLUSTERS)
+        } else if spreading > limits::SPREAD_GROUPS {
+            limits::exceeded(spreading, "groups with spreadBy", limits::SPREAD_GROUPS)
+        } else {
+            return Ok(());
+        };
+        Err(Stop::reject(format!("the placement intent asks for too much: {excess}")))
+    }
+
+    fn admit_mandatory(&mut self) {
+        let mut list = std::mem::take(&mut self.list);
+        for choice in list.iter_mut().filter_map(Group::with_quota) {
+            choice.members.extend(self.in_order(&choice.asked.leaves, self.mandatory.clone()));
+        }
+        self.list = list;
+    }
+
+    /// Removes the members that lack a group's `spreadBy` label, and gives the groups that cannot be met.
+    fn shortfalls(&mut self) -> Vec<Problem<'i, 'a>> {
+        let mut problems = Vec::new();
+        for choice in self.list.iter_mut().filter_map(Group::with_quota) {
+            let mut on_offer = choice.members.count_ones(..);
+            if let Some(key) = choice.asked.spread_by {
+                let mut values = BTreeSet::new();
+                for cluster in choice.members.clone().ones() {
+                    let value = self.fleet.label(cluster, key);
+                    choice.members.set(cluster, value.is_some());
+                    values.extend(value);
+                }
+                on_offer = values.len();
+            }
+            if on_offer < choice.asked.needs() {
+                problems.push(Problem::Short(choice.clone()));
+            } else if let Some(clash) = choice.clash(&self.mandatory, self.fleet) {
+                problems.push(Problem::Clash(choice.asked.at, clash));
+            }
+        }
         problems
     }
 
@@ -140,29 +230,33 @@ impl<'i, 'a> Groups<'i, 'a> {
     pub fn members(&self, group: &Group<'i, 'a>) -> Vec<ClusterId> {
         match group {
             Group::Mandatory { cluster, .. } => vec![*cluster],
-            Group::AnyOf { leaves, members, .. } => self.in_order(leaves, members.clone()),
+            Group::AnyOf(Choice { asked, members }) => self.in_order(&asked.leaves, members.clone()),
         }
     }
 
-    /// The members of each `anyOf` group.
-    pub fn choices(&self) -> impl Iterator<Item = &FixedBitSet> {
+    pub fn choices(&self) -> impl Iterator<Item = &Choice<'i, 'a>> {
         self.list
             .iter()
-            .filter_map(|group| if let Group::AnyOf { members, .. } = group { Some(members) } else { None })
+            .filter_map(|group| if let Group::AnyOf(choice) = group { Some(choice) } else { None })
     }
 
-    /// The mandatory clusters, then for each group that has none yet its best, an earlier choice first.
-    pub fn choose(&self, earlier: &FixedBitSet, spread: Spread) -> FixedBitSet {
-        let best = |clusters: &FixedBitSet| {
-            spread.best(clusters.ones().filter_map(|cluster| Some((cluster, self.fleet.target(cluster)?))))
-        };
-        let mut chosen = self.mandatory.clone();
-        for members in self.choices() {
-            if members.is_disjoint(&chosen) {
-                chosen.extend(best(&(members & earlier)).or_else(|| best(members)));
-            }
-        }
-        chosen
+    /// What removed each cluster that the group's leaves stand for, and when the first is back.
+    pub fn removed_from(&self, Choice { asked, members }: &Choice<'i, 'a>) -> String {
+        let mut others = self.fleet.set(0..self.fleet.len());
+        others.difference_with(members);
+        let mut removed = self.in_order(&asked.leaves, others);
+        let lacking = |cluster| asked.spread_by.filter(|key| self.fleet.label(cluster, key).is_none());
+        let objections = some_of(removed.iter().copied(), ", ", |cluster| match lacking(cluster) {
+            Some(key) => format!("{} has no label {}", self.fleet.names([cluster]), quote(key)),
+            None => self.fleet.objection(cluster),
+        });
+        removed.retain(|cluster| lacking(*cluster).is_none());
+        objections + &self.fleet.first_to_open(&removed)
+    }
+
+    /// Whether one of the group's leaves stands for this cluster.
+    pub fn is_named_in(&self, choice: &Choice<'i, 'a>, cluster: ClusterId) -> bool {
+        !self.in_order(&choice.asked.leaves, self.fleet.set([cluster])).is_empty()
     }
 
     fn problem_with(&self, leaf: &'i Leaf<'a>, is_mandatory: bool) -> Option<Problem<'i, 'a>> {
@@ -174,23 +268,34 @@ impl<'i, 'a> Groups<'i, 'a> {
         }
     }
 
-    fn explain(&self, problem: Problem<'_, 'a>) -> String {
+    fn explain(&self, problem: Problem<'i, 'a>) -> String {
         match problem {
             Problem::NoSuchCluster(leaf) => format!("{}: {}", leaf.at, self.no_match(leaf)),
             Problem::Barred(at, cluster) => format!("{at}: {}", self.fleet.objection(cluster)),
-            Problem::Emptied(at, leaves) => {
-                let removed =
-                    some_of(self.in_order(leaves, self.fleet.set(0..self.fleet.len())), ", ", |cluster| {
-                        self.fleet.objection(cluster)
-                    });
-                let why = if removed.is_empty() {
-                    some_of(leaves, ", ", |leaf| self.no_match(leaf))
-                } else {
-                    removed
-                };
-                format!("{at}: no cluster is left in this group: {why}")
-            }
+            Problem::Clash(at, clash) => format!("{at}: its mandatory members {clash}"),
+            Problem::Short(choice) => self.explain_short(&choice),
         }
+    }
+
+    fn explain_short(&self, choice: &Choice<'i, 'a>) -> String {
+        let (AnyOf { at, leaves, spread_by, .. }, removed) = (choice.asked, self.removed_from(choice));
+        if choice.members.is_clear() {
+            let why =
+                if removed.is_empty() { some_of(leaves, ", ", |leaf| self.no_match(leaf)) } else { removed };
+            return format!("{at}: no cluster is left in this group: {why}");
+        }
+        let left = some_of(self.in_order(leaves, choice.members.clone()), ", ", |cluster| {
+            let value = spread_by.and_then(|key| self.fleet.label(cluster, key));
+            self.fleet.names([cluster])
+                + &value.map(|value| format!(" ({})", quote(value))).unwrap_or_default()
+        });
+        let differing =
+            spread_by.map(|key| format!(" that differ in the label {}", quote(key))).unwrap_or_default();
+        let colon = if removed.is_empty() { "" } else { ": " };
+        format!(
+            "{at}: it needs a count of {} clusters{differing}, and has only {left}{colon}{removed}",
+            choice.asked.needs()
+        )
     }
 
     fn no_match(&self, leaf: &Leaf<'a>) -> String {

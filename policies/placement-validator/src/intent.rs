@@ -5,7 +5,7 @@ use std::fmt;
 use wherewhen_shared::admission::locator::Locator;
 use wherewhen_shared::json::{Document, Json};
 use wherewhen_shared::reading::{Input, Reading};
-use wherewhen_shared::text::limits;
+use wherewhen_shared::text::{limits, names};
 use wherewhen_shared::{Context, Stop};
 
 use crate::yaml;
@@ -13,6 +13,7 @@ use crate::yaml;
 const PROVIDER: [&str; 2] = ["provider-name", "clusterProvider"];
 const NAME: [&str; 2] = ["cluster-name", "cluster"];
 const LABEL: [&str; 2] = ["cluster-label-name", "clusterLabel"];
+const QUOTA: [&str; 2] = ["count", "spreadBy"];
 
 pub struct Leaf<'a> {
     pub at: Position,
@@ -27,7 +28,51 @@ pub enum Pick<'a> {
 
 pub enum Clause<'a> {
     Each(Leaf<'a>),
-    AnyOf(Position, Vec<Leaf<'a>>),
+    AnyOf(AnyOf<'a>),
+}
+
+pub struct AnyOf<'a> {
+    pub at: Position,
+    pub leaves: Vec<Leaf<'a>>,
+    /// As it is given.
+    pub count: Option<usize>,
+    /// The label in which the chosen members differ.
+    pub spread_by: Option<&'a str>,
+}
+
+impl<'a> AnyOf<'a> {
+    /// `holder` is the map that has the `anyOf`.
+    fn read(holder: Input<'a, '_>, at: Position) -> Self {
+        Self {
+            at,
+            leaves: read_leaves(holder.get("anyOf"), at),
+            count: holder.get("count").non_empty().and_then(read_count),
+            spread_by: holder.get("spreadBy").non_empty().and_then(|key| key.name(names::label_key)),
+        }
+    }
+
+    pub fn has_quota(&self) -> bool {
+        self.count.is_some() || self.spread_by.is_some()
+    }
+
+    /// How many of its members are to be chosen.
+    pub fn needs(&self) -> usize {
+        self.count.unwrap_or(1)
+    }
+}
+
+/// In YAML text, every scalar is text.
+fn read_count(input: Input<'_, '_>) -> Option<usize> {
+    input.parsed(|text| match text.parse() {
+        Ok(count @ 1..=limits::CHOSEN_CLUSTERS) => Ok(count),
+        _ => Err(format!("is not a whole number from 1 to the limit of {}", limits::CHOSEN_CLUSTERS)),
+    })
+}
+
+fn refuse_quota(input: Input<'_, '_>) {
+    for stray in QUOTA.iter().filter_map(|key| input.get(key).non_empty()) {
+        stray.fault("belongs beside an anyOf, and there is none here");
+    }
 }
 
 /// Entries in the order that numbers the groups.
@@ -81,22 +126,25 @@ impl<'a> Intent<'a> {
             outer
         };
         if input.is_given() {
-            input.object(&[LISTS])?;
+            input.object(&[LISTS, &QUOTA])?;
         }
         if LISTS.iter().all(|key| input.get(key).json.items().next().is_none()) {
             input.fault("it names no cluster; give allOf or anyOf with at least one leaf");
         }
         let entry = |(position, entry)| read_clause(entry, Position { all_of: Some(position), any_of: None });
         let mut entries: Vec<_> = input.get("allOf").items().enumerate().filter_map(entry).collect();
-        let any_of = read_leaves(input.get("anyOf"), Position::default());
-        entries.extend((!any_of.is_empty()).then(|| Clause::AnyOf(Position::default(), any_of)));
+        if input.get("anyOf").items().next().is_some() {
+            entries.push(Clause::AnyOf(AnyOf::read(input, Position::default())));
+        } else {
+            refuse_quota(input);
+        }
         Some(Self(entries))
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = &Leaf<'a>> {
         self.0.iter().flat_map(|entry| match entry {
             Clause::Each(leaf) => std::slice::from_ref(leaf),
-            Clause::AnyOf(_, leaves) => leaves,
+            Clause::AnyOf(any_of) => &any_of.leaves,
         })
     }
 }
@@ -114,14 +162,14 @@ fn is_deeper_than(json: Json<'_>, levels: usize) -> bool {
 
 fn read_clause<'a>(input: Input<'a, '_>, at: Position) -> Option<Clause<'a>> {
     let Some(any_of) = input.get("anyOf").given() else { return read_leaf(input, at).map(Clause::Each) };
-    input.object(&[&["anyOf"], &PROVIDER, &NAME, &LABEL])?;
+    input.object(&[&["anyOf"], &QUOTA, &PROVIDER, &NAME, &LABEL])?;
     if let Some(key) = [PROVIDER, NAME, LABEL].as_flattened().iter().find(|key| input.get(key).is_given()) {
         input.fault(format_args!("has {key} beside anyOf; an entry is either a leaf or an anyOf"));
     }
     if any_of.json.is_array() && any_of.json.items().next().is_none() {
         any_of.fault("is empty, so no cluster could satisfy it");
     }
-    Some(Clause::AnyOf(at, read_leaves(any_of, at)))
+    Some(Clause::AnyOf(AnyOf::read(input, at)))
 }
 
 fn read_leaves<'a>(list: Input<'a, '_>, at: Position) -> Vec<Leaf<'a>> {
@@ -132,12 +180,13 @@ fn read_leaves<'a>(list: Input<'a, '_>, at: Position) -> Vec<Leaf<'a>> {
 }
 
 fn read_leaf<'a>(input: Input<'a, '_>, at: Position) -> Option<Leaf<'a>> {
-    let input = input.required().object(&[&PROVIDER, &NAME, &LABEL, &["anyOf", "allOf"]])?;
+    let input = input.required().object(&[&PROVIDER, &NAME, &LABEL, &["anyOf", "allOf"], &QUOTA])?;
     if let Some(key) = ["anyOf", "allOf"].into_iter().find(|key| input.get(key).is_given()) {
         return input.fail(format_args!(
             "nests {key} too deeply; the only nesting is an anyOf of leaves inside allOf"
         ));
     }
+    refuse_quota(input);
     let field = |[first, second]: [&'static str; 2]| input.get_any(first, &[second]).non_empty();
     let provider = field(PROVIDER)
         .or_else(|| input.fail("has no provider; give provider-name or clusterProvider"))

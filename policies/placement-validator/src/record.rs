@@ -11,7 +11,7 @@ use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::chosen::Chosen;
 use crate::fleet::name_parts;
-use crate::groups::Groups;
+use crate::groups::{Group, Groups};
 use crate::reason::Reason;
 use crate::settings::Settings;
 
@@ -106,7 +106,17 @@ fn encode(groups: &Groups<'_, '_>) -> Result<String, Stop> {
             }
             text.push('"');
         }
-        text.push_str("]}");
+        text.push(']');
+        if let Group::AnyOf(choice) = group {
+            if let Some(count) = choice.asked.count {
+                let _ = write!(text, r#","count":{count}"#);
+            }
+            // A label key needs no escapes.
+            if let Some(key) = choice.asked.spread_by {
+                let _ = write!(text, r#","spreadBy":"{key}""#);
+            }
+        }
+        text.push('}');
         if text.len() > limits::ANNOTATION_BYTES {
             return Err(Stop::reject(format!(
                 "the intent's groups do not fit in {}: Kubernetes' limit for an object's annotations is {} KiB; use narrower labels",

@@ -5,7 +5,7 @@ use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Rules;
-use wherewhen_shared::targets::Inventory;
+use wherewhen_shared::targets::{Inventory, LoadSources};
 use wherewhen_shared::text::keys;
 
 use crate::constraint::Constraint;
@@ -21,6 +21,10 @@ pub const FIELDS: Fields = fields! {
     "record": Schema::flag().defaults_to(false).need(When::Unset, Then::OnlyChecks),
     /// Which clusters the objects in scope may use.
     "constraints": Rules::schema(Constraint::schema()),
+    /// Objects whose chosen clusters name a target add to its inline `load`, and replace any load that a preset reads.
+    "loadFrom": LoadSources::schema(),
+    /// With `record`, lets an update ask for a new choice with `wherewhen.policy/reassign: "true"`.
+    "allowReassignment": Schema::flag().defaults_to(false),
 };
 
 pub struct Settings<'a> {
@@ -31,6 +35,8 @@ pub struct Settings<'a> {
     pub(crate) require_intent: bool,
     pub(crate) record: bool,
     pub(crate) constraints: Rules<'a>,
+    pub(crate) load_from: LoadSources<'a>,
+    pub(crate) allow_reassignment: bool,
 }
 
 impl<'a> Settings<'a> {
@@ -44,6 +50,8 @@ impl<'a> Settings<'a> {
             require_intent: input.get("requireIntent").flag().unwrap_or(false),
             record: input.get("record").flag().unwrap_or(false),
             constraints: Rules::defer(input.get("constraints")),
+            load_from: LoadSources::read(input.get("loadFrom")),
+            allow_reassignment: input.get("allowReassignment").flag().unwrap_or(false),
         };
         if settings.record && !matches!(settings.chosen_from, Locator::Annotation(_) | Locator::Field(_)) {
             input.get("chosenFrom").fault("must be an annotation or a field with record: true, since a label cannot hold a list of clusters");
@@ -51,8 +59,21 @@ impl<'a> Settings<'a> {
         if settings.chosen_from == settings.intent_from {
             input.get("chosenFrom").fault("is the same place as intentFrom");
         }
-        let need_inventory =
-            [("record", settings.record), ("constraints", settings.constraints.unread().next().is_some())];
+        if settings.allow_reassignment && !settings.record {
+            input
+                .get("allowReassignment")
+                .fault("needs record: true, without which the policy chooses nothing");
+        }
+        if !settings.load_from.is_empty() && settings.chosen_from.reads().is_some() {
+            input
+                .get("loadFrom")
+                .fault("counts what the objects themselves hold, so chosenFrom cannot be a namespaceLabel");
+        }
+        let need_inventory = [
+            ("record", settings.record),
+            ("constraints", settings.constraints.unread().next().is_some()),
+            ("loadFrom", !settings.load_from.is_empty()),
+        ];
         for (key, _) in need_inventory.into_iter().filter(|(_, used)| *used && !Inventory::is_given(input)) {
             input.get(key).fault("can do nothing without clusters; give targets or targetsFrom");
         }

@@ -19,7 +19,7 @@ mod tortoise;
 mod undo;
 mod waking;
 
-use wherewhen_shared::admission::Doubt;
+use wherewhen_shared::admission::{Doubt, Timetable};
 use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
@@ -62,8 +62,12 @@ fn rule_objects_may_name(api_version: Schema) -> Schema {
 }
 
 impl Described for ScheduledScaler {
-    fn doubts(settings: Json<'_>) -> Vec<Doubt> {
-        doubts::of(settings)
+    fn doubts(settings: &Self::Settings<'_>, _: i64) -> Vec<Doubt> {
+        doubts::of(settings.json)
+    }
+
+    fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
+        settings.timetable(objects)
     }
 
     fn contract() -> Contract {

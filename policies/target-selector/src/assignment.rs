@@ -21,6 +21,22 @@ pub enum Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
+    /// For an object that asks for a new choice. The places that name its present target name nothing.
+    pub fn anew(settings: &Settings<'a>, context: &Context<'a>) -> Self {
+        let request = &context.request;
+        let had = request.old.and_then(|old| Some((old, Slot::Annotation.claim_on(old)?.named)));
+        let counts =
+            |claim: &Claim<'a>| had.is_none_or(|(old, had)| claim.is_new_since(old) && !claim.fits(had));
+        Self::Choose {
+            claims: settings
+                .slots
+                .iter()
+                .filter_map(|slot| slot.claim_on(request.object))
+                .filter(counts)
+                .collect(),
+        }
+    }
+
     pub fn of(settings: &Settings<'a>, context: &Context<'a>) -> Result<Self, Stop> {
         let request = &context.request;
         let claims = settings.slots.iter().filter_map(|slot| slot.claim_on(request.object));
@@ -28,7 +44,7 @@ impl<'a> Assignment<'a> {
             let claims: Vec<_> = claims.collect();
             return match Slot::Annotation.claim_on(request.object) {
                 // The audit scanner sends objects that were placed long ago as if they were new.
-                Some(own) if request.user().is_none() => {
+                Some(own) if request.is_audit() => {
                     if claims.iter().all(|claim| claim.fits(own.named)) {
                         Ok(Self::Untouched)
                     } else {
@@ -39,9 +55,7 @@ impl<'a> Assignment<'a> {
             };
         };
 
-        let is_new =
-            |claim: &Claim<'a>| claim.slot.claim_on(old).is_none_or(|earlier| earlier.named != claim.named);
-        let changed: Vec<_> = claims.filter(is_new).collect();
+        let changed: Vec<_> = claims.filter(|claim| claim.is_new_since(old)).collect();
         let Some(had) = Slot::Annotation.claim_on(old).map(|claim| claim.named) else {
             return Ok(if changed.is_empty() { Self::Untouched } else { Self::Choose { claims: changed } });
         };

@@ -1,12 +1,14 @@
 //! From the rules and the inventory to one target.
 
-use wherewhen_shared::targets::{Spread, Target, TargetId};
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::targets::{Spread, Survey, Target, TargetId};
 use wherewhen_shared::text::message::{hint, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::assignment::disagreement;
 use crate::pool::Pool;
 use crate::reason::Reason;
+use crate::rule::Rule;
 use crate::settings::Settings;
 use crate::slots::Claim;
 use crate::strategy::Strategy;
@@ -18,7 +20,7 @@ pub fn choose<'a>(
     claims: &[Claim<'a>],
     context: &Context<'a>,
 ) -> Result<(TargetId<'a>, Reason), Stop> {
-    match (weigh(settings, claims, context), claims.first()) {
+    match (weigh_with_grace(settings, claims, context), claims.first()) {
         // Admitting an unchecked claim would let anyone onto a restricted target during an outage.
         (Err(Stop::ReadFailed(cause)), Some(claim)) => {
             Err(Stop::reject(format!("{claim}, and that cannot be checked now: {cause}")))
@@ -27,14 +29,31 @@ pub fn choose<'a>(
     }
 }
 
-fn weigh<'a>(
+/// In `verify`, a choice that was right a moment ago is right.
+fn weigh_with_grace<'a>(
     settings: &Settings<'a>,
     claims: &[Claim<'a>],
     context: &Context<'a>,
 ) -> Result<(TargetId<'a>, Reason), Stop> {
-    let stored = matching::stored_rules(settings, context)?;
-    let rules = matching::top_rules(settings, &stored, context)?;
-    let mut targets = settings.inventory.targets(context)?;
+    let (stored, now) = (matching::stored_rules(settings, context)?, settings.inventory.clock.now(context));
+    let outcome = weigh(settings, &stored, claims, now, context);
+    if outcome.is_ok() || !context.install.is_verifying {
+        return outcome;
+    }
+    let moments = Clock::moments_before(now, matching::schedules(settings, &stored, context)?.iter());
+    let mut earlier = moments.into_iter().map(|moment| weigh(settings, &stored, claims, moment, context));
+    earlier.find(Result::is_ok).unwrap_or(outcome)
+}
+
+fn weigh<'a>(
+    settings: &Settings<'a>,
+    stored: &[Rule<'a>],
+    claims: &[Claim<'a>],
+    now: i64,
+    context: &Context<'a>,
+) -> Result<(TargetId<'a>, Reason), Stop> {
+    let rules = matching::top_rules(settings, stored, now, context)?;
+    let Survey { mut targets, maintenance } = settings.inventory.survey(now, context)?;
     let pool = Pool::of(&rules, &targets, settings.falls_back)?;
     pool.warn_of_missing(context);
     if claims.is_empty() {
@@ -49,19 +68,22 @@ fn weigh<'a>(
     }
     let spread = Spread::of(&context.request);
     let with_room = || targets.iter().filter(|target| pool.holds(target) && !target.is_full());
-    let candidates: Vec<_> = with_room().filter(|target| target.ready).collect();
+    let is_open =
+        |target: &Target<'a>| settings.strategy == Strategy::Hashed || !maintenance.is_under_way(target);
+    let candidates: Vec<_> = with_room().filter(|target| target.ready && is_open(target)).collect();
     // A claim may name a target that is down, so that a restore from backup works.
     let picked = match settings.strategy.pick(&candidates, spread) {
         None if !claims.is_empty() => settings.strategy.pick(&with_room().collect::<Vec<_>>(), spread),
         picked => picked,
     };
-    let Some(target) = picked else { return Err(pool.refusal(&targets, claims)) };
+    let Some(target) = picked else { return Err(pool.refusal(&targets, &maintenance, claims)) };
 
-    if !target.ready {
-        context.warn(format!(
-            "target {} is not ready; it is kept because the object names it",
-            target.id.shown()
-        ));
+    if let Some(state) = maintenance.unavailability(target) {
+        let why = match claims {
+            [] => "strategy hashed ignores maintenance, so that a rebuild gives the same choice",
+            _ => "it is kept because the object names it",
+        };
+        context.warn(format!("target {} {state}; {why}", target.id.shown()));
     }
     if let Some(claim) = claims.first() {
         let reason =

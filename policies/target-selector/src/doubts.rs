@@ -1,4 +1,4 @@
-//! References that can never find a target.
+//! What valid settings probably do not mean.
 
 use std::collections::BTreeSet;
 
@@ -10,9 +10,24 @@ use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::{hint, quote};
 
 use crate::rule::SPELLINGS;
+use crate::settings::Settings;
+use crate::strategy::Strategy;
+
+pub fn of(settings: &Settings<'_>) -> Vec<Doubt> {
+    let mut doubts = misspelt_targets(settings.json);
+    let has_maintenance =
+        settings.json.get("targets").items().any(|target| !target.get("maintenance").is_null());
+    if has_maintenance && settings.strategy == Strategy::Hashed {
+        let problem =
+            "hashed ignores the targets' maintenance, so that a rebuild gives the same choice; use balanced";
+        let fault = Fault { path: "strategy".to_owned(), problem: problem.to_owned() };
+        doubts.push(Doubt { fault, is_certain: false });
+    }
+    doubts
+}
 
 /// Only where all targets are inline is the inventory known ahead.
-pub fn misspelt_targets(settings: Json<'_>) -> Vec<Doubt> {
+fn misspelt_targets(settings: Json<'_>) -> Vec<Doubt> {
     if !settings.get("targetsFrom").is_null() {
         return Vec::new();
     }

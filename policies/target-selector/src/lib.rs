@@ -11,14 +11,17 @@ mod rule;
 mod settings;
 mod slots;
 mod strategy;
+mod timetable;
 
-use wherewhen_shared::admission::Doubt;
+use wherewhen_shared::admission::{Doubt, Timetable};
 use wherewhen_shared::contract::{Contract, Listing, Resource, RuleObjects, Schema, Sent};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::objects::{read_spec, refuse_if_changed};
-use wherewhen_shared::targets::Inventory;
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::rules::objects::refuse_if_changed;
+use wherewhen_shared::targets::{Inventory, asks_to_reassign};
+use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
 use assignment::Assignment;
@@ -30,8 +33,12 @@ pub struct TargetSelector;
 export_policy!(TargetSelector);
 
 impl Described for TargetSelector {
-    fn doubts(settings: Json<'_>) -> Vec<Doubt> {
-        doubts::misspelt_targets(settings)
+    fn doubts(settings: &Settings<'_>, _: i64) -> Vec<Doubt> {
+        doubts::of(settings)
+    }
+
+    fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
+        timetable::of(settings, objects)
     }
 
     fn contract() -> Contract {
@@ -41,7 +48,11 @@ impl Described for TargetSelector {
         let deployment = Resource::new(LANDSCAPER, "LandscaperDeployment", "landscaperdeployments");
         Contract {
             order: 10,
-            settings: Self::settings_of(&[Inventory::FIELDS, settings::FIELDS]),
+            settings: Clock::fields_in_utc(Self::settings_of(&[
+                Inventory::FIELDS,
+                settings::FIELDS,
+                Clock::FIELDS,
+            ])),
             needs_one_of: Inventory::FIELDS.keys,
             sent: Sent::Chosen {
                 usual: vec![Resource::NAMESPACE, Resource::APPLICATION, deployment, landscapers],
@@ -70,7 +81,8 @@ impl Policy for TargetSelector {
     type Settings<'a> = Settings<'a>;
 
     const NAME: &'static str = "target-selector";
-    const KEYS: &'static [&'static [&'static str]] = &[Inventory::FIELDS.keys, settings::FIELDS.keys];
+    const KEYS: &'static [&'static [&'static str]] =
+        &[Inventory::FIELDS.keys, settings::FIELDS.keys, Clock::FIELDS.keys];
     const VERIFIES: bool = true;
     const GUARDS_TERMINATING: bool = true;
 
@@ -78,8 +90,14 @@ impl Policy for TargetSelector {
         Settings::read(input)
     }
 
-    fn check_rules<'a>(_: &Self::Settings<'a>, input: Input<'a, '_>) {
+    fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
         Inventory::check(input);
+        settings.inventory.check_maintenance(input);
+        rule::check_schedules(input.get("rules"), &settings.inventory.clock);
+    }
+
+    fn notice(settings: &Settings<'_>) -> Option<String> {
+        settings.inventory.clock.notice()
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
@@ -91,14 +109,20 @@ impl Policy for TargetSelector {
         if let Some(source) = settings.rules_from.filter(|source| source.kind.is_kind_of(&context.request)) {
             if !context.request.is_terminating() {
                 source.warn_if_unread(context);
-                read_spec(context.request.object, rule::read_spec)
+                matching::rules_in(context.request.object, &settings.inventory.clock)
                     .map(drop)
                     .or_else(|faults| refuse_if_changed(&faults, context))?;
             }
             return Ok(decision);
         }
 
-        let (target, slots, reason) = match Assignment::of(settings, context)? {
+        let assignment = if asks_to_reassign(settings.allow_reassignment, context) {
+            decision.edits.annotate(keys::REASSIGN, None)?;
+            Assignment::anew(settings, context)
+        } else {
+            Assignment::of(settings, context)?
+        };
+        let (target, slots, reason) = match assignment {
             Assignment::Untouched => return Ok(decision),
             Assignment::Keep { target, slots } => {
                 (target, slots, Reason::Kept { target: target.to_string() })

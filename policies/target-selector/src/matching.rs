@@ -1,12 +1,25 @@
 //! The rules that count for an object.
 
 use wherewhen_shared::admission::{RuleId, Standing};
+use wherewhen_shared::json::Json;
+use wherewhen_shared::reading::Faults;
+use wherewhen_shared::rules::Clock;
 use wherewhen_shared::rules::objects::read_spec;
+use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::text::limits;
 use wherewhen_shared::{Context, Stop};
 
 use crate::rule::{self, Rule, Tenant};
 use crate::settings::Settings;
+
+/// The rules in a rule object, read whole.
+pub fn rules_in<'a>(object: Json<'a>, clock: &Clock<'_>) -> Result<Vec<Rule<'a>>, Faults> {
+    read_spec(object, |spec| {
+        let rules = rule::read_spec(spec);
+        rule::check_schedules(spec.get("rules"), clock);
+        rules
+    })
+}
 
 pub fn stored_rules<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<Vec<Rule<'a>>, Stop> {
     let Some((source, namespace)) = settings.rules_from.and_then(|source| Some((source, source.namespace?)))
@@ -28,42 +41,63 @@ pub fn stored_rules<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Resul
                 source.kind.kind, listed.name
             ))
         };
-        rules.extend(read_spec(listed.object, rule::read_spec).map_err(unreadable)?);
+        rules.extend(rules_in(listed.object, &settings.inventory.clock).map_err(unreadable)?);
     }
     Ok(rules)
 }
 
-/// The matching rules with the highest priority.
+/// The schedules of the rules that may match.
+pub fn schedules<'a>(
+    settings: &Settings<'a>,
+    stored: &[Rule<'a>],
+    context: &Context<'a>,
+) -> Result<Vec<Schedule>, Stop> {
+    let may_match =
+        |rule: &&Rule<'a>| rule.selector.matches(&context.request.labels, Tenant::Unknown) != Some(false);
+    let rules = settings.rules.iter().chain(stored).filter(may_match);
+    rules.filter_map(|rule| rule.schedule(&settings.inventory.clock).transpose()).collect()
+}
+
+/// Of the rules that match and are in force, those with the highest priority.
 pub fn top_rules<'r, 'a>(
     settings: &'r Settings<'a>,
     stored: &'r [Rule<'a>],
+    now: i64,
     context: &Context<'a>,
 ) -> Result<Vec<&'r Rule<'a>>, Stop> {
-    let rules = || settings.rules.iter().chain(stored);
-    let labels = &context.request.labels;
-    let mut tenant = Tenant::Unknown;
-    if rules().any(|rule| rule.selector.matches(labels, tenant).is_none()) {
-        let found = settings.tenant_from.find(context.request.object, context)?;
-        tenant = found.as_text().map_or(Tenant::Absent, Tenant::Is);
+    let (labels, clock) = (&context.request.labels, &settings.inventory.clock);
+    let (mut tenant, mut top) = (Tenant::Unknown, Vec::new());
+    for rule in settings.rules.iter().chain(stored) {
+        if rule.selector.matches(labels, tenant) == Some(false)
+            || rule.schedule(clock)?.is_some_and(|schedule| !schedule.is_open(now))
+        {
+            continue;
+        }
+        if tenant == Tenant::Unknown && rule.selector.matches(labels, tenant).is_none() {
+            let found = settings.tenant_from.find(context.request.object, context)?;
+            tenant = found.as_text().map_or(Tenant::Absent, Tenant::Is);
+        }
+        if rule.selector.matches(labels, tenant) == Some(true) {
+            top.push(rule);
+        }
     }
-    let matches = |rule: &Rule<'_>| rule.selector.matches(labels, tenant) == Some(true);
-    let mut top: Vec<_> = rules().filter(|rule| matches(rule)).collect();
     let highest = top.iter().map(|rule| rule.priority).max();
     top.retain(|rule| Some(rule.priority) == highest);
 
     context.trace(|trace| {
-        // Names are optional here, and need not be unique.
         for (list, is_object) in [(settings.rules.as_slice(), false), (stored, true)] {
             for (position, rule) in list.iter().enumerate() {
-                let standing = match top.first() {
-                    _ if !matches(rule) => Standing::SelectorMisses,
-                    Some(winner) if winner.priority > rule.priority => {
+                let by_clock =
+                    rule.schedule(clock).ok().flatten().map(|schedule| Standing::of(&schedule, now));
+                let standing = match (by_clock, top.first()) {
+                    _ if rule.selector.matches(labels, tenant) == Some(false) => Standing::SelectorMisses,
+                    (Some(closed @ Standing::Closed { .. }), _) => closed,
+                    (_, Some(winner)) if winner.priority > rule.priority => {
                         Standing::Outranked { by: winner.title() }
                     }
-                    _ => Standing::Applied { until: None },
+                    (open, _) => open.unwrap_or(Standing::Applied { until: None }),
                 };
-                let name = rule.name.map_or_else(|| format!("rules[{position}]"), str::to_owned);
-                trace.add(RuleId { name: &name, is_object }, standing);
+                trace.add(RuleId { name: &rule.name_at(position), is_object }, standing);
             }
         }
     });

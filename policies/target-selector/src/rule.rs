@@ -1,9 +1,12 @@
 //! Rules, and the terms that select objects for them.
 
+use wherewhen_shared::Stop;
 use wherewhen_shared::contract::{Fields, Schema, Shape};
 use wherewhen_shared::fields;
-use wherewhen_shared::kubernetes::selector::Labels;
-use wherewhen_shared::reading::Input;
+use wherewhen_shared::kubernetes::selector::{Labels, Selector};
+use wherewhen_shared::reading::{Deferred, Input};
+use wherewhen_shared::rules::{Clock, Scope};
+use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::targets::TargetId;
 use wherewhen_shared::text::message::quote;
 use wherewhen_shared::text::{limits, names};
@@ -22,6 +25,8 @@ const RULE: Fields = fields! {
     "selector": Schema::object(&[TERM]).filled().at_most(1).list(),
     /// A reference without a `namespace` means every target of that name.
     "targets": Schema::object(&[REFERENCE]).list(),
+    /// In place of `targets`: every target with these labels, restricted or not.
+    "targetSelector": Selector::schema(),
 };
 
 pub const SPELLINGS: Fields = fields! {
@@ -57,7 +62,7 @@ const LABEL: Fields = fields! {
 };
 
 pub fn list_schema() -> Schema {
-    Schema::object(&[RULE, SPELLINGS]).list().at_most(limits::RULES)
+    Schema::object(&[RULE, Scope::OPTIONAL_SCHEDULE, SPELLINGS]).list().at_most(limits::RULES)
 }
 
 /// As far as it has been looked for. Finding it may take a cluster read, which the labels can often spare.
@@ -71,9 +76,16 @@ pub enum Tenant<'a> {
 pub struct Rule<'a> {
     pub name: Option<&'a str>,
     pub priority: u64,
-    /// One without a namespace stands for every target of that name.
-    pub targets: Vec<TargetId<'a>>,
+    pub targets: Targets<'a>,
     pub selector: Term<'a>,
+    /// Read only where the rule matches.
+    schedule: Deferred<'a>,
+}
+
+pub enum Targets<'a> {
+    /// One without a namespace stands for every target of that name.
+    Named(Vec<TargetId<'a>>),
+    Labelled(Selector<'a>),
 }
 
 pub enum Term<'a> {
@@ -93,15 +105,37 @@ pub fn read_list<'a>(input: Input<'a, '_>) -> Vec<Rule<'a>> {
     if input.is_within(limits::RULES, "rules") { input.list(Rule::read) } else { Vec::new() }
 }
 
+/// Notes the faults that [`read_list`] leaves for later.
+pub fn check_schedules(list: Input<'_, '_>, clock: &Clock<'_>) {
+    if list.json.is_array() && list.json.items().count() <= limits::RULES {
+        for rule in list.items() {
+            clock.read_windows(rule.get("schedule"));
+        }
+    }
+}
+
 impl<'a> Rule<'a> {
     fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[RULE.keys, SPELLINGS.keys])?;
+        let input = input.object(&[RULE.keys, Scope::OPTIONAL_SCHEDULE.keys, SPELLINGS.keys])?;
         Some(Self {
             name: input.get("name").name(names::list_item),
             priority: input.get("priority").count().unwrap_or(0),
-            targets: input.get_any("targets", SPELLINGS.keys).required().filled_list(read_reference),
+            targets: read_targets(input),
             selector: Term::And(input.get("selector").list(|term| Term::read(term, 1))),
+            schedule: input.get("schedule").defer(),
         })
+    }
+
+    pub fn schedule(&self, clock: &Clock<'_>) -> Result<Option<Schedule>, Stop> {
+        if self.schedule.json.is_null() {
+            return Ok(None);
+        }
+        self.schedule.read(self.schedule.json, |schedule| clock.read_windows(schedule)).map(Some)
+    }
+
+    /// Names are optional here, and need not be unique.
+    pub fn name_at(&self, position: usize) -> String {
+        self.name.map_or_else(|| format!("rules[{position}]"), str::to_owned)
     }
 
     pub fn title(&self) -> String {
@@ -110,6 +144,20 @@ impl<'a> Rule<'a> {
             |name| format!("rule {}", quote(name)),
         )
     }
+}
+
+fn read_targets<'a>(rule: Input<'a, '_>) -> Targets<'a> {
+    let named = rule.get_any("targets", SPELLINGS.keys);
+    let Some(selector) = rule.get("targetSelector").given() else {
+        if !named.is_given() {
+            named.fault("is required, unless targetSelector is given");
+        }
+        return Targets::Named(named.filled_list(read_reference));
+    };
+    if named.is_given() {
+        selector.fault("cannot be given with targets; keep one, or write two rules");
+    }
+    Targets::Labelled(Selector::read(selector).unwrap_or_default())
 }
 
 fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {

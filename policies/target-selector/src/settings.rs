@@ -1,15 +1,14 @@
 use wherewhen_shared::admission::locator::Locator;
+use wherewhen_shared::contract::{Fields, Schema, Then, When};
+use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::objects::RuleSource;
-use wherewhen_shared::targets::Inventory;
+use wherewhen_shared::targets::{Inventory, LoadSources};
 
-use crate::load::LoadSource;
 use crate::rule::{self, Rule};
 use crate::slots::Slot;
 use crate::strategy::Strategy;
-use wherewhen_shared::contract::{Fields, Schema};
-use wherewhen_shared::fields;
-use wherewhen_shared::json::Json;
 
 const FALLS_BACK: &[(&str, bool)] = &[("fallback", true), ("reject", false)];
 
@@ -18,16 +17,16 @@ pub const FIELDS: Fields = fields! {
     "rules": rule::list_schema(),
     /// More rules, from `spec.rules` of TargetScheduling objects (`wherewhen.policy/v1alpha1`, or Landscaper's).
     /// An invalid one is refused when applied; if stored, it is a failed read.
-    "rulesFrom": RuleSource::schema().refine("namespace", Schema::required),
+    "rulesFrom": RuleSource::schema().refine("namespace", Schema::required).need(When::Set, Then::UsesCalendars),
     /// Where an object names its tenant.
     "tenantFrom": Locator::schema().defaults_to(serde_json::json!({ "field": "spec.tenantId" })),
     /// `balanced` follows load; `hashed` needs none, and suits bursts.
     "strategy": Schema::choice(Strategy::NAMES).defaults_to("balanced"),
     /// Objects whose annotation names a target add to its inline `load`, and replace any load that a preset reads.
-    "loadFrom": Schema::object(&[LoadSource::FIELDS]).list(),
+    "loadFrom": LoadSources::schema(),
     /// What happens when no target of the rules that match exists.
     "whenRulesHaveNoTarget": Schema::choice(FALLS_BACK).defaults_to("fallback"),
-    /// Lets an update name another target.
+    /// Lets an update name another target, or ask for a new choice with `wherewhen.policy/reassign: "true"`.
     "allowReassignment": Schema::flag().defaults_to(false),
     /// Dotted fields that also get the target. A field that holds the placeholder names nothing.
     "writeTo": Schema::object(&[Slot::WRITE_TO]),
@@ -38,7 +37,7 @@ pub struct Settings<'a> {
     pub(crate) inventory: Inventory<'a>,
     pub(crate) tenant_from: Locator<'a>,
     pub(crate) strategy: Strategy,
-    pub(crate) load_from: Vec<LoadSource<'a>>,
+    pub(crate) load_from: LoadSources<'a>,
     pub(crate) falls_back: bool,
     pub(crate) allow_reassignment: bool,
     pub(crate) slots: Vec<Slot<'a>>,
@@ -60,7 +59,7 @@ impl<'a> Settings<'a> {
             inventory: Inventory::read(input),
             tenant_from: Locator::read(input.get("tenantFrom")).unwrap_or(Locator::Field("spec.tenantId")),
             strategy: input.get("strategy").choice(Strategy::NAMES).unwrap_or(Strategy::Balanced),
-            load_from: input.get("loadFrom").list(LoadSource::read),
+            load_from: LoadSources::read(input.get("loadFrom")),
             falls_back: input.get("whenRulesHaveNoTarget").choice(FALLS_BACK).unwrap_or(true),
             allow_reassignment: input.get("allowReassignment").flag().unwrap_or(false),
             slots: [Slot::Annotation, Slot::Label]

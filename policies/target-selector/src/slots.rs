@@ -104,7 +104,11 @@ impl<'a> Slot<'a> {
     }
 }
 
-impl Claim<'_> {
+impl<'a> Claim<'a> {
+    pub fn is_new_since(&self, old: Json<'a>) -> bool {
+        self.slot.claim_on(old).is_none_or(|earlier| earlier.named != self.named)
+    }
+
     pub fn fits(&self, target: TargetId<'_>) -> bool {
         let same_name = target.name == self.named.name
             || matches!(self.slot, Slot::Label) && label_value(target.name) == self.named.name;

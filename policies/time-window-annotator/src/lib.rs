@@ -6,7 +6,9 @@ mod effect;
 mod reason;
 mod undo;
 
+use wherewhen_shared::admission::Timetable;
 use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Clock;
@@ -34,6 +36,10 @@ const SETTINGS: Fields = fields! {
 };
 
 impl Described for TimeWindowAnnotator {
+    fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
+        settings.timetable(objects)
+    }
+
     fn contract() -> Contract {
         Contract {
             order: 40,

@@ -32,6 +32,8 @@ pub struct Install<'a> {
     pub instance: &'a str,
     /// Whether its `objectSelector` matches. If not, no rule applies.
     pub is_selected: bool,
+    /// Whether it has `mode: verify`.
+    pub is_verifying: bool,
 }
 
 /// What a decision leaves behind, however it ends.

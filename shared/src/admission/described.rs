@@ -2,6 +2,7 @@
 
 use super::configured::common_fields;
 use super::policy::Policy;
+use super::timetable::Timetable;
 use crate::contract::{Contract, Fields, Schema, Shape, Then};
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
@@ -18,8 +19,13 @@ pub trait Described: Policy + Sized {
     fn contract() -> Contract;
 
     /// A module must go on taking these settings, since refusing them would stop its server.
-    fn doubts(_settings: Json<'_>) -> Vec<Doubt> {
+    fn doubts(_settings: &Self::Settings<'_>, _now: i64) -> Vec<Doubt> {
         Vec::new()
+    }
+
+    /// The schedules in the settings, and in those of these objects that the policy would read.
+    fn timetable<'a>(_settings: &Self::Settings<'a>, _objects: &[Json<'a>]) -> Timetable<'a> {
+        Timetable::default()
     }
 
     /// These groups of fields, followed by the driver's own.
@@ -44,6 +50,7 @@ pub trait Described: Policy + Sized {
                 | Then::SentNamed
                 | Then::UsesCalendars
                 | Then::SentUpdates
+                | Then::Stamps(_)
                 | Then::GetsIfSent(_)
                 | Then::OnlyChecks
                 | Then::Companion(_) => {}

@@ -89,7 +89,8 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
                 .object_selector
                 .as_ref()
                 .is_none_or(|selector| selector.matches(|key| request.labels.get(key)));
-            let install = Install { instance: configured.instance, is_selected };
+            let install =
+                Install { instance: configured.instance, is_selected, is_verifying: configured.verify };
             let context = Context::new(request, now, install, cluster, &documents, notes);
             let mut outcome = P::decide(&configured.settings, &context);
             if let (Some(family), false) = (P::FAMILY, configured.verify) {

@@ -9,10 +9,12 @@ pub mod guest;
 pub mod locator;
 mod policy;
 mod response;
+mod timetable;
 mod trace;
 
 pub use context::{Context, Install, Listed};
 pub use decision::Decision;
 pub use described::{Described, Doubt};
 pub use policy::{OnError, Policy};
+pub use timetable::{Timetable, Timing};
 pub use trace::{Considered, Ground, RuleId, Standing, Trace};

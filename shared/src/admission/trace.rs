@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::schedule::Schedule;
 use crate::schedule::instant::format_utc;
 use crate::text::keys;
 use crate::text::message::quote;
@@ -66,6 +67,17 @@ pub enum Standing {
     Invalid {
         faults: String,
     },
+}
+
+impl Standing {
+    /// Of a rule that only its schedule could keep from applying.
+    pub fn of(schedule: &Schedule, instant: i64) -> Self {
+        let state = schedule.state(instant);
+        match state.window {
+            Some(window) => Self::Applied { until: window.end },
+            None => Self::Closed { opens: state.next_change },
+        }
+    }
 }
 
 /// One reason for a decision.

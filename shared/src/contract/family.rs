@@ -1,7 +1,7 @@
 //! The annotations that policies keep on objects, as the waker knows them.
 
 use super::resource::Resource;
-use crate::text::keys::{self, TimeKeys};
+use crate::text::keys;
 
 /// The annotations of one policy that gives values back. The more urgent come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,17 +24,26 @@ impl Family {
     }
 
     pub const fn baseline(self) -> &'static str {
-        match self.time_keys() {
-            Some(keys) => keys.baseline,
-            None => keys::AFFINITY_BASELINE,
+        match self {
+            Self::Scaling => keys::SCALING.baseline,
+            Self::Annotations => keys::ANNOTATIONS.baseline,
+            Self::Affinity => keys::AFFINITY_BASELINE,
         }
     }
 
-    /// `None` for a policy that is never due.
-    pub const fn time_keys(self) -> Option<TimeKeys> {
+    pub const fn due(self) -> &'static str {
         match self {
-            Self::Scaling => Some(keys::SCALING),
-            Self::Annotations => Some(keys::ANNOTATIONS),
+            Self::Scaling => keys::SCALING.due,
+            Self::Annotations => keys::ANNOTATIONS.due,
+            Self::Affinity => keys::AFFINITY_DUE,
+        }
+    }
+
+    /// Where an object lists the rules in force. Affinity's list is on pods, which it never holds.
+    pub const fn rules(self) -> Option<&'static str> {
+        match self {
+            Self::Scaling => Some(keys::SCALING.rules),
+            Self::Annotations => Some(keys::ANNOTATIONS.rules),
             Self::Affinity => None,
         }
     }

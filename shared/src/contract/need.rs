@@ -34,6 +34,8 @@ pub enum Then {
     UsesCalendars,
     /// The policy must be sent updates too, of what it is otherwise sent only when it is created.
     SentUpdates,
+    /// The policy gives these a due time, so the waker must watch them.
+    Stamps(Vec<Resource>),
     Gets(Resource),
     /// A read that is worth a grant only where the policy is sent that resource too.
     GetsIfSent(Resource),

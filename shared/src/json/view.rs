@@ -34,7 +34,8 @@ impl<'a> Json<'a> {
         Self { index, ..self }
     }
 
-    pub(crate) fn missing(self) -> Self {
+    /// A value of the same document that is not written.
+    pub fn missing(self) -> Self {
         self.with_index(u32::MAX)
     }
 

@@ -74,6 +74,11 @@ impl<'a> Request<'a> {
         self.json.at(&["userInfo", "username"]).as_str().filter(|name| !name.is_empty())
     }
 
+    /// Whether this is the audit scanner's, which sends stored objects as if they were new.
+    pub fn is_audit(&self) -> bool {
+        self.old.is_none() && self.user().is_none()
+    }
+
     pub fn user_is_in(&self, group: &str) -> bool {
         self.json.at(&["userInfo", "groups"]).items().any(|item| item.as_str() == Some(group))
     }

@@ -1,6 +1,6 @@
 //! The time, as a policy with schedules sees it.
 
-use crate::admission::Context;
+use crate::admission::{Context, RuleId, Standing};
 use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::reading::Input;
@@ -8,6 +8,9 @@ use crate::schedule::{Calendars, Schedule, Zone, Zones, instant};
 
 /// How the warning about `evaluateAt` begins.
 pub const EVALUATE_AT_WARNING: &str = "evaluateAt replaces the clock";
+
+/// A policy that checks another's work runs a moment after it, and an edge may lie between them.
+const GRACE: i64 = 30;
 
 pub struct Clock<'a> {
     zones: Zones<'a>,
@@ -39,6 +42,46 @@ impl<'a> Clock<'a> {
 
     pub(super) fn read_schedule(&self, input: Input<'_, '_>) -> Option<Schedule> {
         self.calendars.read_schedule(input, &self.zones)
+    }
+
+    /// The settings of a policy whose schedules are optional.
+    pub fn fields_in_utc(settings: Schema) -> Schema {
+        settings.refine("defaultTimeZone", |zone| zone.defaults_to("UTC"))
+    }
+
+    /// A schedule that has windows, and no `action`.
+    pub fn read_windows(&self, input: Input<'_, '_>) -> Option<Schedule> {
+        let input = input.given()?;
+        if let Some(action) = input.get("action").given() {
+            action.fault("is for time-window-annotator; give duration or endCronExpression");
+        }
+        self.read_schedule(input)
+    }
+
+    pub(crate) fn calendars(&self) -> Calendars<'a> {
+        self.calendars
+    }
+
+    /// Whether a rule with this schedule, or with none, holds at an instant. The trace is told.
+    pub fn holds(rule: RuleId<'_>, schedule: Option<&Schedule>, instant: i64, context: &Context<'_>) -> bool {
+        let Some(schedule) = schedule else { return true };
+        context.consider(rule, || Standing::of(schedule, instant));
+        schedule.is_open(instant)
+    }
+
+    /// An instant in each state that these schedules were in just before `now`, and are in no longer.
+    pub fn moments_before<'s>(now: i64, schedules: impl Iterator<Item = &'s Schedule>) -> Vec<i64> {
+        let mut moments = Vec::new();
+        for schedule in schedules {
+            let mut since = now - GRACE;
+            while let Some(edge) = schedule.state(since).next_change.filter(|edge| *edge <= now) {
+                if !moments.contains(&(edge - 1)) {
+                    moments.push(edge - 1);
+                }
+                since = edge;
+            }
+        }
+        moments
     }
 
     /// In Unix seconds.

@@ -50,6 +50,15 @@ impl<'a> RuleSource<'a> {
         Ok(objects)
     }
 
+    /// Those of these objects that it would read.
+    pub fn among<'o>(self, objects: &[Json<'o>]) -> impl Iterator<Item = Listed<'o>> {
+        objects.iter().copied().map(Listed::new).filter(move |listed| {
+            self.kind.describes(listed.object)
+                && self.namespace.is_none_or(|only| only == listed.namespace)
+                && self.name.is_none_or(|only| only == listed.name)
+        })
+    }
+
     /// Why the rule object being admitted is not one that this source reads.
     pub(super) fn why_unread(self, request: &Request<'_>) -> Option<String> {
         let wishes = [("namespace", self.namespace, request.namespace), ("name", self.name, request.name)];

@@ -55,6 +55,12 @@ impl<'a> Scope<'a> {
         "suspend": Schema::flag().defaults_to(false),
     };
 
+    /// For a rule that need have no schedule, and cannot be suspended.
+    pub const OPTIONAL_SCHEDULE: Fields = fields! {
+        /// While this is closed, the rule is as if absent; see `docs/schedules.md`.
+        "schedule": Schedule::schema(),
+    };
+
     /// Reads [`Self::WHEN`].
     pub fn read(rule: Input<'a, '_>, id: RuleId<'a>, clock: &Clock<'_>) -> Self {
         let schedule = clock.read_schedule(rule.get("schedule"));

@@ -8,7 +8,7 @@ use super::list::Rules;
 use super::objects::{RuleSource, read_spec, refuse_if_changed};
 use super::scope::{SCOPED, Scope, Scoped, read_scope};
 use super::status;
-use crate::admission::{Context, Decision, Described, RuleId, Standing};
+use crate::admission::{Context, Decision, Described, RuleId, Standing, Timetable, Timing};
 use crate::contract::{Fields, Resource, RuleObjects, Schema, Then, When};
 use crate::fields;
 use crate::json::Json;
@@ -197,6 +197,24 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         Ok(rule)
     }
 
+    pub fn timetable(&self, objects: &[Json<'a>]) -> Timetable<'a> {
+        let mut timetable = Timetable::default();
+        let timing = |name, TimeRule { is_suspended, schedule, .. }| Timing { name, is_suspended, schedule };
+        let own =
+            self.rules.unread().filter_map(|rule| self.rules.read(rule, |rule| self.read_rule(rule)).ok());
+        timetable.entries.extend(own.map(|rule| timing(rule.name.to_owned(), rule)));
+        for listed in self.rules_from.into_iter().flat_map(|source| source.among(objects)) {
+            // One that is not in a cluster yet has no creation time, and so misses no firing.
+            match self.read_rule_object(listed.object, i64::MIN) {
+                Ok(rule) => {
+                    timetable.entries.push(timing(format!("{}/{}", listed.namespace, rule.name), rule))
+                }
+                Err(faults) => timetable.invalid.push((listed.object, faults)),
+            }
+        }
+        timetable
+    }
+
     /// The decision on the request's object if it is a rule object: no rule applies to those.
     pub fn decide_rule_object(&self, context: &Context<'a>) -> Option<Result<Decision<'a>, Stop>> {
         let (request, due_key, now) = (&context.request, E::ANNOTATIONS.due, self.clock.now(context));
@@ -243,9 +261,7 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
         let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
         rules.extend(self.stored_rules(context, now, miss)?);
-        let is_open = |rule: &Scoped<'a, E>| {
-            rule.scope.schedule.iter().any(|schedule| schedule.state(now).window.is_some())
-        };
+        let is_open = |rule: &Scoped<'a, E>| rule.scope.schedule.iter().any(|schedule| schedule.is_open(now));
         let namespace = match (self.has_namespace_overrides && !rules.is_empty()).then(|| context.namespace())
         {
             Some(Ok(found)) => found.map(|(namespace, _)| *namespace),

@@ -8,7 +8,7 @@ use super::zone::{Zone, Zones};
 use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::json::Json;
-use crate::reading::{Deferred, Input, Reading};
+use crate::reading::{Deferred, Faults, Input, Reading};
 use crate::text::message::{did_you_mean, names, quote};
 use crate::text::{self, limits};
 
@@ -62,6 +62,11 @@ impl<'a> Calendars<'a> {
     /// Reads a rule's schedule, which may name one of these.
     pub fn read_schedule(self, input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Schedule> {
         Schedule::read_with(input, zones, &|name, zone, lead| self.read_named(name, zone, lead))
+    }
+
+    /// The calendar of this name, as it stands.
+    pub fn named(self, name: Json<'_>) -> Result<Schedule, Faults> {
+        Reading::strict(name).of(name, |name| self.read_named(name, None, 0))
     }
 
     /// An unknown or faulty calendar is never an empty one, whose outside would be always.

@@ -9,6 +9,7 @@ mod pattern;
 mod read;
 mod recurrence;
 mod state;
+mod together;
 mod union;
 mod units;
 mod words;
@@ -16,6 +17,7 @@ mod zone;
 
 pub use calendar::Calendars;
 pub use state::{Action, Schedule, State, day_starts};
+pub use together::{Comparison, TooFine};
 pub use units::{DAY, Window, date_of};
 pub use words::relative_time;
 pub use zone::{Span, Zone, Zones};

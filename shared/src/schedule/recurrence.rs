@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use super::firings::{Firings, LAST_MINUTE};
 use super::units::{DAY, Window};
+use crate::text::limits;
 
 /// A chain with no gap this far from now is endless.
-const HORIZON: i64 = 400 * DAY;
+const HORIZON: i64 = limits::HORIZON_DAYS * DAY;
 
 #[derive(Clone, Debug)]
 pub enum Ending {
@@ -114,6 +115,10 @@ impl Recurrence {
     /// The latest firing whose window has opened, and that window's own end.
     fn latest(&self, now: i64) -> Option<(i64, Option<i64>)> {
         self.starts.last_until(now + self.lead).map(|start| (start, self.end_of(start)))
+    }
+
+    pub fn is_open(&self, now: i64) -> bool {
+        self.latest(now).is_some_and(|(_, end)| end.is_none_or(|end| now < end))
     }
 
     pub fn window_at(&self, now: i64) -> Option<Window> {

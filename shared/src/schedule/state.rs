@@ -104,6 +104,16 @@ impl Schedule {
         State { window, next_change: window.map_or_else(|| self.opening_after(now), |window| window.end) }
     }
 
+    /// As [`Self::state`] has it, without the search for the window's edges.
+    pub fn is_open(&self, now: i64) -> bool {
+        match &self.shape {
+            Shape::Recurring(recurrence) => recurrence.is_open(now),
+            Shape::Calendar { windows, .. } => windows.iter().any(|one| one.is_open(now)),
+            Shape::Outside(inner) => !inner.is_open(now),
+            Shape::Once { .. } | Shape::Firing { .. } => self.state(now).window.is_some(),
+        }
+    }
+
     /// The next opening or firing, for an instant outside any window or at the end of one.
     pub fn opening_after(&self, now: i64) -> Option<i64> {
         match &self.shape {

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::listed::TargetsFrom;
+use super::maintenance::{self, Maintenance, Written};
 use super::target::{self, Target, TargetId};
-use crate::admission::Context;
-use crate::contract::{Fields, Schema};
+use crate::admission::{Context, Timetable};
+use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
+use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::{Deferred, Input};
+use crate::rules::Clock;
 use crate::text::{Stop, limits};
 
 /// The settings keys of an inventory.
@@ -19,6 +22,14 @@ pub struct Inventory<'a> {
     /// Not yet read, since most updates need no target.
     inline: Deferred<'a>,
     from: Option<TargetsFrom<'a>>,
+    pub clock: Clock<'a>,
+}
+
+/// The inventory, as one request finds it.
+pub struct Survey<'a> {
+    /// Sorted by id. Their `ready` does not count maintenance.
+    pub targets: Vec<Target<'a>>,
+    pub maintenance: Maintenance<'a>,
 }
 
 impl<'a> Inventory<'a> {
@@ -26,13 +37,14 @@ impl<'a> Inventory<'a> {
         /// Targets that are written out here.
         "targets": Schema::object(&[target::INLINE]).list().at_most(limits::TARGETS),
         /// Targets that are objects in the cluster; see `docs/targets.md`.
-        "targetsFrom": TargetsFrom::schema(),
+        "targetsFrom": TargetsFrom::schema().need(When::Set, Then::UsesCalendars),
     };
 
     pub fn read(settings: Input<'a, '_>) -> Self {
         Self {
             inline: settings.get("targets").defer_list(limits::TARGETS, "targets"),
             from: TargetsFrom::read(settings.get("targetsFrom")),
+            clock: Clock::read(settings, "UTC"),
         }
     }
 
@@ -62,6 +74,14 @@ impl<'a> Inventory<'a> {
         );
     }
 
+    /// Notes the faults of every inline target's `maintenance`.
+    pub fn check_maintenance(&self, settings: Input<'_, '_>) {
+        let list = settings.get("targets");
+        if list.json.is_array() {
+            maintenance::check(list, &self.clock);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.inline.json.is_null() && self.from.is_none()
     }
@@ -75,20 +95,51 @@ impl<'a> Inventory<'a> {
         self.from.as_ref().is_some_and(|from| from.shape.load.is_some())
     }
 
-    /// The targets that exist, sorted by id. An inline target stands in for a listed one with its id,
-    /// or hides it.
+    /// The targets that exist, sorted by id. Those in maintenance are not ready.
     pub fn targets(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
-        let mut targets = Vec::with_capacity(self.inline.json.items().count());
+        let Survey { mut targets, maintenance } = self.survey(self.clock.now(context), context)?;
+        maintenance.close(&mut targets);
+        Ok(targets)
+    }
+
+    pub fn survey(&self, now: i64, context: &Context<'a>) -> Result<Survey<'a>, Stop> {
+        let listed = self.from.as_ref().map(|from| from.list(context)).transpose()?;
+        let (mut targets, written) = self.joined(listed.unwrap_or_default())?;
+        let mut maintenance = Maintenance::default();
+        if !written.is_empty() {
+            maintenance = Maintenance::read(&written, self.inline, &self.clock, now)?;
+            maintenance.bar_unknown(&mut targets, context);
+        }
+        Ok(Survey { targets, maintenance })
+    }
+
+    /// The maintenance of the inline targets, and of those among these objects.
+    pub fn timetable(&self, objects: &[Json<'a>]) -> Timetable<'a> {
+        let listed = self.from.as_ref().map(|from| from.among(objects));
+        let written = self.joined(listed.unwrap_or_default()).map(|(_, written)| written).unwrap_or_default();
+        Maintenance::read(&written, self.inline, &self.clock, 0).unwrap_or_default().timetable()
+    }
+
+    /// An inline target stands in for a listed one with its id, or hides it.
+    fn joined(&self, listed: Vec<Target<'a>>) -> Result<(Vec<Target<'a>>, Vec<Written<'a>>), Stop> {
+        let mut targets = Vec::with_capacity(self.inline.json.items().count() + listed.len());
+        let mut written = Vec::new();
         let read = |list: Input<'a, '_>| {
-            list.items().for_each(|target| targets.extend(Target::read(target.required())));
+            for (target, schedule) in list.items().filter_map(|target| Target::read(target.required())) {
+                targets.push(target);
+                if let Some(schedule) = schedule {
+                    written.push(Written::Inline(target.id, schedule));
+                }
+            }
             Some(())
         };
         self.inline.read(self.inline.json, read)?;
-        if let Some(from) = &self.from {
-            let hidden =
-                self.inline.json.items().filter(|target| target.get("visible").as_bool() == Some(false));
-            let hidden: BTreeSet<_> = hidden.filter_map(TargetId::written_in).collect();
-            targets.extend(from.list(context)?.into_iter().filter(|target| !hidden.contains(&target.id)));
+        if !listed.is_empty() {
+            let inline: BTreeSet<_> = self.inline.json.items().filter_map(TargetId::written_in).collect();
+            for target in listed.into_iter().filter(|target| !inline.contains(&target.id)) {
+                targets.push(target);
+                written.extend(Written::in_label_of(&target));
+            }
         }
         // Comparing the first eight bytes as one number spares most comparisons of text.
         targets.sort_by_cached_key(|target| (leading_bytes(target.id.name), target.id));
@@ -97,7 +148,7 @@ impl<'a> Inventory<'a> {
             let excess = limits::exceeded(targets.len(), "targets", limits::TARGETS);
             return Err(Stop::reject(format!("{excess}; narrow targetsFrom with a selector or a namespace")));
         }
-        Ok(targets)
+        Ok((targets, written))
     }
 }
 

@@ -107,6 +107,17 @@ impl<'a> TargetsFrom<'a> {
         Ok(targets)
     }
 
+    /// Those of these objects that it would list.
+    pub fn among(&self, objects: &[Json<'a>]) -> Vec<Target<'a>> {
+        let is_listed = |listed: &Listed<'a>| {
+            self.shape.kind.describes(listed.object)
+                && self.namespace.is_none_or(|only| only == listed.namespace)
+                && self.exists(listed.object)
+        };
+        let listed = objects.iter().copied().map(Listed::new).filter(is_listed);
+        listed.map(|listed| self.describe(listed, &mut Vec::new())).collect()
+    }
+
     fn exists(&self, object: Json<'a>) -> bool {
         let label = |key: &str| object.at(&["metadata", "labels", key]).as_text();
         let is_visible = |key| label(key) == Some("true") || annotation(object, key) == Some("true");

@@ -36,6 +36,11 @@ impl Spread {
         Self(SipHasher13::new()).hash(TargetId { name, namespace: None })
     }
 
+    /// `Greater` if [`Self::best`] prefers `a`. Each comes with its [`Self::hash`].
+    pub fn compare((a, a_hash): (&Target<'_>, u64), (b, b_hash): (&Target<'_>, u64)) -> Ordering {
+        by_rank(a, b).then_with(|| (a_hash, a.id).cmp(&(b_hash, b.id)))
+    }
+
     /// The key of the highest-ranked target. Ties fall differently for each object.
     pub fn best<'t, 'a: 't, K>(self, targets: impl Iterator<Item = (K, &'t Target<'a>)>) -> Option<K> {
         let mut top: Vec<(K, &Target<'_>)> = Vec::new();

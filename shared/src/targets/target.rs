@@ -6,6 +6,7 @@ use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::json::Json;
 use crate::reading::Input;
+use crate::schedule::Schedule;
 use crate::text::message::clip;
 use crate::text::names;
 
@@ -30,6 +31,8 @@ pub(super) const INLINE: Fields = fields! {
     "visible": Schema::flag().defaults_to(true),
     /// One that is not ready is not chosen.
     "ready": Schema::flag().defaults_to(true),
+    /// While this schedule is open, it is not ready.
+    "maintenance": Schedule::schema(),
 };
 
 /// Ordered by name first, so that the targets that share a name lie together.
@@ -83,10 +86,10 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// `None` also for an invisible target, which does not exist. A request reads every target, so
-    /// this is one pass with a `match`, where other readers look each key up.
+    /// With its `maintenance`, unread. `None` also for an invisible target, which does not exist. A request
+    /// reads every target, so this is one pass with a `match`, where other readers look each key up.
     #[inline(always)]
-    pub(super) fn read(input: Input<'a, '_>) -> Option<Self> {
+    pub(super) fn read(input: Input<'a, '_>) -> Option<(Self, Option<Json<'a>>)> {
         let mut target = Self {
             id: TargetId { name: "", namespace: None },
             provider: None,
@@ -98,7 +101,7 @@ impl<'a> Target<'a> {
             ready: true,
             is_listed: false,
         };
-        let (mut is_visible, mut has_unknown_key) = (true, false);
+        let (mut is_visible, mut has_unknown_key, mut maintenance) = (true, false, None);
         for (key, value) in input.members() {
             match key {
                 "name" => target.id.name = value.name(names::id_part).unwrap_or_default(),
@@ -111,6 +114,7 @@ impl<'a> Target<'a> {
                 "restricted" => target.restricted = value.flag().unwrap_or(false),
                 "visible" => is_visible = value.flag().unwrap_or(true),
                 "ready" => target.ready = value.flag().unwrap_or(true),
+                "maintenance" => maintenance = value.given().map(|schedule| schedule.json),
                 _ => has_unknown_key = true,
             }
         }
@@ -121,7 +125,7 @@ impl<'a> Target<'a> {
             input.get("name").required();
         }
         target.provider = target.provider.or(target.id.namespace);
-        (is_visible && !target.id.name.is_empty()).then_some(target)
+        (is_visible && !target.id.name.is_empty()).then_some((target, maintenance))
     }
 
     pub fn label(&self, key: &str) -> Option<&'a str> {

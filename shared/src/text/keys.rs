@@ -10,12 +10,17 @@ pub const PRIORITY: &str = "wherewhen.policy/priority";
 pub const CAPACITY: &str = "wherewhen.policy/capacity";
 pub const RESTRICTED: &str = "wherewhen.policy/restricted";
 pub const PROVIDER: &str = "wherewhen.policy/provider";
+pub const MAINTENANCE: &str = "wherewhen.policy/maintenance";
+pub const REASSIGN: &str = "wherewhen.policy/reassign";
 
 pub const INTENT: &str = "wherewhen.policy/intent";
 pub const CLUSTERS: &str = "wherewhen.policy/clusters";
 pub const GROUPS: &str = "wherewhen.policy/groups";
 
 pub const AFFINITY_BASELINE: &str = "wherewhen.policy/affinity-baseline";
+pub const AFFINITY_DUE: &str = "wherewhen.policy/affinity-due";
+/// On a pod template.
+pub const AFFINITY_RULES: &str = "wherewhen.policy/affinity-rules";
 pub const VELERO_CONFIG: &str = "wherewhen.policy/velero-config";
 
 pub const SUSPEND_UNTIL: &str = "wherewhen.policy/suspend-until";

@@ -6,6 +6,21 @@ pub const CALENDARS: usize = 100;
 pub const CALENDAR_WINDOWS: usize = 16;
 /// A calendar's windows that join up more often than this, with no gap, are taken to be endless.
 pub const CALENDAR_JOINS: usize = 200;
+/// How far ahead schedules are compared, in days.
+pub const HORIZON_DAYS: i64 = 400;
+/// How often one request may look at a schedule's windows to compare it with others.
+pub const SCHEDULE_LOOKS: usize = 50_000;
+/// Targets whose `maintenance` is written alike share one.
+pub const MAINTENANCE_SCHEDULES: usize = 2_000;
+/// The keys and values in the `targetSelector`s that count for an object, times the targets.
+pub const TARGET_SELECTOR_TESTS: usize = 1_000_000;
+/// The clusters that an intent may ask for, if it has a `count` or a `spreadBy`, or is staggered.
+pub const CHOSEN_CLUSTERS: usize = 500;
+pub const SPREAD_GROUPS: usize = 16;
+/// The steps of the search for such clusters.
+pub const CHOICE_STEPS: usize = 500_000;
+/// A template's node selection, times the timed rules that will still open.
+pub const FORESEEN_BYTES: usize = 1 << 20;
 /// Operators' own kinds in scheduled-scaler's settings.
 pub const KINDS: usize = 100;
 pub const SELECTOR_DEPTH: usize = 32;

@@ -25,7 +25,7 @@ pub enum Command {
     Preview(PreviewArgs),
     /// Report every fault in the policies' settings, and cluster reads that they may not make
     Check(PolicyArgs),
-    /// Describe each time rule, and chart its windows
+    /// Describe each rule's schedule and each target's maintenance, and chart their windows
     Timeline(TimelineArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },

@@ -19,7 +19,7 @@ pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     let policies = policies::recognise(&documents::load_with_notes(&args.policies, notes)?, notes)?;
     let mut faults: Vec<_> = policies.iter().flat_map(faults_of).collect();
     for policy in policies.iter().filter(|policy| policy.reads().is_ok()) {
-        for Doubt { fault, is_certain } in (policy.known.doubts)(policy.settings())
+        for Doubt { fault, is_certain } in (policy.known.doubts)(policy.settings(), crate::clock::now())
             .into_iter()
             .chain(missing_selector(policy))
             .chain(spent_calendars(policy))

@@ -91,6 +91,7 @@ fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
         Then::SentNamed => json!({ "sentNamed": true }),
         Then::UsesCalendars => json!({ "usesCalendars": true }),
         Then::SentUpdates => json!({ "sentUpdates": true }),
+        Then::Stamps(resources) => json!({ "stamps": names(resources) }),
         Then::Gets(resource) => json!({ "read": kind(resource) }),
         Then::GetsIfSent(resource) => json!({ "read": kind(resource), "ifSent": resource.name() }),
         Then::Lists(resource) => json!({ "read": kind(resource), "lists": true, "beside": ["namespace"] }),

@@ -72,6 +72,7 @@ fn capabilities(contract: &Contract) -> BTreeSet<String> {
         | Then::SentNamed
         | Then::UsesCalendars
         | Then::SentUpdates
+        | Then::Stamps(_)
         | Then::OnlyChecks
         | Then::Companion(_) => &[],
     });

@@ -1,7 +1,7 @@
 //! The policies, linked in. A new one is a line in [`ALL`].
 
 use wherewhen_shared::Described;
-use wherewhen_shared::admission::{Doubt, Trace, driver};
+use wherewhen_shared::admission::{Doubt, Timetable, Trace, driver};
 use wherewhen_shared::contract::Contract;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
@@ -30,7 +30,9 @@ pub struct Linked {
 pub struct Known {
     pub linked: Linked,
     pub contract: fn() -> Contract,
-    pub doubts: fn(Json<'_>) -> Vec<Doubt>,
+    /// These two have nothing to say of settings with faults.
+    pub doubts: fn(Json<'_>, i64) -> Vec<Doubt>,
+    pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
     pub notice: fn(Json<'_>) -> Option<String>,
     pub trace: fn(&[u8], &dyn Cluster, i64) -> Trace,
 }
@@ -40,7 +42,14 @@ impl Known {
         Self {
             linked: Linked { name: P::NAME, check: driver::check::<P>, validate: driver::validate::<P> },
             contract: P::contract,
-            doubts: P::doubts,
+            doubts: |settings, now| {
+                driver::checked_settings::<P>(settings).map(|read| P::doubts(&read, now)).unwrap_or_default()
+            },
+            timetable: |settings, objects| {
+                driver::checked_settings::<P>(settings)
+                    .map(|read| P::timetable(&read, objects))
+                    .unwrap_or_default()
+            },
             notice: driver::notice::<P>,
             trace: |payload, cluster, now| driver::validate_with_trace::<P>(payload, cluster, now).1,
         }

@@ -65,10 +65,7 @@ impl Stamp {
     fn all_in(annotations: &BTreeMap<&str, &str>) -> Vec<Self> {
         let mut stamps = Vec::new();
         for family in Family::ALL {
-            let time_keys = family.time_keys();
-            let (due, rules) =
-                (time_keys.as_ref().map(|keys| keys.due), time_keys.as_ref().map(|keys| keys.rules));
-            let bases = [Some(family.baseline()), due, rules];
+            let bases = [Some(family.baseline()), Some(family.due()), family.rules()];
             let instance_of = |key: &&'_ str| {
                 bases.into_iter().flatten().find_map(|base| keys::instance_of(key, base)).map(Box::from)
             };

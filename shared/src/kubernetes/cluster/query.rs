@@ -1,6 +1,7 @@
 //! What a policy may ask of the cluster.
 
 use crate::contract::Resource;
+use crate::json::Json;
 use crate::kubernetes::request::{Request, group_of};
 use crate::reading::Input;
 use crate::text::names;
@@ -29,6 +30,12 @@ impl<'a> Kind<'a> {
     /// At any version.
     pub fn is_kind_of(self, request: &Request<'_>) -> bool {
         request.is(group_of(self.api_version), self.kind)
+    }
+
+    /// At any version.
+    pub fn describes(self, object: Json<'_>) -> bool {
+        group_of(object.get("apiVersion").str_or_empty()) == group_of(self.api_version)
+            && object.get("kind").as_str() == Some(self.kind)
     }
 }
 

@@ -7,44 +7,31 @@ use std::io::Write;
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow, ensure};
-use scheduled_scaler::ScheduledScaler;
 use serde_json::{Value, json};
-use time_window_annotator::TimeWindowAnnotator;
-use wherewhen_shared::admission::driver;
-use wherewhen_shared::json::{Document as JsonDocument, Json};
-use wherewhen_shared::kubernetes::request::group_of;
-use wherewhen_shared::rules::timed::{Effect, TimeRule, TimeSettings};
+use wherewhen_shared::admission::{Timetable, Timing};
+use wherewhen_shared::json::Document as JsonDocument;
 use wherewhen_shared::schedule::instant::{self, format_date, format_utc};
 use wherewhen_shared::schedule::{Zone, day_starts};
-use wherewhen_shared::{Listed, Policy};
 
 use crate::args::{TimelineArgs, TimelineFormat};
 use crate::documents;
 use crate::kinds::Kinds;
 use crate::policies::{self, AdmissionPolicy};
-use plan::{ClockChange, Plan, Rule, clock_changes};
+use plan::{ClockChange, Plan, clock_changes};
 
 pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
-    let mut policies =
-        policies::recognise(&documents::load_with_notes(&args.policies.policies, notes)?, notes)?;
-    policies.retain(|policy| policy.known.linked.reads_clock());
-    ensure!(!policies.is_empty(), "none of the policies is a time-window-annotator or a scheduled-scaler");
+    let policies = policies::recognise(&documents::load_with_notes(&args.policies.policies, notes)?, notes)?;
     AdmissionPolicy::require_valid(&policies)?;
     let mut objects = Vec::new();
     for mut document in documents::load_with_notes(&args.state.cluster, notes)? {
         Kinds::default().place(&mut document.object, &args.state.namespace);
         objects.push((document.source, JsonDocument::parse(document.object.to_string())?));
     }
-    let mut rules = Vec::new();
-    for policy in &policies {
-        let settings = policy.settings();
-        rules.push(match policy.known.linked.name {
-            ScheduledScaler::NAME => {
-                rules_of(&driver::checked_settings::<ScheduledScaler>(settings)?, &objects, notes)?
-            }
-            _ => rules_of(&driver::checked_settings::<TimeWindowAnnotator>(settings)?, &objects, notes)?,
-        });
-    }
+    let (policies, rules) = timings(&policies, &objects, notes)?;
+    ensure!(
+        !policies.is_empty(),
+        "none of the policies is a time-window-annotator or a scheduled-scaler, or has a schedule"
+    );
 
     let mut zones: Vec<_> = rules.iter().flatten().map(|rule| rule.schedule.zone().name()).collect();
     zones.sort_unstable();
@@ -87,43 +74,31 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     }
 }
 
-fn rules_of<'a, E: Effect<'a>>(
-    settings: &TimeSettings<'a, E>,
-    objects: &'a [(String, JsonDocument<'static>)],
+/// The policies that have schedules, or whose rule objects must, and those schedules.
+fn timings<'p>(
+    policies: &'p [AdmissionPolicy],
+    objects: &[(String, JsonDocument<'static>)],
     notes: &mut dyn Write,
-) -> Result<Vec<Rule>> {
-    let plain = |name: String, rule: TimeRule<'a, E>| Rule {
-        name,
-        is_suspended: rule.is_suspended,
-        schedule: rule.schedule,
-    };
-    let own = settings
-        .rules
-        .unread()
-        .filter_map(|rule| settings.rules.read(rule, |input| settings.read_rule(input)).ok());
-    let mut rules: Vec<_> = own.map(|rule| plain(rule.name.to_owned(), rule)).collect();
-    let Some(source) = settings.rules_from else { return Ok(rules) };
-    let is_read = |object: Json<'a>| {
-        let listed = Listed::new(object);
-        (group_of(object.get("apiVersion").str_or_empty()), object.get("kind").str_or_empty())
-            == (group_of(source.kind.api_version), source.kind.kind)
-            && source.namespace.is_none_or(|only| only == listed.namespace)
-            && source.name.is_none_or(|only| only == listed.name)
-    };
-    for (file, object) in
-        objects.iter().map(|(file, document)| (file, document.root())).filter(|(_, object)| is_read(*object))
-    {
-        // One that is not in a cluster yet has no creation time, and so misses no firing.
-        match settings.read_rule_object(object, i64::MIN) {
-            Ok(rule) => rules.push(plain(format!("{}/{}", Listed::new(object).namespace, rule.name), rule)),
-            Err(faults) => writeln!(
-                notes,
-                "note: {file}: the policy skips this {}, which is not valid: {faults}",
-                source.kind.kind
-            )?,
+) -> Result<(Vec<&'p AdmissionPolicy>, Vec<Vec<Timing>>)> {
+    let roots: Vec<_> = objects.iter().map(|(_, document)| document.root()).collect();
+    let mut found = Vec::new();
+    for policy in policies {
+        let Timetable { entries, invalid } = (policy.known.timetable)(policy.settings(), &roots);
+        for (object, faults) in invalid {
+            let kind = object.get("kind").str_or_empty();
+            for (file, _) in objects.iter().filter(|(_, document)| document.root().raw() == object.raw()) {
+                writeln!(
+                    notes,
+                    "note: {file}: the policy cannot use this {kind}, which is not valid: {faults}"
+                )?;
+            }
+        }
+        let is_time_policy = (policy.known.contract)().family.is_some_and(|family| family.rules().is_some());
+        if is_time_policy || !entries.is_empty() {
+            found.push((policy, entries));
         }
     }
-    Ok(rules)
+    Ok(found.into_iter().unzip())
 }
 
 fn to_json(plan: &Plan) -> Value {

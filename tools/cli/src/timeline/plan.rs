@@ -3,16 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use wherewhen_shared::schedule::{DAY, Schedule, Window, Zone};
-
-pub struct Rule {
-    pub name: String,
-    pub is_suspended: bool,
-    pub schedule: Schedule,
-}
+use wherewhen_shared::admission::Timing;
+use wherewhen_shared::schedule::{DAY, Window, Zone};
 
 pub struct Row {
-    pub rule: Rule,
+    pub rule: Timing,
     pub windows: Vec<Window>,
     /// Of an `action` rule, which has no windows.
     pub firings: Vec<i64>,
@@ -33,7 +28,7 @@ pub struct Plan {
 }
 
 impl Row {
-    fn new(rule: Rule, span: Range<i64>) -> Self {
+    fn new(rule: Timing, span: Range<i64>) -> Self {
         let (mut windows, mut firings, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
         let schedule = &rule.schedule;
         if rule.is_suspended {
@@ -61,7 +56,7 @@ impl Row {
 }
 
 impl Plan {
-    pub fn new(policy: &str, rules: Vec<Rule>, span: Range<i64>) -> Self {
+    pub fn new(policy: &str, rules: Vec<Timing>, span: Range<i64>) -> Self {
         let rows: Vec<_> = rules.into_iter().map(|rule| Row::new(rule, span.clone())).collect();
         let clipped = |edge: Option<i64>, endless: i64| edge.unwrap_or(endless).clamp(span.start, span.end);
         let mut edges: Vec<_> = (rows.iter().enumerate())

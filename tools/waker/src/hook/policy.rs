@@ -2,6 +2,7 @@
 
 use kube::ResourceExt;
 use kube::api::DynamicObject;
+use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_linked::Known;
 use wherewhen_shared::contract::{Contract, Sent};
@@ -14,6 +15,7 @@ use crate::policies::is_active;
 pub const TWIN: &str = "wherewhen.policy/twin";
 /// On a policy that stays in force until its successor has a webhook.
 pub const RETIRING: &str = "wherewhen.policy/retiring";
+const REACH: &str = "wherewhen.policy/reach";
 
 pub struct Policy {
     pub name: String,
@@ -64,11 +66,24 @@ impl Policy {
         drained.map(|field| field.key).filter(|key| self.spec("/settings").get(key).is_some()).collect()
     }
 
+    /// What only some settings make it stamp. The chart notes that, so it outlasts a drain.
+    fn stamped(&self) -> Vec<String> {
+        #[derive(Deserialize)]
+        struct Reach {
+            stamped: Vec<String>,
+        }
+        let reach = self.annotation(REACH).and_then(|text| serde_json::from_str::<Reach>(text).ok());
+        reach.map(|reach| reach.stamped).unwrap_or_default()
+    }
+
     /// The resources on which the waker follows its records.
     pub fn resources_with_records(&self) -> Vec<String> {
         let mut resources: Vec<_> = self.install.iter().flat_map(Install::resources).collect();
         if let Some(Contract { sent: Sent::Fixed { with_records, .. }, .. }) = self.contract() {
-            resources.retain(|name| with_records.iter().any(|resource| resource.name() == *name));
+            let stamped = self.stamped();
+            resources.retain(|name| {
+                stamped.contains(name) || with_records.iter().any(|resource| resource.name() == *name)
+            });
         }
         resources
     }

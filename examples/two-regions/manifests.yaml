@@ -1,0 +1,23 @@
+# Gets frankfurt and oregon: paris is in the same region, and virginia is down at the same time.
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: checkout
+  namespace: argocd
+  annotations:
+    wherewhen.policy/intent: |
+      anyOf: [{clusterProvider: aws, clusterLabel: region}]
+      count: 2
+      spreadBy: region
+spec:
+  goTemplate: true
+  generators:
+    - list: {elements: []}
+  template:
+    metadata:
+      name: "checkout-{{.cluster}}"
+      labels: {region: "{{.region}}"}
+    spec:
+      project: default
+      source: {repoURL: "https://git.example.com/apps.git", path: checkout}
+      destination: {name: "{{.cluster}}", namespace: checkout}
