@@ -9,7 +9,7 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc -vV | sed -n 's/^host: //p')
 OTHER_LINUX = $(if $(filter aarch64-%,$(HOST)),x86_64,aarch64)-unknown-linux-musl
 
-export REGISTRY SOURCE_URL VERSION POLICIES
+export CRDS REGISTRY SOURCE_URL VERSION POLICIES
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # Keeps this machine's paths out of the modules, so that any folder builds the same bytes.
 export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)=/cargo
@@ -21,7 +21,14 @@ MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cd
 NATIVE := --locked --workspace
 GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
-REAL_PROGRAMS := kubewarden-controller policy-server audit-scanner unshare ip
+# The parts of `make interop`, and the other projects' programs that each needs on PATH.
+PROJECTS ?= kubewarden argocd landscaper keda tortoise crds
+PROGRAMS_kubewarden := kubewarden-controller policy-server audit-scanner
+PROGRAMS_argocd := argocd-applicationset-controller
+PROGRAMS_landscaper := landscaper-service-controller
+PROGRAMS_keda := keda-operator
+PROGRAMS_tortoise := tortoise-controller
+REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project)))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
@@ -66,12 +73,13 @@ e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 	@$(NEED) $(CONTROL_PLANE)
 	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 3
 
-interop: ## Test with Kubewarden's own programs, from PATH
+interop: ## Test with other projects' programs from PATH, and their CRDs from the folder CRDS; PROJECTS narrows it
 	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \
 	  test -z "$$absent" || { echo "make interop needs these on PATH:$$absent" >&2; exit 1; }
+	@test -d "$$CRDS" -o -z "$(filter argocd keda tortoise crds,$(PROJECTS))" || { echo "make interop needs CRDS=FOLDER, with the other projects' CRDs" >&2; exit 1; }
 	@$(NEED) $(CONTROL_PLANE) oras crane docker-registry
 	$(MAKE) dist programs
-	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output
+	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(PROJECTS:%=%::)
 
 bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
 

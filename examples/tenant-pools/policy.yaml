@@ -21,6 +21,7 @@ spec:
       - {name: shared-1}
       - {name: shared-2}
       - {name: dedicated, restricted: true}
+    allowReassignment: true
     tenantFrom: {label: tenant}
     loadFrom:
       - {apiVersion: v1, kind: Namespace}

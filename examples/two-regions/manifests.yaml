@@ -4,6 +4,7 @@ kind: ApplicationSet
 metadata:
   name: checkout
   namespace: argocd
+  labels: {tier: critical}
   annotations:
     wherewhen.policy/intent: |
       anyOf: [{clusterProvider: aws, clusterLabel: region}]

@@ -22,4 +22,7 @@ spec:
       - {name: virginia, provider: aws, priority: 5, labels: {region: us}, maintenance: {calendar: saturday}}
       - {name: oregon, provider: aws, priority: 3, labels: {region: us}, maintenance: {calendar: sunday}}
     constraints:
-      - {name: always-one-up, staggerMaintenance: true}
+      - {name: always-one-up, selector: {matchLabels: {tier: critical}}, staggerMaintenance: true, requireChosen: true}
+    writeTo:
+      - field: spec.generators.0.list.elements
+        each: {cluster: "{name}", region: "{label:region}"}

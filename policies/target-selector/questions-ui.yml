@@ -188,6 +188,11 @@ questions:
   label: writeTo.placeholder
   type: string
   variable: writeTo.placeholder
+- description: Leaves an object alone unless that field holds the placeholder, or names a target.
+  group: Settings
+  label: writeTo.onlyPlaceholder
+  type: boolean
+  variable: writeTo.onlyPlaceholder
 - default: UTC
   description: The IANA zone of schedules that name none.
   group: Settings

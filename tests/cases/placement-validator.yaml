@@ -30,6 +30,17 @@ anchors:
   - &edges [{clusterProvider: p, clusterLabel: edge}]
   - &two_edges {kind: Job, spec: {intent: {anyOf: *edges, count: 2}}}
   - &two_regions {anyOf: *edges, count: 2, spreadBy: region}
+  - &delivering
+    record: true
+    intentFrom: {field: spec.intent}
+    targetsFrom: {apiVersion: v1, kind: ConfigMap}
+    writeTo: [&elements {field: spec.generators.0.elements, each: {cluster: "{name}", at: "{provider}/{label:region}/{namespace}", weight: 1}}]
+  - &members
+    - {kind: ConfigMap, metadata: {name: a, labels: {region: eu}}}
+    - {kind: ConfigMap, metadata: {name: b, labels: {region: us}}}
+    - {kind: ConfigMap, metadata: {name: bare}}
+  - &set {kind: Job, spec: {generators: [{}], intent: {allOf: [{clusterProvider: shop, clusterLabel: region}]}}}
+  - &filled {spec: {generators: [{elements: [{cluster: a, at: shop/eu/shop, weight: 1}, {cluster: b, at: shop/us/shop, weight: 1}]}]}}
 cases:
   - case: YAML as people write it
     settings: {targets: *fleet, record: true, constraints: [{name: c, allowRestricted: true}]}
@@ -185,3 +196,76 @@ cases:
     steps:
       - {at: "2027-01-09T22:00:00Z", create: {kind: Job, spec: {intent: {anyOf: *edges}}}, gives: {metadata: {annotations: {"@/clusters": p/d}}}}
       - {at: "2027-01-12T00:00:00Z", patch: {metadata: {annotations: {"@/reassign": "true"}}}, gives: {metadata: {annotations: {"@/clusters": p/a, "@/reassign": null}}}}
+  - case: written fields are put back with no read, and follow a new choice
+    settings: *delivering
+    steps:
+      - {cluster: *members, create: *set, gives: *filled, because: ["follow from shop/a, shop/b"]}
+      - {cluster: down, put: *set, gives: *filled}
+      - {patch: {spec: {generators: [{elements: [{cluster: elsewhere}]}]}}, gives: *filled}
+      - {patch: {spec: {generators: []}}, refused: ["spec.generators has no item 0"]}
+      - {unseen: {metadata: {deletionTimestamp: "2027-01-01T00:00:00Z"}}, patch: {spec: {generators: [{}]}}, gives: *filled}
+      - {cluster: *members, create: {<<: *set, metadata: {annotations: {"@/clusters": "b, shop/a, b"}}}, gives: {spec: {generators: [{elements: [{cluster: b, at: shop/us/shop, weight: 1}, {cluster: a, at: shop/eu/shop, weight: 1}]}]}}}
+      - {create: {kind: Job, spec: {intent: {allOf: [{clusterProvider: shop, cluster: a}]}}}, refused: ["spec.generators has no item 0"]}
+      - {create: {kind: Job, spec: {generators: [{elements: [own]}]}}}
+      - {patch: {metadata: {annotations: {"@/clusters": bare}}}, refused: ['needs the label "region" of the chosen cluster shop/bare']}
+  - case: an object from before an entry was added or changed gets it on its next write
+    settings: {<<: *delivering, writeTo: []}
+    steps:
+      - {cluster: *members, create: *set, gives: {spec: {generators: [{}]}}}
+      - {cluster: down, settings: *delivering, patch: {}, warned: [stay as they are stored]}
+      - {cluster: *members, patch: {}, gives: *filled}
+      - {settings: {<<: *delivering, writeTo: [{<<: *elements, each: {cluster: "x-{name}"}}]}, patch: {}, gives: {spec: {generators: [{elements: [{cluster: x-a}, {cluster: x-b}]}]}}}
+  - case: what replaces a placeholder stays text, and is not replaced again
+    settings:
+      record: true
+      targets: [{name: '{provider}"\', provider: "007", labels: {count: 3, flag: true}}]
+      writeTo:
+        - {field: spec.texts, one: ["{name}", "{provider}", "{label:count}", "{label:flag}", "{{.name}} {{name}} {} {1} {name", '{"a":"{provider}"}', null, 1.5]}
+        - {field: spec.keyed, one: {"{provider}": true}}
+    steps:
+      - create: {kind: Job, metadata: {annotations: {"@/clusters": '007/{provider}"\'}}}
+        gives: {spec: {texts: ['{provider}"\', "007", "3", "true", "{{.name}} {{name}} {} {1} {name", '{"a":"007"}', null, 1.5], keyed: {"007": true}}}
+  - case: one takes exactly one cluster
+    settings: {<<: *delivering, writeTo: [{field: spec.secret, one: "{name}-kubeconfig"}]}
+    steps:
+      - {cluster: *members, create: *set, refused: ["spec.secret takes one cluster, but 2 are chosen: shop/a, shop/b"]}
+      - {create: {kind: Job, metadata: {annotations: {"@/clusters": a}}}, gives: {spec: {secret: a-kubeconfig}}}
+  - case: the faults of writeTo
+    settings:
+      targets: *fleet
+      intentFrom: {field: spec.intent}
+      writeTo:
+        - {field: spec.a, each: {deep: ["{Name}", "{label:}"]}}
+        - {field: spec.a.b, one: {name: null}}
+        - {field: spec.intent.anyOf, each: a, one: b}
+        - {field: metadata.name, one: a}
+    faults: ['writeTo[0].each.deep[0]: "{Name}" is not one of', "writeTo[0].each.deep[1]: the label", "writeTo[1].field: overlaps field spec.a", 'writeTo[1].one: is a map; quote it', "writeTo[2].field: overlaps field spec.intent", "writeTo[2]: needs exactly one", "writeTo[3].field: would overwrite", "writeTo: needs record"]
+  - case: a constraint that sees no chosen cluster warns, or with requireChosen refuses
+    settings: &guard
+      targets: *fleet
+      intentFrom: {field: spec.intent}
+      chosenFrom: {field: spec.name}
+      constraints: [&eu_only {name: eu, namespaceSelector: {matchLabels: {data: personal}}, targetSelector: {matchLabels: {region: eu}}}, {name: opens, allowRestricted: true}]
+    steps:
+      - {cluster: down, create: &by_server {kind: Job, spec: {server: lima}}}
+      - {cluster: [{kind: Namespace, metadata: {name: shop, labels: {data: personal}}}], create: *by_server, warned: ['field spec.name names no cluster, so constraint "eu" cannot tell']}
+      - {settings: {<<: *guard, constraints: [{<<: *eu_only, requireChosen: true}]}, patch: {metadata: {finalizers: [a]}}}
+      - {create: *by_server, refused: ['constraint "eu" requires a chosen cluster, and field spec.name names none']}
+      - {create: *anywhere, refused: [requires a chosen cluster]}
+      - {create: {kind: Job, spec: {name: oslo}}}
+      - {patch: {spec: {name: null, server: lima}}, refused: [requires a chosen cluster]}
+      - {cluster: down, create: *by_server, refused: [cannot read Namespace]}
+  - case: a Karmada cluster's region is a label, and the preset is the provider of last resort
+    settings:
+      record: true
+      intentFrom: {field: spec.intent}
+      targetsFrom: {preset: karmada, selector: {matchExpressions: [{key: region, operator: In, values: [eu, us]}]}}
+      writeTo: [{field: spec.on, each: "{provider}/{name} {label:region}"}]
+    steps:
+      - cluster:
+          - &member {apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: a, namespace: null}, spec: {region: eu}, status: {conditions: [{type: Ready, status: "True"}]}}
+          - {<<: *member, metadata: {name: b, namespace: null, labels: {region: us}}}
+          - {<<: *member, metadata: {name: c, namespace: null, labels: {gpu: "1"}}, spec: {region: us, provider: aws}}
+          - {<<: *member, metadata: {name: d, namespace: null}, spec: {region: ap}}
+        create: {kind: Job, spec: {intent: {allOf: [{clusterProvider: karmada, clusterLabel: region}, {clusterProvider: aws, clusterLabel: gpu}]}}}
+        gives: {spec: {"on": [aws/c us, karmada/a eu, karmada/b us]}}

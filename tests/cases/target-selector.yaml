@@ -219,3 +219,25 @@ cases:
       - {unseen: {apiVersion: batch/v1, kind: Job, metadata: {name: web}}, patch: {}}
       - {patch: *again, gives: {metadata: {annotations: {"@/target": new, "@/reassign": null}}}}
       - {unseen: {metadata: {annotations: null, labels: null}, spec: {cluster: wish}}, patch: *again, gives: {metadata: {annotations: {"@/target": wish}}}}
+  - case: with onlyPlaceholder, only the placeholder is placed, and a known target is checked
+    settings: &opting {strategy: hashed, targets: [{name: north}, {name: vault, restricted: true}], writeTo: {name: spec.name, placeholder: unplaced, onlyPlaceholder: true}}
+    steps:
+      - {create: {kind: Job, spec: {server: x}}}
+      - {patch: {spec: {server: null, name: in-cluster}}}
+      - {patch: {spec: {name: vault}}, refused: [vault is restricted]}
+      - {patch: {spec: {name: unplaced}}, gives: &on_north {metadata: {annotations: {"@/target": north}}, spec: {name: north}}}
+      - {put: {kind: Job, spec: {name: unplaced}}, gives: *on_north}
+      - {patch: {spec: {name: in-cluster}}, refused: [permanent]}
+      - {put: {kind: Job, spec: {server: x}}, warned: ["field spec.name is empty, and stays so"], gives: {metadata: {annotations: {"@/target": north}}, spec: {name: null}}}
+      - {create: {kind: Job, spec: {name: north}}, gives: *on_north}
+      - {settings: {<<: *opting, allowReassignment: true}, patch: {spec: {name: in-cluster}}, gives: {metadata: {annotations: null, labels: {"@/target": null}}, spec: {name: in-cluster}}}
+      - {create: {kind: Job, metadata: {annotations: {"@/target": vault}}, spec: {server: x}}, refused: [vault is restricted]}
+      - {create: {kind: Job, metadata: {annotations: {"@/target": north}}, spec: {name: in-cluster}}, refused: [there is no target in-cluster]}
+  - case: onlyPlaceholder needs one
+    settings: {targets: [{name: a}], writeTo: {name: spec.name, onlyPlaceholder: true}}
+    faults: ["writeTo.onlyPlaceholder: needs a placeholder"]
+  - case: a rule that follows the target label is warned of
+    settings: {targets: [{name: open}, {name: vault, restricted: true}], rulesFrom: {apiVersion: "@/v1alpha1", kind: TargetScheduling, namespace: shop}}
+    steps:
+      - {create: &by_label {kind: TargetScheduling, spec: {rules: [{targets: [{name: vault}], selector: [{matchLabel: {name: "@/target", value: vault}}]}]}}, warned: [anyone can claim]}
+      - {cluster: [*by_label], create: {kind: Job, metadata: {labels: {"@/target": vault}}}, warned: [anyone can claim], gives: {metadata: {annotations: {"@/target": vault}}}}

@@ -1,7 +1,5 @@
 //! Placement on both sides of a schedule's edge, with the real scheduler and workload controllers.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
@@ -9,7 +7,7 @@ use wherewhen_tests::lifecycle::{CHART, Cluster};
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::{annotation, assert_mentions, yaml};
 
-use crate::support::with_waker;
+use crate::support::{replaceable, runs_on, with_waker};
 
 fn values(night: &Value) -> Value {
     let rule = |name: &str, schedule: Value, buy: &str| json!({ "name": name, "namespaces": ["ci"], "schedule": schedule, "nodeSelector": { "buy": buy } });
@@ -24,19 +22,8 @@ fn values(night: &Value) -> Value {
     })
 }
 
-/// With no kubelet no pod gets ready, so the rollout must not wait for that.
 fn runners() -> Value {
-    let strategy = yaml("spec: {replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 100%}}}");
-    patched(workload("Deployment", "ci", "runners"), strategy)
-}
-
-#[track_caller]
-fn runs_on(plane: &ControlPlane, owner: &str, node: &str) {
-    eventually(&format!("the pods of {owner} are bound to {node}"), || {
-        let pods = plane.list(&format!("pods -n ci -l owner={owner}"));
-        let bound: BTreeSet<_> = pods.iter().map(|pod| pod["spec"]["nodeName"].as_str()).collect();
-        bound == BTreeSet::from([Some(node)])
-    });
+    replaceable("ci", "runners")
 }
 
 #[test]
@@ -82,7 +69,7 @@ fn pods_follow_the_clock_with_one_rollout_at_each_edge() {
     assert_mentions(&plane.kubectl("create -f -", stubborn).failed(), &["when rule \"by-night\" opens"]);
     lone_pod("early");
     for owner in ["runners", "database", "early"] {
-        runs_on(plane, owner, "on-demand");
+        runs_on(plane, "ci", owner, "on-demand");
     }
     stays_at("1");
 
@@ -91,13 +78,13 @@ fn pods_follow_the_clock_with_one_rollout_at_each_edge() {
     for (owner, node) in
         [("runners", "spot"), ("late", "spot"), ("database", "on-demand"), ("early", "on-demand")]
     {
-        runs_on(plane, owner, node);
+        runs_on(plane, "ci", owner, node);
     }
     stays_at("2");
 
     sleep_until(dawn);
-    runs_on(plane, "runners", "on-demand");
-    runs_on(plane, "late", "spot");
+    runs_on(plane, "ci", "runners", "on-demand");
+    runs_on(plane, "ci", "late", "spot");
     stays_at("3");
     assert_eq!(annotation(&plane.get("deployment runners -n ci"), "affinity-due"), None);
 }

@@ -1,19 +1,16 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use wherewhen_tests::control_plane::objects::{namespace, node, patched, schemaless_crd};
-use wherewhen_tests::control_plane::{ControlPlane, Release};
+use wherewhen_tests::control_plane::objects::{node, patched, schemaless_crd};
+use wherewhen_tests::control_plane::{ControlPlane, Recipe};
 use wherewhen_tests::process::{command, eventually, run};
-use wherewhen_tests::{annotation, built_program, objects_in, standalone_examples, yaml};
+use wherewhen_tests::{annotation, built_program, standalone_examples, yaml};
 
 const AT: &str = "2027-03-24T10:00:00Z";
 
-fn read(example: &Path, file: &str) -> Vec<Value> {
-    objects_in(&std::fs::read_to_string(example.join(file)).unwrap_or_default())
-}
-
 fn policies_at_one_time(example: &Path) -> Vec<Value> {
-    let mut policies = read(example, "policy.yaml");
+    let mut policies = Recipe(example.to_owned()).read("policy.yaml");
     for spec in policies.iter_mut().map(|policy| &mut policy["spec"]) {
         if wherewhen_tests::policy::linked(spec["module"].as_str().unwrap()).reads_clock() {
             spec["settings"]["evaluateAt"] = AT.into();
@@ -49,34 +46,34 @@ fn contains(stored: &Value, wanted: &Value) -> bool {
 #[ignore = "needs a control plane: make e2e"]
 fn together_each_does_what_it_does_alone_and_veleros_pods_are_scheduled() {
     let plane = ControlPlane::start().with_controllers();
-    plane.apply(&[
-        schemaless_crd("argoproj.io/v1alpha1", "Application"),
-        schemaless_crd("argoproj.io/v1alpha1", "ApplicationSet"),
-        schemaless_crd("cluster.open-cluster-management.io/v1", "ManagedCluster"),
-        schemaless_crd("keda.sh/v1alpha1", "ScaledObject"),
-    ]);
-    plane.apply(&["argocd", "batch", "ci", "payments", "shop", "staging", "team-a", "velero"].map(namespace));
+    let inputs = standalone_examples()
+        .into_iter()
+        .map(Recipe)
+        .flat_map(|recipe| [recipe.read("cluster.yaml"), recipe.read("manifests.yaml")]);
+    let kinds: BTreeSet<_> = inputs
+        .flatten()
+        .map(|object| ["apiVersion", "kind"].map(|key| object[key].as_str().unwrap().to_owned()))
+        .collect();
+    let foreign =
+        kinds.iter().filter(|[version, _]| version.contains('.') && !version.starts_with("wherewhen"));
+    plane.apply(&foreign.map(|[version, kind]| schemaless_crd(version, kind)).collect::<Vec<_>>());
+    plane.wait_for_crds();
+    standalone_examples().into_iter().for_each(|example| Recipe(example).prepare(&plane));
     let tainted = yaml("spec: {taints: [{key: backup, effect: NoSchedule}]}");
     plane.apply(&[
         node("worker", json!({ "kubernetes.io/os": "linux" })),
         patched(node("backup", json!({ "kubernetes.io/os": "linux", "role": "backup" })), tainted),
     ]);
-    // The chart is only for its policy server, whose reads it cannot know here.
-    let mut release = Release::install(
+    let release = Recipe::serve(
         plane,
-        &yaml("policies: {placement-validator: {enabled: true, resources: [services]}}"),
-    );
-    release.plane.kubectl("create clusterrolebinding reads --clusterrole cluster-admin --serviceaccount kubewarden:wherewhen-policy-server", "").ok();
-    release.plane.apply(
-        &standalone_examples().iter().flat_map(|example| read(example, "cluster.yaml")).collect::<Vec<_>>(),
-    );
-    release.add_policies(
         standalone_examples().iter().flat_map(|example| policies_at_one_time(example)).collect(),
     );
     let plane = &release.plane;
 
     for example in standalone_examples() {
-        for (manifest, entry) in read(&example, "manifests.yaml").into_iter().zip(alone(&example)) {
+        for (manifest, entry) in
+            Recipe(example.clone()).read("manifests.yaml").into_iter().zip(alone(&example))
+        {
             let is_as_alone = |flags: &str| {
                 let created = plane.kubectl(&format!("create -o json -f - {flags}"), &manifest);
                 let stored: Value = serde_json::from_str(&created.out).unwrap_or_default();

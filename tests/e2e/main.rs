@@ -6,6 +6,7 @@ mod faults;
 mod lifecycle;
 mod owners;
 mod placement;
+mod pools;
 mod sleep;
 mod support;
 mod windows;

@@ -4,7 +4,7 @@ use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::eventually;
 
-use crate::support::{reaches, time_values, with_waker};
+use crate::support::{time_values, with_waker};
 
 /// Each Deployment is named for the way that its owner edits it.
 const WAYS: [(&str, &str); 4] = [
@@ -85,7 +85,7 @@ fn the_owners_values_survive_every_way_of_editing() {
 
     floor(in_seconds(5));
     for (name, verb) in WAYS {
-        reaches(plane, &format!("deployment {name}"), "/spec/replicas", 3);
+        plane.reaches(&format!("deployment {name}"), "/spec/replicas", 3);
         assert_eq!(state(plane, name), if name == "undo" { "3 app:1 1Gi" } else { "3 app:2 512Mi" });
         // Afterwards the owner happens to want as many replicas as the floor was.
         edit(name, verb, deployment(name, 5, "app:3", "768Mi"));

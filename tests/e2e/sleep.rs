@@ -5,7 +5,7 @@ use wherewhen_tests::lifecycle::{CHART, Cluster};
 use wherewhen_tests::process::{command, eventually, run};
 use wherewhen_tests::{annotation, assert_mentions, yaml};
 
-use crate::support::{reaches, with_waker};
+use crate::support::with_waker;
 
 fn values() -> Value {
     yaml(
@@ -81,17 +81,16 @@ fn whatever_happens_at_night_everything_wakes() {
     plane.apply(&[night("dev", in_seconds(3600))]);
     let mut asleep: Value = names.into_iter().chain(["helm", "server-side"]).map(|name| (name, 0)).collect();
     has_pods(plane, "dev", asleep.clone());
-    reaches(plane, "cronjob report -n dev", "/spec/suspend", true);
-    reaches(plane, "statefulset db -n dev", "/status/replicas", 0);
-    reaches(plane, "hpa autoscaled -n dev", "/status/conditions/1/reason", "ScalingDisabled");
+    plane.reaches("cronjob report -n dev", "/spec/suspend", true);
+    plane.reaches("statefulset db -n dev", "/status/replicas", 0);
+    plane.reaches("hpa autoscaled -n dev", "/status/conditions/1/reason", "ScalingDisabled");
 
     plane.apply(&[deployment("dev", "applied", 4), deployment("dev", "new", 1)]);
     plane.kubectl("replace -f -", deployment("dev", "replaced", 5)).ok();
     server_side(2);
     helm_upgrade(plane, 4);
     plane.kubectl("patch deployment undone -n dev -p {\"spec\":{\"replicas\":2,\"template\":{\"metadata\":{\"labels\":{\"v\":\"2\"}}}}}", "").ok();
-    reaches(
-        plane,
+    plane.reaches(
         "deployment undone -n dev",
         "/metadata/annotations/deployment.kubernetes.io~1revision",
         "2",
@@ -113,8 +112,8 @@ fn whatever_happens_at_night_everything_wakes() {
     plane.apply(&[night("dev", in_seconds(15))]);
     let awake = "{applied: 4, autoscaled: 3, helm: 4, new: 1, replaced: 5, restored: 3, scaled: 3, server-side: 2, undone: 2}";
     has_pods(plane, "dev", yaml(awake));
-    reaches(plane, "cronjob report -n dev", "/spec/suspend", false);
-    reaches(plane, "statefulset db -n dev", "/status/replicas", 2);
+    plane.reaches("cronjob report -n dev", "/spec/suspend", false);
+    plane.reaches("statefulset db -n dev", "/status/replicas", 2);
 }
 
 #[test]
@@ -185,7 +184,7 @@ fn an_uninstall_at_night_wakes_everything_and_a_sleeping_kind_cannot_be_forgotte
     let database = object("example.com/v1", "Database", "dev", "db", json!({ "instances": 3 }));
     plane.apply(&[namespace("dev"), deployment("dev", "web", 2), database, night("dev", in_seconds(3600))]);
     has_pods(plane, "dev", json!({ "web": 0 }));
-    reaches(plane, "database db -n dev", "/spec/instances", 0);
+    plane.reaches("database db -n dev", "/spec/instances", 0);
 
     assert_mentions(&cluster.deploy(CHART, &values()).failed(), &["databases.example.com dev/db"]);
     cluster.uninstall().ok();

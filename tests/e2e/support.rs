@@ -1,4 +1,7 @@
+use std::collections::BTreeSet;
+
 use serde_json::Value;
+use wherewhen_tests::control_plane::objects::{patched, workload};
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::yaml;
@@ -22,12 +25,17 @@ pub fn with_waker(plane: ControlPlane, values: &Value) -> Release {
     release
 }
 
-/// Waits until the field at a JSON pointer has this value.
+/// A Deployment whose rollout does not wait for pods to get ready, which with no kubelet they never do.
+pub fn replaceable(namespace: &str, name: &str) -> Value {
+    let strategy = yaml("spec: {replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 100%}}}");
+    patched(workload("Deployment", namespace, name), strategy)
+}
+
 #[track_caller]
-pub fn reaches(plane: &ControlPlane, object: &str, pointer: &str, value: impl Into<Value>) {
-    let value = value.into();
-    eventually(&format!("{object} has {value} at {pointer}"), || {
-        let found = plane.get(object);
-        !found.is_null() && *found.pointer(pointer).unwrap_or(&Value::Null) == value
+pub fn runs_on(plane: &ControlPlane, namespace: &str, owner: &str, node: &str) {
+    eventually(&format!("the pods of {namespace}/{owner} are bound to {node}"), || {
+        let pods = plane.list(&format!("pods -n {namespace} -l owner={owner}"));
+        let bound: BTreeSet<_> = pods.iter().map(|pod| pod["spec"]["nodeName"].as_str()).collect();
+        bound == BTreeSet::from([Some(node)])
     });
 }

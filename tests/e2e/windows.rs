@@ -4,7 +4,7 @@ use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::eventually;
 use wherewhen_tests::{annotation, assert_mentions};
 
-use crate::support::{reaches, time_values, with_waker};
+use crate::support::{time_values, with_waker};
 
 const MODE: &str = "/metadata/annotations/example.com~1mode";
 
@@ -45,18 +45,17 @@ fn windows_open_and_close_with_nobody_writing() {
         &["minimumMinReplicas", "51", "50"],
     );
 
-    reaches(plane, "hpa web -n shop", "/spec/minReplicas", 20);
-    reaches(plane, "pod web -n shop", MODE, "peak");
-    reaches(plane, "scheduledscaling peak -n shop", "/status/affectedResources", 2);
-    reaches(plane, "annotationschedulerule peak -n shop", "/status/affectedResources", 1);
+    plane.reaches("hpa web -n shop", "/spec/minReplicas", 20);
+    plane.reaches("pod web -n shop", MODE, "peak");
+    plane.reaches("scheduledscaling peak -n shop", "/status/affectedResources", 2);
+    plane.reaches("annotationschedulerule peak -n shop", "/status/affectedResources", 1);
     assert_mentions(
         &plane.kubectl("get scheduledscalings -n shop", "").ok(),
         &["PHASE", "SCHEDULE", "NEXT CHANGE", "Active", "(Asia/Tokyo)"],
     );
     assert_eq!(plane.get("hpa web -n default")["spec"]["minReplicas"], 2);
 
-    reaches(
-        plane,
+    plane.reaches(
         "hpa web -n shop",
         "/spec",
         patched(
@@ -64,9 +63,9 @@ fn windows_open_and_close_with_nobody_writing() {
             json!({ "minReplicas": 2, "maxReplicas": 5 }),
         ),
     );
-    reaches(plane, "pod web -n shop", MODE, "mine");
-    reaches(plane, "scheduledscaling peak -n shop", "/status/phase", "Completed");
-    reaches(plane, "scheduledscaling peak -n shop", "/status/affectedResources", 0);
+    plane.reaches("pod web -n shop", MODE, "mine");
+    plane.reaches("scheduledscaling peak -n shop", "/status/phase", "Completed");
+    plane.reaches("scheduledscaling peak -n shop", "/status/affectedResources", 0);
     assert_eq!(
         plane.get("hpa web -n shop")["metadata"]["annotations"]
             .as_object()
@@ -100,7 +99,7 @@ fn removing_rules_restores_their_objects() {
 
     for is_waker_down in [false, true] {
         release.plane.apply(std::slice::from_ref(&floor));
-        reaches(&release.plane, "hpa web", "/spec/minReplicas", 20);
+        release.plane.reaches("hpa web", "/spec/minReplicas", 20);
         if is_waker_down {
             release.waker = None;
         }
@@ -109,12 +108,12 @@ fn removing_rules_restores_their_objects() {
             assert_eq!(release.plane.get("hpa web")["spec"]["minReplicas"], 20);
             release.start_waker();
         }
-        reaches(&release.plane, "hpa web", "/spec/minReplicas", 2);
+        release.plane.reaches("hpa web", "/spec/minReplicas", 2);
     }
 
     release.plane.apply(&[floor]);
-    reaches(&release.plane, "scheduledscaling peak", "/status/affectedResources", 1);
-    reaches(&release.plane, "annotationschedulerule peak", "/status/affectedResources", 1);
+    release.plane.reaches("scheduledscaling peak", "/status/affectedResources", 1);
+    release.plane.reaches("annotationschedulerule peak", "/status/affectedResources", 1);
     let everything = |plane: &ControlPlane| {
         plane.list("hpa,deployments,scheduledscalings,annotationschedulerules -n default")
     };

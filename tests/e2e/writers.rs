@@ -8,7 +8,7 @@ use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::process::{announce, eventually};
 use wherewhen_tests::{annotation, assert_mentions, yaml};
 
-use crate::support::{reaches, time_values, with_waker};
+use crate::support::{time_values, with_waker};
 
 fn floor(kind: &str, floors: &str, end: i64) -> Value {
     let spec = json!({ "schedule": window(in_seconds(-60), end), "selector": {}, "targetRefs": { "kind": kind }, "strategy": { "static": yaml(floors) } });
@@ -25,7 +25,7 @@ fn a_broken_floor_is_repaired_and_a_contested_one_is_reported() {
     let plane = &release.plane;
     plane.apply(&[floor("Deployment", "minimumMinReplicas: 6", in_seconds(3600))]);
     plane.apply(&["scaled", "autoscaled", "unlabelled"].map(|name| workload("Deployment", "default", name)));
-    reaches(plane, "scheduledscaling deployment", "/status/affectedResources", 3);
+    plane.reaches("scheduledscaling deployment", "/status/affectedResources", 3);
 
     plane.kubectl("label deployment unlabelled app-", "").ok();
     let unlabelled = plane.get("deployment unlabelled");
@@ -43,7 +43,7 @@ fn a_broken_floor_is_repaired_and_a_contested_one_is_reported() {
     sleep_until(in_seconds(55));
     plane.kubectl("scale deployment scaled --replicas 2", "").ok();
     let (scaled_at, sweeps) = (Instant::now(), release.waker_metric("swept_objects_total"));
-    reaches(plane, "deployment scaled", "/spec/replicas", 6);
+    plane.reaches("deployment scaled", "/spec/replicas", 6);
     announce(&format!("the floor was back {:.2?} after `kubectl scale`", scaled_at.elapsed()));
     assert!(
         release.waker_metric("swept_objects_total") - sweeps < 4.0,
@@ -56,7 +56,7 @@ fn a_broken_floor_is_repaired_and_a_contested_one_is_reported() {
     );
 
     plane.kubectl("delete scheduledscaling deployment", "").ok();
-    reaches(plane, "deployment scaled", "/spec/replicas", 2);
+    plane.reaches("deployment scaled", "/spec/replicas", 2);
     eventually("the contest is over", || release.waker_metric("contested_objects") == 0.0);
 }
 
@@ -81,7 +81,7 @@ fn a_rollback_makes_nothing_of_ours_the_owners() {
                 .map(|kind| floor(kind, "minAllocatedResources: {memory: 2Gi}", end)),
         );
         for object in ["deployment web", "statefulset web"] {
-            reaches(plane, object, MEMORY, memory);
+            plane.reaches(object, MEMORY, memory);
             eventually("the revision is recorded", || is_observed(object));
         }
     }
@@ -98,7 +98,7 @@ fn a_rollback_makes_nothing_of_ours_the_owners() {
         ("day", -1, Value::Null),
     ] {
         plane.apply(&[mark(key, in_seconds(end))]);
-        reaches(plane, "deployment web", &format!("/metadata/annotations/example.com~1{key}"), value);
+        plane.reaches("deployment web", &format!("/metadata/annotations/example.com~1{key}"), value);
         eventually("the ReplicaSet has its copy", || is_observed("deployment web"));
     }
     plane.kubectl("set image deployment web app=app:2", "").ok();
@@ -145,7 +145,7 @@ fn the_waker_sees_through_copies_moved_versions_and_a_webhook_that_fails_open() 
     });
     let spec = json!({ "schedule": window(in_seconds(-60), in_seconds(3600)), "targetResources": ["scaledobjects"], "annotations": { "example.com/paused": "true" } });
     release.plane.apply(&[rule("AnnotationScheduleRule", "default", "night", spec)]);
-    reaches(&release.plane, "scaledobject worker", "/metadata/annotations/example.com~1paused", "true");
+    release.plane.reaches("scaledobject worker", "/metadata/annotations/example.com~1paused", "true");
     eventually("no watch is broken", || release.waker_metric("broken_watches") == 0.0);
     assert_mentions(&release.expect_clean().failed(), &["scaledobjects.keda.sh default/worker"]);
 
@@ -155,4 +155,54 @@ fn the_waker_sees_through_copies_moved_versions_and_a_webhook_that_fails_open() 
         &release.sweep_once().failed(),
         &["default/worker: no answer from time-window-annotator.nights"],
     );
+}
+
+/// Flux compares a forced server-side dry run of its manifest with the live object.
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn a_server_side_dry_run_shows_no_drift_in_a_window() {
+    let schedule = window(in_seconds(-60), in_seconds(3600));
+    let values = patched(
+        time_values(),
+        json!({ "policies": { "affinity-merger": { "enabled": true, "settings": {
+        "rules": [{ "name": "spot", "schedule": schedule, "running": "rollout" }],
+    } } } }),
+    );
+    let release = with_waker(ControlPlane::start(), &values);
+    let plane = &release.plane;
+    let apply = |flags: &str, object: &Value| {
+        let command = format!(
+            "apply --server-side --force-conflicts --field-manager kustomize-controller -o json -f - {flags}"
+        );
+        serde_json::from_str::<Value>(&plane.kubectl(&command, object).ok()).unwrap()
+    };
+    let manifests = [
+        autoscaler("default", "web"),
+        patched(workload("Deployment", "default", "web"), yaml("spec: {replicas: 2}")),
+    ];
+    for manifest in &manifests {
+        apply("", manifest);
+    }
+    let floors = yaml(
+        "{targetRefs: {kind: Deployment}, strategy: {static: {minAllocatedResources: {memory: 1.5Gi}}}}",
+    );
+    let notes = json!({ "schedule": schedule, "annotations": { "example.com/peak": "true" } });
+    plane.apply(&[
+        rule("ScheduledScaling", "default", "hpa", autoscaler_floor(schedule.clone())),
+        rule("ScheduledScaling", "default", "workload", patched(autoscaler_floor(schedule.clone()), floors)),
+        rule("AnnotationScheduleRule", "default", "notes", notes),
+    ]);
+    plane.reaches("hpa web", "/spec/minReplicas", 20);
+    plane.reaches("deployment web", "/spec/replicas", 20);
+    plane.reaches("deployment web", "/metadata/annotations/example.com~1peak", "true");
+
+    for (manifest, name) in manifests.iter().zip(["hpa web", "deployment web"]) {
+        for _ in 0..2 {
+            let (live, would_be) = (plane.get(name), apply("--dry-run=server", manifest));
+            for part in ["/spec", "/metadata/annotations", "/metadata/labels"] {
+                assert_eq!(would_be.pointer(part), live.pointer(part), "{name}");
+            }
+            apply("", manifest);
+        }
+    }
 }

@@ -1,3 +1,9 @@
-//! What we claim about other projects, with their real programs. `make interop` runs these.
+//! What we claim about other projects, with their real programs and CRDs. `make interop` runs these.
 
+mod argocd;
+mod crds;
+mod keda;
 mod kubewarden;
+mod landscaper;
+mod support;
+mod tortoise;

@@ -62,14 +62,26 @@ pub fn announce(text: &str) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
+/// Other projects' programs call out at start, and some of their servers listen on every address.
+pub fn require_own_network() {
+    let devices = std::fs::read_to_string("/proc/self/net/route").unwrap();
+    let has_way_out = devices.lines().skip(1).any(|route| !route.starts_with("lo\t"));
+    assert!(!has_way_out, "this needs a network namespace with only loopback: run it through `make interop`");
+}
+
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// `PATIENCE` is in seconds, to see a failure sooner.
+fn patience() -> Duration {
+    Duration::from_secs(std::env::var("PATIENCE").map_or(300, |seconds| seconds.parse().unwrap()))
 }
 
 /// Polls for a state that must come. The limit only keeps a broken run from hanging.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let limit = Instant::now() + Duration::from_secs(300);
+    let limit = Instant::now() + patience();
     while !holds() {
         assert!(Instant::now() < limit, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(200));

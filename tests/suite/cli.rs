@@ -33,22 +33,35 @@ fn example(name: &str, flags: &str) -> Finished {
 
 #[test]
 fn every_example_does_what_it_says_linked_and_as_modules() {
-    let table: [(&str, i32, &[&str]); 14] = [
-        ("argocd-clusters", 0, &["-     name: in-cluster", "+     name: eu-1", "+     name: eu-2"]),
+    let table: [(&str, i32, &[&str]); 18] = [
+        (
+            "argocd-clusters",
+            1,
+            &[
+                "-     name: unplaced",
+                "+     name: eu-1",
+                "monitoring: unchanged",
+                "\"eu-data\" requires a chosen cluster",
+            ],
+        ),
         (
             "data-residency",
             1,
             &["clusters: aws/frankfurt,onprem/vault", "aws/virginia is forbidden by constraint \"eu-data\""],
         ),
         ("dev-nights", 0, &["scaling-due.dev", "2027-03-24T18:00:00Z"]),
+        ("flux", 0, &["name: frankfurt-kubeconfig"]),
+        ("karmada", 0, &["clusters: karmada/member-1,karmada/member-2", "- member-2"]),
         (
             "karpenter-business-hours",
             0,
             &["pods of Deployment shop/web: changed", "karpenter.sh/do-not-disrupt: \"true\""],
         ),
         ("keda-nights", 0, &["autoscaling.keda.sh/paused-replicas: \"0\"", "2027-03-24T11:00:00Z"]),
+        ("landscaper", 0, &["target: dedicated", "target: eu", "target: us"]),
         ("maintenance-windows", 0, &["target: eu-1", "from rule \"personal-data\""]),
         ("node-pools", 1, &["+     pool: a", "Deployment team-a/trainer: rejected", "pool=gpu"]),
+        ("placement-decision", 0, &["name: tokyo", "reason: in the region ap"]),
         (
             "spot-nights",
             1,
@@ -56,7 +69,7 @@ fn every_example_does_what_it_says_linked_and_as_modules() {
         ),
         ("tenant-pools", 0, &["target: shared-1", "target: shared-2", "+     pool: dedicated"]),
         ("tenant-schedules", 0, &["phase: Active", "+   minReplicas: 40"]),
-        ("two-regions", 0, &["clusters: aws/frankfurt,aws/oregon"]),
+        ("two-regions", 0, &["clusters: aws/frankfurt,aws/oregon", "- cluster: oregon"]),
         ("uninstall", 0, &["+   minReplicas: 3", "-     wherewhen.policy/scaling-baseline"]),
         ("velero-backup-nodes", 0, &["+         kubernetes.io/os: linux", "- key: role", "globalConfig"]),
         ("weekday-peaks", 0, &["+   minReplicas: 20"]),
@@ -80,7 +93,7 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
     let together: Vec<_> =
         standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
     let together = together.join(" ");
-    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 14 policies\n");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 19 policies\n");
     for folder in standalone_examples() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");

@@ -53,9 +53,10 @@ fn faults(known: &Known, settings: &Value) -> Vec<(String, String)> {
 #[test]
 fn every_described_field_is_read() {
     for known in ALL {
-        each_field(&(known.contract)().settings, "", &|settings| settings, &mut |path, _, wrap| {
-            // No field takes a list of lists.
-            let faults = faults(known, &wrap(json!([[]])));
+        each_field(&(known.contract)().settings, "", &|settings| settings, &mut |path, field, wrap| {
+            // Only a template takes a list of lists.
+            let wrong = if matches!(field.schema.shape, Shape::Any) { json!("{wrong}") } else { json!([[]]) };
+            let faults = faults(known, &wrap(wrong));
             let is_noticed = faults
                 .iter()
                 .any(|(at, problem)| at.starts_with(path) && !problem.starts_with("unknown key"));

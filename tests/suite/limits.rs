@@ -306,3 +306,21 @@ fn a_mebibyte_of_looking_ahead() {
         )
     });
 }
+
+#[test]
+fn what_write_to_may_write() {
+    let write = |entries: Value, clusters: usize| {
+        let settings = json!({ "record": true, "intentFrom": { "field": "spec.intent" }, "targets": list(clusters, |number| edge(number, 0, Value::Null)), "writeTo": entries });
+        let everywhere = json!({ "allOf": [{ "clusterProvider": "p", "clusterLabel": "region" }] });
+        outcome("placement-validator", &settings, &pod(json!({ "intent": everywhere })), &[])
+    };
+    let of_size = |bytes: usize| json!([{ "field": "spec.on", "each": "x".repeat(bytes - 2) }]);
+    assert_limit(16, "16", |count| {
+        write(list(count, |number| json!({ "field": format!("spec.f{number}"), "one": 1 })), 1)
+    });
+    assert_limit(4_096, "4,096", |bytes| write(of_size(bytes), 1));
+    assert_limit(64, "256 KiB", |clusters| write(of_size(4_096), clusters));
+    assert_limit(32, "32", |depth| {
+        write(json!([{ "field": "spec.on", "one": (1..depth).fold(json!(1), |inner, _| json!([inner])) }]), 1)
+    });
+}

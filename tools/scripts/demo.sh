@@ -17,7 +17,7 @@ show() {
 
 show 1 "A pod is placed, and a contradiction is refused" node-pools
 show 0 "A tenant's Namespace gets a pool, and its pods land there" tenant-pools
-show 0 "Argo CD Applications are spread over clusters" argocd-clusters
+show 1 "Argo CD Applications are spread over clusters, and kept in the EU" argocd-clusters
 show 1 "An intent is resolved, and one that would leave the EU is refused" data-residency
 show 1 "CI runs on spot nodes at night, and what could not is refused" spot-nights --at 2027-03-24T19:00:00+01:00
 show 1 "Nothing new lands on a cluster in the two hours before its maintenance" maintenance-windows --at 2027-03-20T20:00:00+01:00

@@ -159,6 +159,19 @@ annotations:
       type: boolean
       variable: record
     - default: []
+      description: "With record: fields that are written from the chosen clusters, for a delivery system to read."
+      group: Settings
+      hide_input: true
+      label: writeTo
+      sequence_questions:
+      - description: A dotted path, in which a number is a position in a list.
+        label: field
+        required: true
+        type: string
+        variable: field
+      type: sequence[
+      variable: writeTo
+    - default: []
       description: Which clusters the objects in scope may use.
       group: Settings
       hide_input: true
@@ -178,6 +191,11 @@ annotations:
         label: allowRestricted
         type: boolean
         variable: allowRestricted
+      - default: false
+        description: Rejects an object that has no chosen cluster, which is otherwise only warned of.
+        label: requireChosen
+        type: boolean
+        variable: requireChosen
       - default: false
         description: The chosen clusters are never all in maintenance at once, within 400 days.
         label: staggerMaintenance

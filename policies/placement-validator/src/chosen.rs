@@ -30,7 +30,7 @@ impl<'a> Chosen<'a> {
     }
 
     /// Anything that is not text comes as it is written, and so names no cluster.
-    fn names(self) -> impl Iterator<Item = &'a str> {
+    pub fn names(self) -> impl Iterator<Item = &'a str> {
         let single = (!self.json.is_array()).then_some(self.json);
         let texts = self
             .json
@@ -55,11 +55,22 @@ impl<'a> Chosen<'a> {
         self.names().map(|name| fleet.meant_by(name)).filter(|meant| meant.len() == 1).flatten()
     }
 
+    /// As they are listed, each once.
+    pub fn in_order(self, fleet: &Fleet<'_>) -> Vec<ClusterId> {
+        let (mut seen, mut ordered) = (fleet.set([]), Vec::new());
+        for cluster in self.each_known(fleet) {
+            if !seen.put(cluster) {
+                ordered.push(cluster);
+            }
+        }
+        ordered
+    }
+
     pub fn known(self, fleet: &Fleet<'_>) -> FixedBitSet {
         fleet.set(self.each_known(fleet))
     }
 
-    fn all(self, fleet: &Fleet<'_>) -> Result<FixedBitSet, Stop> {
+    pub fn all(self, fleet: &Fleet<'_>) -> Result<FixedBitSet, Stop> {
         let unknown = self.names().filter(|name| fleet.meant_by(name).len() != 1);
         self.refuse(some_of(unknown, " | ", |name| fleet.explain_unknown(name)))?;
         Ok(self.known(fleet))

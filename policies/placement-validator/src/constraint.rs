@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use wherewhen_shared::admission::RuleId;
 use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{Clock, SCOPED, Scope, read_scope};
+use wherewhen_shared::rules::{Clock, Rules, SCOPED, Scope, read_scope};
 use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::targets::Target;
 use wherewhen_shared::text::message::quote;
+use wherewhen_shared::{Context, Stop};
 
 pub struct Constraint<'a> {
     pub name: &'a str,
     /// `None` for one that always holds.
     pub schedule: Option<Schedule>,
+    pub requires_chosen: bool,
     staggers: bool,
     targets: Selector<'a>,
     allow_restricted: bool,
@@ -26,6 +30,8 @@ impl<'a> Constraint<'a> {
         "targetSelector": Selector::schema(),
         /// Opens restricted clusters.
         "allowRestricted": Schema::flag().defaults_to(false),
+        /// Rejects an object that has no chosen cluster, which is otherwise only warned of.
+        "requireChosen": Schema::flag().defaults_to(false),
         /// The chosen clusters are never all in maintenance at once, within 400 days.
         "staggerMaintenance": Schema::flag().defaults_to(false),
     };
@@ -39,10 +45,32 @@ impl<'a> Constraint<'a> {
         Some(Self {
             name: read_scope(input).unwrap_or_default(),
             schedule: clock.read_windows(input.get("schedule")),
+            requires_chosen: input.get("requireChosen").flag().unwrap_or(false),
             staggers: input.get("staggerMaintenance").flag().unwrap_or(false),
             targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),
             allow_restricted: input.get("allowRestricted").flag().unwrap_or(false),
         })
+    }
+
+    /// Whether it can be broken, and does not only open restricted clusters.
+    pub fn forbids_anything(&self) -> bool {
+        self.staggers || self.targets.requirements().next().is_some()
+    }
+
+    /// Those in scope that pass a quick test, and are in force.
+    pub fn applying(
+        constraints: Rules<'a>,
+        clock: &Clock<'_>,
+        is_wanted: fn(Json<'_>) -> bool,
+        context: &Context<'a>,
+    ) -> Result<Vec<Self>, Stop> {
+        let read = |constraint: Input<'a, '_>| Self::read(constraint, clock);
+        let mut applying =
+            constraints.matching(context, &context.request.labels, |json| Ok(is_wanted(json)), read)?;
+        applying.retain(|Self { name, schedule, .. }| {
+            Clock::holds(RuleId { name, is_object: false }, schedule.as_ref(), clock.now(context), context)
+        });
+        Ok(applying)
     }
 }
 

@@ -4,6 +4,7 @@
 mod choosing;
 mod chosen;
 mod constraint;
+mod delivery;
 mod fleet;
 mod groups;
 mod intent;
@@ -15,6 +16,7 @@ mod record;
 mod search;
 mod settings;
 mod stagger;
+mod template;
 mod yaml;
 
 use wherewhen_shared::admission::Timetable;

@@ -1,12 +1,10 @@
 //! The decision on an object: what has changed, and what must therefore be checked or chosen.
 
-use wherewhen_shared::admission::RuleId;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::Labels;
-use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Clock;
 use wherewhen_shared::targets::{Spread, asks_to_reassign};
 use wherewhen_shared::text::keys;
+use wherewhen_shared::text::message::{names, quote};
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::chosen::Chosen;
@@ -47,17 +45,54 @@ fn decide_on_changes<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Resu
         Placement::on(request.object, settings, context).with_dropped_choice(earlier, settings, context);
     if new.intent.same_as(earlier.intent) && new.chosen.same_as(earlier.chosen) {
         if request.is_terminating() {
-            return Ok(Decision::unchanged(context));
+            return keep_fields(settings, new.chosen, old, Decision::unchanged(context), context);
         }
         // With nothing new to check, an outage cannot block the edit.
         if request.labels == Labels::of(old) {
-            return Recorder::new(settings, context).put_back(old, new.chosen);
+            let decision = Recorder::new(settings, context).put_back(old, new.chosen)?;
+            return keep_fields(settings, new.chosen, old, decision, context);
         }
     }
     let earlier = Placement::find(old, settings, context)?;
     let new =
         Placement::find(request.object, settings, context)?.with_dropped_choice(earlier, settings, context);
     check(settings, new, Some(earlier), context)
+}
+
+/// The `writeTo` fields of an object whose choice is unchanged. The inventory is read only if the stored ones
+/// cannot be right.
+fn keep_fields<'a>(
+    settings: &Settings<'a>,
+    chosen: Chosen<'a>,
+    old: Json<'a>,
+    mut decision: Decision<'a>,
+    context: &Context<'a>,
+) -> Result<Decision<'a>, Stop> {
+    let (delivery, object) = (&settings.delivery, context.request.object);
+    if delivery.is_empty() || chosen.is_empty() {
+        return Ok(decision);
+    }
+    if !context.request.is_terminating() && !delivery.follows_from(&chosen.names().collect::<Vec<_>>(), old) {
+        let survey = settings.inventory.survey(settings.inventory.clock.now(context), context);
+        let rewritten = survey.and_then(|survey| {
+            let fleet = Fleet::new(survey, Constraints::new(Vec::new()), context);
+            chosen.all(&fleet)?;
+            // A trial, so that a failure leaves no field half written.
+            let recorder = Recorder::new(settings, context);
+            recorder.deliver(&chosen.in_order(&fleet), &fleet, Decision::unchanged(context))?;
+            Ok(fleet)
+        });
+        match rewritten {
+            Ok(fleet) => {
+                return Recorder::new(settings, context).deliver(&chosen.in_order(&fleet), &fleet, decision);
+            }
+            Err(Stop::Reject(why) | Stop::ReadFailed(why)) => {
+                context.warn(format!("the writeTo fields stay as they are stored: {why}"));
+            }
+        }
+    }
+    delivery.put_back(old, object, &mut decision.edits)?;
+    Ok(decision)
 }
 
 /// What an object says about where it goes.
@@ -113,10 +148,16 @@ fn check<'a>(
                 settings.intent_from
             )));
         }
-        if !(is_stale || new.chosen.is_empty() || settings.inventory.is_empty()) {
-            new.chosen.check_without_intent(&fleet(settings, false, now, context)?, now, context)?;
+        let decision = recorder.erase(is_stale)?;
+        if is_stale || new.chosen.is_empty() {
+            return heed_unchosen(settings, context).map(|()| decision);
         }
-        return recorder.erase(is_stale);
+        if settings.inventory.is_empty() {
+            return Ok(decision);
+        }
+        let fleet = fleet(settings, false, now, context)?;
+        new.chosen.check_without_intent(&fleet, now, context)?;
+        return recorder.deliver(&new.chosen.in_order(&fleet), &fleet, decision);
     }
 
     let intent = Intent::read(new.intent, settings.intent_from, context)?;
@@ -129,12 +170,39 @@ fn check<'a>(
     let groups = Groups::resolve(&intent, &fleet, &earlier, context)?;
     if chooses {
         let picked = choosing::choose(&groups, &earlier, Spread::of(&context.request), now)?;
-        return recorder.write_choice(&groups, &picked, new.chosen);
+        return recorder.write_choice(&groups, &picked.ones().collect::<Vec<_>>(), new.chosen);
     }
-    if !new.chosen.is_empty() {
-        new.chosen.check_against(&groups, now)?;
+    if new.chosen.is_empty() {
+        return heed_unchosen(settings, context).map(|()| Decision::unchanged(context));
     }
-    recorder.write_groups(&groups, new.chosen)
+    new.chosen.check_against(&groups, now)?;
+    recorder.deliver(&new.chosen.in_order(&fleet), &fleet, recorder.write_groups(&groups, new.chosen)?)
+}
+
+/// With nothing chosen, the object may say in some other way where it goes, and no constraint would see that.
+fn heed_unchosen<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<(), Stop> {
+    let applying =
+        |is_wanted| Constraint::applying(settings.constraints, &settings.inventory.clock, is_wanted, context);
+    let constraints = match applying(|_| true) {
+        // An outage must not block an object for the sake of a warning.
+        Err(Stop::ReadFailed(_)) => applying(|json| json.get("requireChosen").as_bool() == Some(true))?,
+        other => other?,
+    };
+    let place = settings.chosen_from;
+    if let Some(Constraint { name, .. }) = constraints.iter().find(|constraint| constraint.requires_chosen) {
+        return Err(Stop::reject(format!(
+            "constraint {} requires a chosen cluster, and {place} names none; name the cluster there",
+            quote(name)
+        )));
+    }
+    let idle = constraints.iter().filter(|constraint| constraint.forbids_anything());
+    match names(idle.map(|constraint| format!("constraint {}", quote(constraint.name)))).as_str() {
+        "" => {}
+        idle => {
+            context.warn(format!("{place} names no cluster, so {idle} cannot tell where this object goes"))
+        }
+    }
+    Ok(())
 }
 
 /// The load is read only where it can matter: to a capacity, or to a choice.
@@ -144,12 +212,8 @@ fn fleet<'a>(
     now: i64,
     context: &Context<'a>,
 ) -> Result<Fleet<'a>, Stop> {
-    let read = |constraint: Input<'a, '_>| Constraint::read(constraint, &settings.inventory.clock);
-    let mut constraints =
-        settings.constraints.matching(context, &context.request.labels, |_| Ok(true), read)?;
-    constraints.retain(|Constraint { name, schedule, .. }| {
-        Clock::holds(RuleId { name, is_object: false }, schedule.as_ref(), now, context)
-    });
+    let constraints =
+        Constraint::applying(settings.constraints, &settings.inventory.clock, |_| true, context)?;
     let mut fleet =
         Fleet::new(settings.inventory.survey(now, context)?, Constraints::new(constraints), context);
     if !settings.load_from.is_empty() && (chooses || fleet.has_capacities()) {

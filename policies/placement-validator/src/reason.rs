@@ -8,6 +8,7 @@ use wherewhen_shared::text::message::names;
 pub enum Reason<'a> {
     PutBack,
     NoIntent,
+    Delivered { clusters: String },
     Honoured { groups: usize },
     Chose { clusters: &'a [String], groups: usize },
 }
@@ -17,6 +18,7 @@ impl fmt::Display for Reason<'_> {
         match self {
             Self::PutBack => f.write_str("put back the placement records: the intent has not changed"),
             Self::NoIntent => f.write_str("removed the placement records: there is no intent"),
+            Self::Delivered { clusters } => write!(f, "the writeTo fields follow from {clusters}"),
             Self::Honoured { groups } => {
                 write!(f, "recorded the intent's {groups} group(s), which the chosen clusters honour")
             }

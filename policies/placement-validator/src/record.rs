@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use fixedbitset::FixedBitSet;
 use serde_json::Value;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::request::annotation;
@@ -10,7 +9,7 @@ use wherewhen_shared::text::{keys, limits};
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::chosen::Chosen;
-use crate::fleet::name_parts;
+use crate::fleet::{ClusterId, Fleet, name_parts};
 use crate::groups::{Group, Groups};
 use crate::reason::Reason;
 use crate::settings::Settings;
@@ -60,6 +59,10 @@ impl<'r, 'a> Recorder<'r, 'a> {
     }
 
     pub fn erase(&self, chosen_too: bool) -> Result<Decision<'a>, Stop> {
+        let has_records = chosen_too || annotation(self.context.request.object, keys::GROUPS).is_some();
+        if !has_records {
+            return Ok(Decision::unchanged(self.context));
+        }
         self.write(None, if chosen_too { List::Goes } else { List::Stays }, &Reason::NoIntent)
     }
 
@@ -71,17 +74,35 @@ impl<'r, 'a> Recorder<'r, 'a> {
     /// A field that held a list stays a list.
     pub fn write_choice(
         &self,
-        groups: &Groups<'_, '_>,
-        picked: &FixedBitSet,
+        groups: &Groups<'_, 'a>,
+        picked: &[ClusterId],
         before: Chosen<'a>,
     ) -> Result<Decision<'a>, Stop> {
-        let mut clusters: Vec<_> = groups.fleet.full_names(picked.ones()).collect();
-        clusters.sort_unstable();
+        let mut named: Vec<_> =
+            groups.fleet.full_names(picked.iter().copied()).zip(picked.iter().copied()).collect();
+        named.sort_unstable();
+        let (clusters, ordered): (Vec<_>, Vec<_>) = named.into_iter().unzip();
         let reason = Reason::Chose { clusters: &clusters, groups: groups.list.len() };
         let is_list = before.json.is_array()
             || self.context.request.object.at(&self.settings.chosen_from.path()).is_array();
         let list = if is_list { clusters.as_slice().into() } else { clusters.join(",").into() };
-        self.write(Some(&encode(groups)?), List::Becomes(list), &reason)
+        let decision = self.write(Some(&encode(groups)?), List::Becomes(list), &reason)?;
+        self.deliver(&ordered, groups.fleet, decision)
+    }
+
+    /// Adds the `writeTo` fields.
+    pub fn deliver(
+        &self,
+        chosen: &[ClusterId],
+        fleet: &Fleet<'a>,
+        mut decision: Decision<'a>,
+    ) -> Result<Decision<'a>, Stop> {
+        if !self.settings.delivery.is_empty() {
+            self.settings.delivery.write(chosen, fleet, self.context.request.object, &mut decision.edits)?;
+            decision
+                .because(&Reason::Delivered { clusters: fleet.names(chosen.iter().copied()) }, self.context);
+        }
+        Ok(decision)
     }
 }
 

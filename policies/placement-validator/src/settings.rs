@@ -9,6 +9,7 @@ use wherewhen_shared::targets::{Inventory, LoadSources};
 use wherewhen_shared::text::keys;
 
 use crate::constraint::Constraint;
+use crate::delivery::Delivery;
 
 pub const FIELDS: Fields = fields! {
     /// Where the intent is: JSON or YAML text, or a structured field, of at most 64 KiB.
@@ -19,6 +20,8 @@ pub const FIELDS: Fields = fields! {
     "requireIntent": Schema::flag().defaults_to(false),
     /// Writes the groups, and chooses clusters if none are chosen. The policy must then be mutating.
     "record": Schema::flag().defaults_to(false).need(When::Unset, Then::OnlyChecks),
+    /// With `record`: fields that are written from the chosen clusters, for a delivery system to read.
+    "writeTo": Delivery::schema(),
     /// Which clusters the objects in scope may use.
     "constraints": Rules::schema(Constraint::schema()),
     /// Objects whose chosen clusters name a target add to its inline `load`, and replace any load that a preset reads.
@@ -37,16 +40,20 @@ pub struct Settings<'a> {
     pub(crate) constraints: Rules<'a>,
     pub(crate) load_from: LoadSources<'a>,
     pub(crate) allow_reassignment: bool,
+    pub(crate) delivery: Delivery<'a>,
 }
 
 impl<'a> Settings<'a> {
     pub(crate) fn read(input: Input<'a, '_>) -> Self {
+        let intent_from = Locator::read(input.get("intentFrom")).unwrap_or(Locator::Annotation(keys::INTENT));
+        let chosen_from =
+            Locator::read(input.get("chosenFrom")).unwrap_or(Locator::Annotation(keys::CLUSTERS));
         let settings = Self {
             json: input.json,
             inventory: Inventory::read(input),
-            intent_from: Locator::read(input.get("intentFrom")).unwrap_or(Locator::Annotation(keys::INTENT)),
-            chosen_from: Locator::read(input.get("chosenFrom"))
-                .unwrap_or(Locator::Annotation(keys::CLUSTERS)),
+            intent_from,
+            chosen_from,
+            delivery: Delivery::read(input.get("writeTo"), [intent_from, chosen_from]),
             require_intent: input.get("requireIntent").flag().unwrap_or(false),
             record: input.get("record").flag().unwrap_or(false),
             constraints: Rules::defer(input.get("constraints")),
@@ -58,6 +65,9 @@ impl<'a> Settings<'a> {
         }
         if settings.chosen_from == settings.intent_from {
             input.get("chosenFrom").fault("is the same place as intentFrom");
+        }
+        if !settings.delivery.is_empty() && !settings.record {
+            input.get("writeTo").fault("needs record: true, without which the policy changes nothing");
         }
         if settings.allow_reassignment && !settings.record {
             input

@@ -5,7 +5,7 @@ use wherewhen_shared::text::message::some_of;
 use wherewhen_shared::{Context, Stop};
 
 use crate::settings::Settings;
-use crate::slots::{Claim, Slot};
+use crate::slots::{Claim, Slot, Wish};
 
 pub enum Assignment<'a> {
     Untouched,
@@ -57,7 +57,13 @@ impl<'a> Assignment<'a> {
 
         let changed: Vec<_> = claims.filter(|claim| claim.is_new_since(old)).collect();
         let Some(had) = Slot::Annotation.claim_on(old).map(|claim| claim.named) else {
-            return Ok(if changed.is_empty() { Self::Untouched } else { Self::Choose { claims: changed } });
+            let is_asking =
+                settings.wish_on(request.object) == Some(Wish::ToBePlaced) && !request.is_terminating();
+            return Ok(if changed.is_empty() && !is_asking {
+                Self::Untouched
+            } else {
+                Self::Choose { claims: changed }
+            });
         };
         match changed.iter().find(|claim| !claim.fits(had)) {
             // Even then the annotation comes back, or the next update could name any target.

@@ -2,24 +2,25 @@
 
 use wherewhen_shared::rules::Clock;
 use wherewhen_shared::targets::{Spread, Survey, Target, TargetId};
+use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::{hint, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::assignment::disagreement;
 use crate::pool::Pool;
 use crate::reason::Reason;
-use crate::rule::Rule;
+use crate::rule::{Rule, SELF_SERVICE};
 use crate::settings::Settings;
 use crate::slots::Claim;
 use crate::strategy::Strategy;
 use crate::{load, matching};
 
-/// The target, and the reason for it.
+/// The target, and the reason for it. `None` if `onlyPlaceholder` leaves the object where it names.
 pub fn choose<'a>(
     settings: &Settings<'a>,
     claims: &[Claim<'a>],
     context: &Context<'a>,
-) -> Result<(TargetId<'a>, Reason), Stop> {
+) -> Result<Option<(TargetId<'a>, Reason)>, Stop> {
     match (weigh_with_grace(settings, claims, context), claims.first()) {
         // Admitting an unchecked claim would let anyone onto a restricted target during an outage.
         (Err(Stop::ReadFailed(cause)), Some(claim)) => {
@@ -34,7 +35,7 @@ fn weigh_with_grace<'a>(
     settings: &Settings<'a>,
     claims: &[Claim<'a>],
     context: &Context<'a>,
-) -> Result<(TargetId<'a>, Reason), Stop> {
+) -> Result<Option<(TargetId<'a>, Reason)>, Stop> {
     let (stored, now) = (matching::stored_rules(settings, context)?, settings.inventory.clock.now(context));
     let outcome = weigh(settings, &stored, claims, now, context);
     if outcome.is_ok() || !context.install.is_verifying {
@@ -51,9 +52,17 @@ fn weigh<'a>(
     claims: &[Claim<'a>],
     now: i64,
     context: &Context<'a>,
-) -> Result<(TargetId<'a>, Reason), Stop> {
+) -> Result<Option<(TargetId<'a>, Reason)>, Stop> {
     let rules = matching::top_rules(settings, stored, now, context)?;
     let Survey { mut targets, maintenance } = settings.inventory.survey(now, context)?;
+    let is_foreign = |claim: &Claim<'a>| {
+        claim.slot.wish_on(context.request.object).is_some()
+            && !targets.iter().any(|target| claim.fits(target.id))
+    };
+    if !claims.is_empty() && claims.iter().all(is_foreign) {
+        return Ok(None);
+    }
+    warn_of_self_service(&rules, context);
     let pool = Pool::of(&rules, &targets, settings.falls_back)?;
     pool.warn_of_missing(context);
     if claims.is_empty() {
@@ -88,7 +97,7 @@ fn weigh<'a>(
     if let Some(claim) = claims.first() {
         let reason =
             Reason::Accepted { target: target.id.to_string(), pool: pool.title, claim: claim.to_string() };
-        return Ok((target.id, reason));
+        return Ok(Some((target.id, reason)));
     }
     if picks_by_load
         && candidates.len() > 1
@@ -99,10 +108,16 @@ fn weigh<'a>(
     }
     let Target { id, priority, load, .. } = *target;
     let (strategy, candidates) = (settings.strategy, candidates.len());
-    Ok((
-        id,
-        Reason::Assigned { target: id.to_string(), pool: pool.title, strategy, candidates, priority, load },
-    ))
+    let reason =
+        Reason::Assigned { target: id.to_string(), pool: pool.title, strategy, candidates, priority, load };
+    Ok(Some((id, reason)))
+}
+
+/// Such rules belong in the TargetScheduling that Landscaper reads, and this policy must not read that one.
+pub fn warn_of_self_service(rules: &[&Rule<'_>], context: &Context<'_>) {
+    if let Some(rule) = rules.iter().find(|rule| rule.selector.tests_label(keys::TARGET)) {
+        context.warn(format!("{} {SELF_SERVICE}", rule.title()));
+    }
 }
 
 /// The targets that fit every claim.

@@ -6,10 +6,10 @@ use wherewhen_shared::admission::Doubt;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Fault;
 use wherewhen_shared::targets::TargetId;
-use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::{hint, quote};
+use wherewhen_shared::text::{keys, limits};
 
-use crate::rule::SPELLINGS;
+use crate::rule::{SELF_SERVICE, SPELLINGS};
 use crate::settings::Settings;
 use crate::strategy::Strategy;
 
@@ -21,6 +21,12 @@ pub fn of(settings: &Settings<'_>) -> Vec<Doubt> {
         let problem =
             "hashed ignores the targets' maintenance, so that a rebuild gives the same choice; use balanced";
         let fault = Fault { path: "strategy".to_owned(), problem: problem.to_owned() };
+        doubts.push(Doubt { fault, is_certain: false });
+    }
+    for (position, _) in
+        settings.rules.iter().enumerate().filter(|(_, rule)| rule.selector.tests_label(keys::TARGET))
+    {
+        let fault = Fault { path: format!("rules[{position}]"), problem: SELF_SERVICE.to_owned() };
         doubts.push(Doubt { fault, is_certain: false });
     }
     doubts

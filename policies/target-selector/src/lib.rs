@@ -2,6 +2,7 @@
 
 mod assignment;
 mod choice;
+mod deciding;
 mod doubts;
 mod load;
 mod matching;
@@ -19,13 +20,9 @@ use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Clock;
-use wherewhen_shared::rules::objects::refuse_if_changed;
-use wherewhen_shared::targets::{Inventory, asks_to_reassign};
-use wherewhen_shared::text::keys;
+use wherewhen_shared::targets::Inventory;
 use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
 
-use assignment::Assignment;
-use reason::Reason;
 pub use settings::Settings;
 
 pub struct TargetSelector;
@@ -105,35 +102,9 @@ impl Policy for TargetSelector {
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
-        let mut decision = Decision::unchanged(context);
-        if let Some(source) = settings.rules_from.filter(|source| source.kind.is_kind_of(&context.request)) {
-            if !context.request.is_terminating() {
-                source.warn_if_unread(context);
-                matching::rules_in(context.request.object, &settings.inventory.clock)
-                    .map(drop)
-                    .or_else(|faults| refuse_if_changed(&faults, context))?;
-            }
-            return Ok(decision);
+        match settings.rules_from.filter(|source| source.kind.is_kind_of(&context.request)) {
+            Some(source) => deciding::on_rule_object(source, settings, context),
+            None => deciding::on_object(settings, context),
         }
-
-        let assignment = if asks_to_reassign(settings.allow_reassignment, context) {
-            decision.edits.annotate(keys::REASSIGN, None)?;
-            Assignment::anew(settings, context)
-        } else {
-            Assignment::of(settings, context)?
-        };
-        let (target, slots, reason) = match assignment {
-            Assignment::Untouched => return Ok(decision),
-            Assignment::Keep { target, slots } => {
-                (target, slots, Reason::Kept { target: target.to_string() })
-            }
-            Assignment::Choose { claims } => {
-                let (target, reason) = choice::choose(settings, &claims, context)?;
-                (target, settings.slots.clone(), reason)
-            }
-        };
-        slots.iter().try_for_each(|slot| slot.write(target, &mut decision.edits))?;
-        decision.because(&reason, context);
-        Ok(decision)
     }
 }

@@ -11,6 +11,8 @@ pub enum Reason {
     Kept {
         target: String,
     },
+    /// It now names something that is no target.
+    Released,
     /// The object named it, in the way that `claim` tells.
     Accepted {
         target: String,
@@ -31,6 +33,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Kept { target } => write!(f, "kept target {}: an assignment is permanent", clip(target)),
+            Self::Released => {
+                f.write_str("removed the assignment: the object names no target of this policy")
+            }
             Self::Accepted { target, pool, claim } => {
                 write!(f, "accepted target {} from {pool}: {claim}", clip(target))
             }

@@ -11,6 +11,8 @@ use wherewhen_shared::targets::TargetId;
 use wherewhen_shared::text::message::quote;
 use wherewhen_shared::text::{limits, names};
 
+pub const SELF_SERVICE: &str = "matches on the label wherewhen.policy/target, which an owner can write, so anyone can claim its targets; keep it where this policy does not read it";
+
 pub const SPEC: Fields = fields! {
     /// Which objects go to which targets.
     "rules": list_schema(),
@@ -192,6 +194,15 @@ impl<'a> Term<'a> {
             "and" => Some(Self::And(body.filled_list(nested))),
             "or" => Some(Self::Or(body.filled_list(nested))),
             _ => nested(body).map(|term| Self::Not(Box::new(term))),
+        }
+    }
+
+    pub fn tests_label(&self, key: &str) -> bool {
+        match self {
+            Self::Tenant(_) => false,
+            Self::Label { name, .. } => *name == key,
+            Self::And(terms) | Self::Or(terms) => terms.iter().any(|term| term.tests_label(key)),
+            Self::Not(term) => term.tests_label(key),
         }
     }
 

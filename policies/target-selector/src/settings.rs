@@ -7,7 +7,7 @@ use wherewhen_shared::rules::objects::RuleSource;
 use wherewhen_shared::targets::{Inventory, LoadSources};
 
 use crate::rule::{self, Rule};
-use crate::slots::Slot;
+use crate::slots::{Slot, Wish};
 use crate::strategy::Strategy;
 
 const FALLS_BACK: &[(&str, bool)] = &[("fallback", true), ("reject", false)];
@@ -46,6 +46,11 @@ pub struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
+    /// `None` without `onlyPlaceholder`.
+    pub(crate) fn wish_on(&self, object: Json<'a>) -> Option<Wish> {
+        self.slots.iter().find_map(|slot| slot.wish_on(object))
+    }
+
     pub(crate) fn read(input: Input<'a, '_>) -> Self {
         if !Inventory::is_given(input) {
             input.get("targets").fault("is required, unless targetsFrom is given");

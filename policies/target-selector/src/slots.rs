@@ -18,7 +18,22 @@ use wherewhen_shared::text::{keys, names};
 pub enum Slot<'a> {
     Annotation,
     Label,
-    WriteTo { name: Locator<'a>, namespace: Option<Locator<'a>>, placeholder: Option<&'a str> },
+    WriteTo {
+        name: Locator<'a>,
+        namespace: Option<Locator<'a>>,
+        placeholder: Option<&'a str>,
+        only_placeholder: bool,
+    },
+}
+
+/// What the field with `onlyPlaceholder` says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    ToBePlaced,
+    /// A target, or something that the policy does not know.
+    Names,
+    /// It is empty, so the object says in another way where it goes.
+    GoesElsewhere,
 }
 
 /// What one place says.
@@ -37,34 +52,43 @@ impl<'a> Slot<'a> {
         "namespace": Schema::text(),
         /// A value of those fields that names no target.
         "placeholder": Schema::text(),
+        /// Leaves an object alone unless that field holds the placeholder, or names a target.
+        "onlyPlaceholder": Schema::flag().defaults_to(false),
     };
 
     pub fn read_write_to(input: Input<'a, '_>) -> Option<Self> {
         let input = input.object(&[Self::WRITE_TO.keys])?;
-        let field = |input: Input<'a, '_>| {
-            let locator = Locator::read_field(input)?;
-            match locator.path().as_slice() {
-                ["apiVersion" | "kind", ..]
-                | ["metadata"]
-                | ["metadata", "labels" | "annotations"]
-                | ["metadata", "name" | "namespace"] => input.fail(
-                    "would overwrite what identifies the object; name a field such as spec.destination.name",
-                ),
-                _ => Some(locator),
-            }
-        };
-        let (name, namespace) = (field(input.get("name").required()), field(input.get("namespace")));
+        let name = Locator::read_writable(input.get("name").required());
+        let namespace = Locator::read_writable(input.get("namespace"));
         let placeholder = input.get("placeholder").text();
+        let only_placeholder = input.get("onlyPlaceholder").flag() == Some(true);
+        if only_placeholder && placeholder.is_none_or(str::is_empty) {
+            input.get("onlyPlaceholder").fault("needs a placeholder");
+        }
         let name = name?;
-        if namespace.is_some_and(|namespace| namespace.path().iter().zip(name.path()).all(|(a, b)| *a == b)) {
+        if namespace.is_some_and(|namespace| namespace.overlaps(name)) {
             return input
                 .get("namespace")
                 .fail("must be a different field from writeTo.name, and neither may hold the other");
         }
-        Some(Self::WriteTo { name, namespace, placeholder })
+        Some(Self::WriteTo { name, namespace, placeholder, only_placeholder })
     }
 
-    fn locator(self) -> Locator<'a> {
+    /// `None` unless it has `onlyPlaceholder`.
+    pub fn wish_on(self, object: Json<'a>) -> Option<Wish> {
+        let Self::WriteTo { name, placeholder, only_placeholder: true, .. } = self else { return None };
+        Some(match self.claim_on(object) {
+            Some(_) => Wish::Names,
+            None if object.at(&name.path()).as_text() == placeholder => Wish::ToBePlaced,
+            None => Wish::GoesElsewhere,
+        })
+    }
+
+    pub fn is_write_to(self) -> bool {
+        matches!(self, Self::WriteTo { .. })
+    }
+
+    pub fn locator(self) -> Locator<'a> {
         match self {
             Self::Annotation => Locator::Annotation(keys::TARGET),
             Self::Label => Locator::Label(keys::TARGET),

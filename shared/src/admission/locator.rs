@@ -61,6 +61,25 @@ impl<'a> Locator<'a> {
         })
     }
 
+    /// [`Self::read_field`], for a field that a policy is to write.
+    pub fn read_writable(input: Input<'a, '_>) -> Option<Self> {
+        let locator = Self::read_field(input)?;
+        match locator.path().as_slice() {
+            ["apiVersion" | "kind", ..]
+            | ["metadata"]
+            | ["metadata", "labels" | "annotations"]
+            | ["metadata", "name" | "namespace"] => input.fail(
+                "would overwrite what identifies the object; name a field such as spec.destination.name",
+            ),
+            _ => Some(locator),
+        }
+    }
+
+    /// Whether they are the same place, or one holds the other.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.path().iter().zip(other.path()).all(|(own, theirs)| *own == theirs)
+    }
+
     /// The way from the object that holds the value: the request's, or for a `namespaceLabel` its Namespace.
     pub fn path(self) -> Vec<&'a str> {
         match self {

@@ -67,6 +67,8 @@ pub enum Shape {
     Object(Vec<Field>),
     /// A map that only the policy can check, as where a schema would have to recurse.
     OpenObject,
+    /// Any JSON.
+    Any,
     /// Alternatives that differ in type.
     Either(Vec<Schema>),
 }

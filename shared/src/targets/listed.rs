@@ -9,7 +9,7 @@ use super::target::{Target, TargetId};
 use crate::admission::{Context, Listed};
 use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
-use crate::json::Json;
+use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Kind, Query};
 use crate::kubernetes::request::{annotation, is_being_deleted};
 use crate::kubernetes::selector::Selector;
@@ -37,8 +37,11 @@ const GENERIC: Fields = fields! {
     "readyCondition": Schema::text(),
 };
 
+const REGION: &str = "region";
+
 pub struct TargetsFrom<'a> {
     pub shape: Shape<'a>,
+    preset: Option<&'a str>,
     namespace: Option<&'a str>,
     selector: Selector<'a>,
 }
@@ -82,11 +85,11 @@ impl<'a> TargetsFrom<'a> {
         if is_cluster_wide && namespace.is_some() {
             given.fault(format_args!("cannot apply: a {} is in no namespace", shape.kind.kind));
         }
-        Some(Self { shape, namespace, selector })
+        Some(Self { shape, preset: input.json.get("preset").as_str(), namespace, selector })
     }
 
     pub fn list(&self, context: &Context<'a>) -> Result<Vec<Target<'a>>, Stop> {
-        let (fields, selector) = (self.shape.fields(), self.selector.to_string());
+        let (fields, selector) = (self.shape.fields(), self.stored_labels_selector().to_string());
         let label_selector = Some(selector.as_str()).filter(|selector| !selector.is_empty());
         let query = Query { label_selector, ..Query::new(self.shape.kind, self.namespace, &fields) };
         let mut warnings = Vec::new();
@@ -94,7 +97,13 @@ impl<'a> TargetsFrom<'a> {
         let mut targets = Vec::new();
         for listed in listed {
             match names::id_part(listed.name) {
-                Ok(()) => targets.push(self.describe(listed, &mut warnings)),
+                Ok(()) => {
+                    let mut target = self.describe(listed, &mut warnings);
+                    if let Some(region) = self.region_in_field(listed.object) {
+                        target.labels = with_region(target.labels, region, context)?;
+                    }
+                    targets.push(target);
+                }
                 Err(rule) => warnings.push(format!(
                     "{} {} cannot be a target: {rule}",
                     self.shape.kind.kind,
@@ -105,6 +114,23 @@ impl<'a> TargetsFrom<'a> {
         warnings.sort();
         warnings.into_iter().for_each(|warning| context.warn(warning));
         Ok(targets)
+    }
+
+    /// The part of the selector that the API server can test.
+    fn stored_labels_selector(&self) -> Selector<'a> {
+        let mut selector = self.selector.clone();
+        if self.shape.region.is_some() {
+            selector.labels.retain(|(key, _)| *key != REGION);
+            selector.expressions.retain(|requirement| requirement.key != REGION);
+        }
+        selector
+    }
+
+    /// `None` if the object has the label itself.
+    fn region_in_field(&self, object: Json<'a>) -> Option<Json<'a>> {
+        let region = self.shape.region?.split('.').fold(object, Json::get);
+        let is_labelled = object.at(&["metadata", "labels", REGION]).is_written();
+        (!is_labelled && !region.str_or_empty().is_empty()).then_some(region)
     }
 
     /// Those of these objects that it would list.
@@ -119,7 +145,10 @@ impl<'a> TargetsFrom<'a> {
     }
 
     fn exists(&self, object: Json<'a>) -> bool {
-        let label = |key: &str| object.at(&["metadata", "labels", key]).as_text();
+        let label = |key: &str| match object.at(&["metadata", "labels", key]).as_text() {
+            None if key == REGION => self.region_in_field(object)?.as_str(),
+            stored => stored,
+        };
         let is_visible = |key| label(key) == Some("true") || annotation(object, key) == Some("true");
         !is_being_deleted(object)
             && self.shape.visible_with.is_none_or(is_visible)
@@ -169,7 +198,7 @@ impl<'a> TargetsFrom<'a> {
         }
         Target {
             id,
-            provider: provider.or(id.namespace),
+            provider: provider.or(id.namespace).or(self.preset),
             labels,
             priority: priority.unwrap_or(1),
             load: field(shape.load).map_or(0, |(_, list)| list.items().count() as u64),
@@ -179,6 +208,14 @@ impl<'a> TargetsFrom<'a> {
             is_listed: true,
         }
     }
+}
+
+fn with_region<'a>(labels: Json<'a>, region: Json<'a>, context: &Context<'a>) -> Result<Json<'a>, Stop> {
+    let own = labels.members().next().and(labels.raw().strip_prefix('{'));
+    let rest = own.map_or_else(|| "}".to_owned(), |members| format!(",{members}"));
+    Document::parse(format!(r#"{{"{REGION}":{}{rest}"#, region.raw()))
+        .map(|document| context.keep(document))
+        .map_err(|error| Stop::ReadFailed(format!("a listed cluster's labels are {error}")))
 }
 
 /// Reads values that may stand in several places, and remembers those that make no sense.

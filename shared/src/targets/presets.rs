@@ -15,6 +15,8 @@ pub struct Shape<'a> {
     pub barring_taints: &'static [&'static str],
     pub provider_label: Option<&'static str>,
     pub provider: Option<&'static str>,
+    /// Stands in for the label `region`.
+    pub region: Option<&'static str>,
     pub priority: Option<&'static str>,
     pub restricted: Option<&'static str>,
     /// A list with one item for each object on the target.
@@ -31,6 +33,7 @@ impl<'a> Shape<'a> {
             barring_taints: &[],
             provider_label: None,
             provider: None,
+            region: None,
             priority: None,
             restricted: None,
             load: None,
@@ -40,7 +43,7 @@ impl<'a> Shape<'a> {
     pub fn fields(&self) -> Vec<&'static str> {
         let conditions = self.ready_condition.map(|_| ["status.conditions.type", "status.conditions.status"]);
         let taints = self.barring_taints.first().map(|_| "spec.taints.effect");
-        let own = [self.provider, self.priority, self.restricted, self.load, taints];
+        let own = [self.provider, self.region, self.priority, self.restricted, self.load, taints];
         own.into_iter().flatten().chain(conditions.into_iter().flatten()).collect()
     }
 }
@@ -97,6 +100,7 @@ pub const PRESETS: &[(&str, Preset)] = &[
                 ready_condition: Some("Ready"),
                 barring_taints: &["NoSchedule", "NoExecute"],
                 provider: Some("spec.provider"),
+                region: Some("spec.region"),
                 ..PLAIN
             },
         ),

@@ -21,6 +21,11 @@ pub const SPREAD_GROUPS: usize = 16;
 pub const CHOICE_STEPS: usize = 500_000;
 /// A template's node selection, times the timed rules that will still open.
 pub const FORESEEN_BYTES: usize = 1 << 20;
+/// The entries of placement-validator's `writeTo`.
+pub const WRITTEN_FIELDS: usize = 16;
+pub const TEMPLATE_BYTES: usize = 4 * 1024;
+/// What those entries may write into one object.
+pub const WRITTEN_BYTES: usize = 256 * 1024;
 /// Operators' own kinds in scheduled-scaler's settings.
 pub const KINDS: usize = 100;
 pub const SELECTOR_DEPTH: usize = 32;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::https::Https;
 use super::objects::schemaless_crd;
 use super::{Client, ControlPlane, Kubelet};
-use crate::process::{Daemon, Repeating, command, free_port, run};
+use crate::process::{Daemon, Repeating, command, free_port, require_own_network, run};
 
 const SERVICE: &str = "/api/v1/namespaces/kubewarden/services/policy-server-wherewhen";
 const CERTIFICATE: &str = "/api/v1/namespaces/kubewarden/secrets/policy-server-wherewhen";
@@ -33,11 +33,7 @@ impl RealKubewarden {
             "data": { "ca.crt": ca, "ca.key": encoded(ca_key.as_bytes()) },
         })]);
 
-        let certificates = plane.file("k8s-webhook-server/serving-certs");
-        std::fs::create_dir_all(&certificates).unwrap();
-        for file in ["tls.crt", "tls.key"] {
-            std::fs::copy(plane.file(file), certificates.join(file)).unwrap();
-        }
+        plane.offer_webhook_certificate();
         let (port, mut controller) = (free_port(), command("kubewarden-controller"));
         controller.env("KUBECONFIG", plane.file("admin.kubeconfig")).env("TMPDIR", plane.file(""));
         controller.args([
@@ -70,13 +66,6 @@ impl RealKubewarden {
         run(scanner.arg(format!("--policy-server-url=https://{}", address.as_str().unwrap())), "").ok();
         plane.list(&format!("policyreports -n {namespace}"))
     }
-}
-
-/// The programs call out at start, and the controller's webhooks listen on every address.
-fn require_own_network() {
-    let devices = std::fs::read_to_string("/proc/self/net/route").unwrap();
-    let has_way_out = devices.lines().skip(1).any(|route| !route.starts_with("lo\t"));
-    assert!(!has_way_out, "this needs a network namespace with only loopback: run it through `make interop`");
 }
 
 /// They add the finalizers, and refuse what the controller cannot do.

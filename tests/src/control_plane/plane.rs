@@ -123,6 +123,15 @@ impl ControlPlane {
         path
     }
 
+    /// Where controller-runtime looks for it, if `TMPDIR` is the control plane's folder.
+    pub fn offer_webhook_certificate(&self) {
+        let certificates = self.file("k8s-webhook-server/serving-certs");
+        std::fs::create_dir_all(&certificates).unwrap();
+        for file in ["tls.crt", "tls.key"] {
+            std::fs::copy(self.file(file), certificates.join(file)).unwrap();
+        }
+    }
+
     pub fn service_account_kubeconfig(&self, namespace: &str, name: &str) -> PathBuf {
         self.client().kubeconfig_for(namespace, name, &format!("{name}.kubeconfig")).unwrap()
     }
@@ -136,7 +145,9 @@ impl ControlPlane {
 
     #[track_caller]
     pub fn apply(&self, objects: &[Value]) {
-        self.kubectl("apply -f -", json!({ "apiVersion": "v1", "kind": "List", "items": objects })).ok();
+        if !objects.is_empty() {
+            self.kubectl("apply -f -", json!({ "apiVersion": "v1", "kind": "List", "items": objects })).ok();
+        }
     }
 
     /// Kubewarden's namespace and kinds, with the CRDs that `KUBEWARDEN_CRDS` names or else with lax ones.
@@ -158,6 +169,24 @@ impl ControlPlane {
     /// `null` if it cannot be read.
     pub fn get(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.kubectl(&format!("get -o json {arguments}"), "").out).unwrap_or_default()
+    }
+
+    /// Through the subresource, if the kind has one. `input` is for `-f -`.
+    pub fn set_status(&self, object: &str, input: impl ToString, status: Value) {
+        let patch = format!("patch {object} --type merge -p {}", json!({ "status": status }));
+        if self.kubectl(&format!("{patch} --subresource status"), input.to_string()).status != Some(0) {
+            self.kubectl(&patch, input).ok();
+        }
+    }
+
+    /// Waits until the field at a JSON pointer has this value.
+    #[track_caller]
+    pub fn reaches(&self, object: &str, pointer: &str, value: impl Into<Value>) {
+        let value = value.into();
+        eventually(&format!("{object} has {value} at {pointer}"), || {
+            let found = self.get(object);
+            !found.is_null() && *found.pointer(pointer).unwrap_or(&Value::Null) == value
+        });
     }
 
     pub fn list(&self, arguments: &str) -> Vec<Value> {

@@ -38,8 +38,9 @@ impl Release {
         self.deploy(chart::render(values));
     }
 
-    /// Adds policies that are not the chart's to its policy server.
+    /// Adds policies that are not the chart's to its policy server, or replaces them.
     pub fn add_policies(&mut self, policies: Vec<Value>) {
+        self.rendered.retain(|old| policies.iter().all(|new| new["metadata"] != old["metadata"]));
         self.deploy([self.rendered.clone(), policies].concat());
     }
 

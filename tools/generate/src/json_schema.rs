@@ -61,6 +61,8 @@ impl Dialect {
             Shape::Map(values) => {
                 json!({ "type": self.typed("object"), "additionalProperties": self.of(values) })
             }
+            Shape::Any if is_crd => json!({ "x-kubernetes-preserve-unknown-fields": true }),
+            Shape::Any => json!({}),
             Shape::OpenObject if is_crd => {
                 json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true })
             }

@@ -41,7 +41,7 @@ fn ask(fields: &[Field], prefix: &str, level: Level) -> Vec<Value> {
             Shape::List(items) if level == Level::Top && can_be_filled_in(items) => {
                 ("sequence[", Some(("sequence_questions", ask(items.fields(), "", Level::InItem).into())))
             }
-            Shape::Map(_) | Shape::List(_) | Shape::OpenObject | Shape::Either(_) => continue,
+            Shape::Map(_) | Shape::List(_) | Shape::OpenObject | Shape::Any | Shape::Either(_) => continue,
         };
         let (is_sequence, is_certain) = (of_type == "sequence[", level != Level::InOptional);
         let default = if is_sequence { Some(json!([])) } else { field.schema.default.clone() };
