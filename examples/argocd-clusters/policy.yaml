@@ -26,7 +26,10 @@ spec:
     rules:
       - name: personal-data
         selector: [{matchLabel: {name: data, value: personal}}]
-        targetSelector: {matchLabels: {region: eu}}
+        targetSelector:
+          matchLabels: {region: eu}
+          # A rule opens restricted targets too, and any owner can set the label above.
+          matchExpressions: [{key: wherewhen.policy/restricted, operator: DoesNotExist}]
 ---
 # However its destination came about, an Application with personal data is in the EU.
 apiVersion: policies.kubewarden.io/v1

@@ -295,6 +295,14 @@ cases:
       - {at: "2027-01-07T20:00:00Z", create: {kind: DaemonSet, spec: {template: {spec: {tolerations: [*gpu]}}}}, refused: [reserved]}
       - {create: &borrower {kind: Deployment, spec: {template: {spec: {tolerations: [*gpu]}}}}, refused: ['from 2027-01-08T07:00:00Z, when rule "lend" closes']}
       - {settings: {calendars: *office, reservedTaints: [gpu], rules: [*lending, {<<: *lending, name: lend-by-day, schedule: {calendar: office}}]}, create: *borrower}
+  - case: a pool that two rules lend in turn is still only lent
+    settings:
+      reservedTaints: [gpu]
+      rules:
+        - {name: night, schedule: {type: cron, cronExpression: "0 19 * * *", duration: 12h}, tolerations: [*gpu]}
+        - {name: weekend, schedule: {type: cron, cronExpression: "0 0 * * SAT", duration: 48h}, tolerations: [*gpu]}
+    steps:
+      - {at: "2027-01-08T20:00:00Z", create: *borrower, refused: ['from 2027-01-11T07:00:00Z, when rule "night" closes']}
   - case: rollout marks the template at each edge, and at no other time
     settings: *rolling
     steps:

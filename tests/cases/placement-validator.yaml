@@ -230,6 +230,25 @@ cases:
     steps:
       - {cluster: *members, create: *set, refused: ["spec.secret takes one cluster, but 2 are chosen: shop/a, shop/b"]}
       - {create: {kind: Job, metadata: {annotations: {"@/clusters": a}}}, gives: {spec: {secret: a-kubeconfig}}}
+  - case: a choice from before the policy is checked before it is delivered
+    settings: &delivering
+      targets: [{name: paris, provider: p}, {name: vault, provider: p, restricted: true}]
+      record: true
+      writeTo: [{field: spec.to, one: "{name}"}]
+    steps:
+      - {unseen: {apiVersion: batch/v1, kind: Job, metadata: {name: web, annotations: {"@/clusters": p/vault}}, spec: {to: paris}}, patch: {}, warned: [vault is restricted]}
+  - case: a field that cannot be written cannot be set by hand either
+    settings: {<<: *delivering, writeTo: [{field: spec.to, one: "{name}"}, {field: spec.url, one: "{label:url}"}]}
+    steps:
+      - unseen: {apiVersion: batch/v1, kind: Job, metadata: {name: web, annotations: {"@/clusters": p/paris}}, spec: {a: b}}
+        patch: {spec: {to: vault}}
+        warned: [stay as they are stored]
+        gives: {spec: {to: null}}
+  - case: an older object with no chosen cluster is judged when its destination changes
+    settings: {targets: *fleet, chosenFrom: {field: spec.to.name}, constraints: [{name: named, requireChosen: true}]}
+    steps:
+      - {unseen: {apiVersion: batch/v1, kind: Job, metadata: {name: web}, spec: {to: {server: oslo}}}, patch: {spec: {revision: b}}}
+      - {patch: {spec: {to: {server: lima}}}, refused: [requires a chosen cluster]}
   - case: the faults of writeTo
     settings:
       targets: *fleet

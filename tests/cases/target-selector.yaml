@@ -233,6 +233,13 @@ cases:
       - {settings: {<<: *opting, allowReassignment: true}, patch: {spec: {name: in-cluster}}, gives: {metadata: {annotations: null, labels: {"@/target": null}}, spec: {name: in-cluster}}}
       - {create: {kind: Job, metadata: {annotations: {"@/target": vault}}, spec: {server: x}}, refused: [vault is restricted]}
       - {create: {kind: Job, metadata: {annotations: {"@/target": north}}, spec: {name: in-cluster}}, refused: [there is no target in-cluster]}
+  - case: with onlyPlaceholder, a label does not move an object that names another place, and a release holds
+    settings: {<<: *opting, allowReassignment: true}
+    steps:
+      - {create: {kind: Job, spec: {name: in-cluster}}}
+      - {patch: {metadata: {labels: {"@/target": north}}}, refused: [there is no target in-cluster]}
+      - {create: {kind: Job, spec: {name: unplaced}}, gives: *on_north}
+      - {patch: {metadata: {annotations: {"@/reassign": "true"}}, spec: {name: null, server: x}}, gives: {metadata: {annotations: null, labels: {"@/target": null}}}}
   - case: onlyPlaceholder needs one
     settings: {targets: [{name: a}], writeTo: {name: spec.name, onlyPlaceholder: true}}
     faults: ["writeTo.onlyPlaceholder: needs a placeholder"]

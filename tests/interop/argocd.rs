@@ -111,7 +111,11 @@ fn applications_are_spread_and_kept_in_the_eu_with_no_write_loop() {
     complains("there are no clusters with this name: unplaced");
 
     plane.apply(&[placeholder]);
-    eventually("it has made them all", || applications(plane).len() == 7);
+    // After a refusal it would wait for minutes.
+    eventually("it has made them all", || {
+        reconcile(plane, "teams");
+        applications(plane).len() == 7
+    });
     let made = applications(plane);
     let destinations = |data: &str| -> BTreeSet<_> {
         let with_data = made.iter().filter(|one| one["metadata"]["labels"]["data"] == data);

@@ -54,7 +54,9 @@ fn bring_to_work(plane: &ControlPlane) {
         "{desiredReplicas: 4, conditions: [{type: AbleToScale, status: 'True'}, {type: ScalingActive, status: 'True'}],
           currentMetrics: [{type: ContainerResource, containerResource: {container: app, name: cpu, current: {value: '1'}}}]}",
     );
-    plane.reaches("tortoise web", "/status/tortoisePhase", "GatheringData");
+    eventually("Tortoise has begun", || {
+        plane.get("tortoise web")["status"]["tortoisePhase"] != "Initializing"
+    });
     eventually("Tortoise is at work", || {
         set_status(
             plane,

@@ -249,6 +249,35 @@ fn the_one_staggered_pair_is_found_among_ten_thousand_clusters() {
 }
 
 #[test]
+fn a_pair_across_regions_is_found_among_a_hundred_daily_calendars() {
+    let daily = |minute: usize, duration: &str| json!({ "type": "cron", "cronExpression": format!("{} {} * * *", minute % 60, minute / 60), "duration": duration });
+    let calendars = list(100, |number| {
+        let window = match number {
+            98 => daily(22 * 60, "10m"),
+            99 => daily(0, "17h"),
+            _ => daily(number * 10, "10m"),
+        };
+        json!({ "name": format!("c{number}"), "timeZone": "UTC", "windows": [window] })
+    });
+    let fleet = list(100, |number| {
+        edge(number, usize::from(number == 99), json!({ "calendar": format!("c{number}") }))
+    });
+    staggered(fleet, calendars, any_edge(2, Some("region"))).unwrap();
+}
+
+#[test]
+fn two_thousand_calendar_windows_in_use() {
+    let calendars =
+        json!([{ "name": "c", "timeZone": "UTC", "windows": list(16, |hour| weekly(6, hour * 60)) }]);
+    assert_limit(125, "2,000", |count| {
+        let fleet = list(count, |number| {
+            edge(number, 0, json!({ "calendar": "c", "leadTime": format!("{number}s") }))
+        });
+        outcome("target-selector", &json!({ "calendars": calendars, "targets": fleet }), &pod(json!({})), &[])
+    });
+}
+
+#[test]
 fn searches_that_would_not_end_are_refused() {
     let every_other_minute = |number| {
         edge(

@@ -13,22 +13,30 @@ use crate::{pod_spec, reserved};
 
 /// `own` is the template's node selection, which passes under the rules in force `now`.
 pub fn check(own: &Value, rules: &[TimedRule<'_>], reserved_taints: &[&str], now: i64) -> Result<(), Stop> {
-    let changing = rules.iter().filter_map(|timed| Some((timed, timed.next_change(now)?)));
-    let (closing, opening): (Vec<_>, Vec<_>) = changing.partition(|(timed, _)| timed.holds_at(now));
+    let closed = rules.iter().filter(|timed| !timed.holds_at(now));
+    let opening: Vec<_> = closed.filter_map(|timed| Some((timed, timed.next_change(now)?))).collect();
     if !opening.is_empty() {
         check_openings(own, rules, &opening)?;
     }
     if reserved_taints.is_empty() || pod_spec::tolerations(own).is_empty() {
         return Ok(());
     }
-    let mut checked = Vec::new();
-    for (timed, end) in closing.into_iter().filter(|(timed, _)| !timed.rule.tolerations.is_empty()) {
-        if !checked.contains(&end) {
-            checked.push(end);
-            check_size(checked.len(), rules.len() * RULE_BYTES + own.to_string().len())?;
-            reserved::check(pod_spec::tolerations(own).iter(), reserved_taints, &timed::in_force(rules, end))
-                .map_err(|refusal| from(end, timed, "closes", refusal))?;
-        }
+    let untimed = rules.iter().filter(|timed| timed.schedule.is_none());
+    let lasting: Vec<_> = untimed.map(|timed| timed.rule.clone()).collect();
+    if reserved::check(pod_spec::tolerations(own).iter(), reserved_taints, &lasting).is_ok() {
+        return Ok(());
+    }
+    // One rule may open before another closes, so the first closing does not tell.
+    let mut instant = now;
+    for checked in 1..=limits::FORESEEN_CLOSINGS {
+        let lending =
+            rules.iter().filter(|timed| !timed.rule.tolerations.is_empty() && timed.holds_at(instant));
+        let closings = lending.filter_map(|timed| Some((timed, timed.next_change(instant)?)));
+        let Some((timed, end)) = closings.min_by_key(|(_, end)| *end) else { break };
+        check_size(checked, rules.len() * RULE_BYTES + own.to_string().len())?;
+        reserved::check(pod_spec::tolerations(own).iter(), reserved_taints, &timed::in_force(rules, end))
+            .map_err(|refusal| from(end, timed, "closes", refusal))?;
+        instant = end;
     }
     Ok(())
 }

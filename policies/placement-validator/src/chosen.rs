@@ -76,6 +76,14 @@ impl<'a> Chosen<'a> {
         Ok(self.known(fleet))
     }
 
+    pub fn all_allowed(self, fleet: &Fleet<'_>) -> Result<FixedBitSet, Stop> {
+        let chosen = self.all(fleet)?;
+        let barred =
+            chosen.ones().filter(|cluster| fleet.is_off_limits(*cluster) || fleet.is_forbidden(*cluster));
+        self.refuse(some_of(barred, " | ", |cluster| fleet.objection(cluster)))?;
+        Ok(chosen)
+    }
+
     fn refuse(self, problems: String) -> Result<(), Stop> {
         if problems.is_empty() {
             Ok(())
@@ -90,10 +98,7 @@ impl<'a> Chosen<'a> {
         now: i64,
         context: &Context<'_>,
     ) -> Result<(), Stop> {
-        let chosen = self.all(fleet)?;
-        let barred =
-            chosen.ones().filter(|cluster| fleet.is_off_limits(*cluster) || fleet.is_forbidden(*cluster));
-        self.refuse(some_of(barred, " | ", |cluster| fleet.objection(cluster)))?;
+        let chosen = self.all_allowed(fleet)?;
         for cluster in chosen.ones().filter(|cluster| !fleet.is_available(*cluster)) {
             context.warn(format!("the chosen cluster {}", fleet.objection(cluster)));
         }

@@ -121,12 +121,12 @@ impl<'a> Delivery<'a> {
         })
     }
 
-    /// Those that the old object has.
+    /// As the old object has them, or lacks them.
     pub fn put_back(&self, old: Json<'a>, object: Json<'a>, edits: &mut Edits<'a>) -> Result<(), Stop> {
         for entry in &self.0 {
             let [stored, sent] = [old, object].map(|holder| holder.at(&entry.field.path()));
-            if !stored.is_null() && !stored.same_as(sent) {
-                entry.set(Some(stored.to_value()?), object, edits)?;
+            if !stored.same_as(sent) {
+                entry.set((!stored.is_null()).then(|| stored.to_value()).transpose()?, object, edits)?;
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! The decision on an object: what has changed, and what must therefore be checked or chosen.
 
+use wherewhen_shared::admission::locator::Locator;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::Labels;
 use wherewhen_shared::targets::{Spread, asks_to_reassign};
@@ -48,7 +49,9 @@ fn decide_on_changes<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Resu
             return keep_fields(settings, new.chosen, old, Decision::unchanged(context), context);
         }
         // With nothing new to check, an outage cannot block the edit.
-        if request.labels == Labels::of(old) {
+        let is_redirected =
+            new.chosen.is_empty() && differs_beside(settings.chosen_from, request.object, old);
+        if request.labels == Labels::of(old) && !is_redirected {
             let decision = Recorder::new(settings, context).put_back(old, new.chosen)?;
             return keep_fields(settings, new.chosen, old, decision, context);
         }
@@ -57,6 +60,14 @@ fn decide_on_changes<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Resu
     let new =
         Placement::find(request.object, settings, context)?.with_dropped_choice(earlier, settings, context);
     check(settings, new, Some(earlier), context)
+}
+
+/// Whether the map that holds the field has changed, as when `destination.server` stands in for `destination.name`.
+fn differs_beside(field: Locator<'_>, new: Json<'_>, old: Json<'_>) -> bool {
+    match field.path().as_slice() {
+        ["metadata", ..] | [] | [_] | ["spec", _] => false,
+        [holder @ .., _] => !new.at(holder).same_as(old.at(holder)),
+    }
 }
 
 /// The `writeTo` fields of an object whose choice is unchanged. The inventory is read only if the stored ones
@@ -73,10 +84,10 @@ fn keep_fields<'a>(
         return Ok(decision);
     }
     if !context.request.is_terminating() && !delivery.follows_from(&chosen.names().collect::<Vec<_>>(), old) {
-        let survey = settings.inventory.survey(settings.inventory.clock.now(context), context);
-        let rewritten = survey.and_then(|survey| {
-            let fleet = Fleet::new(survey, Constraints::new(Vec::new()), context);
-            chosen.all(&fleet)?;
+        let now = settings.inventory.clock.now(context);
+        let rewritten = unloaded_fleet(settings, now, context).and_then(|fleet| {
+            // The choice may be older than the policy, and then nothing has checked it.
+            chosen.all_allowed(&fleet)?;
             // A trial, so that a failure leaves no field half written.
             let recorder = Recorder::new(settings, context);
             recorder.deliver(&chosen.in_order(&fleet), &fleet, Decision::unchanged(context))?;
@@ -212,12 +223,15 @@ fn fleet<'a>(
     now: i64,
     context: &Context<'a>,
 ) -> Result<Fleet<'a>, Stop> {
-    let constraints =
-        Constraint::applying(settings.constraints, &settings.inventory.clock, |_| true, context)?;
-    let mut fleet =
-        Fleet::new(settings.inventory.survey(now, context)?, Constraints::new(constraints), context);
+    let mut fleet = unloaded_fleet(settings, now, context)?;
     if !settings.load_from.is_empty() && (chooses || fleet.has_capacities()) {
         load::count(&mut fleet, settings, context)?;
     }
     Ok(fleet)
+}
+
+fn unloaded_fleet<'a>(settings: &Settings<'a>, now: i64, context: &Context<'a>) -> Result<Fleet<'a>, Stop> {
+    let constraints =
+        Constraint::applying(settings.constraints, &settings.inventory.clock, |_| true, context)?;
+    Ok(Fleet::new(settings.inventory.survey(now, context)?, Constraints::new(constraints), context))
 }

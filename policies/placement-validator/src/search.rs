@@ -194,6 +194,10 @@ impl<'s, 'a> Search<'s, 'a> {
             return Ok(false);
         }
         if self.outage(&self.on_offer.clone().and(plans))?.is_none() {
+            // To prove a plan is dear, and `spreadBy` may allow no cluster that has it. The last place is tried instead.
+            if room == 1 && self.choices.iter().any(|choice| choice.asked.spread_by.is_some()) {
+                return Ok(true);
+            }
             for plan in self.on_offer.clone().each() {
                 let more = plans.clone().with(*plan);
                 // One of them must be up at that instant, so only those are worth trying.

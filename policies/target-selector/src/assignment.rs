@@ -55,16 +55,22 @@ impl<'a> Assignment<'a> {
             };
         };
 
-        let changed: Vec<_> = claims.filter(|claim| claim.is_new_since(old)).collect();
+        let wish = settings.wish_on(request.object);
+        let changed: Vec<_> = claims.clone().filter(|claim| claim.is_new_since(old)).collect();
         let Some(had) = Slot::Annotation.claim_on(old).map(|claim| claim.named) else {
-            let is_asking =
-                settings.wish_on(request.object) == Some(Wish::ToBePlaced) && !request.is_terminating();
-            return Ok(if changed.is_empty() && !is_asking {
-                Self::Untouched
-            } else {
-                Self::Choose { claims: changed }
+            let is_asking = wish == Some(Wish::ToBePlaced) && !request.is_terminating();
+            return Ok(match wish {
+                _ if changed.is_empty() && !is_asking => Self::Untouched,
+                // What the field has named all along is not ours to overwrite.
+                Some(Wish::Names) => Self::Choose { claims: claims.collect() },
+                _ => Self::Choose { claims: changed },
             });
         };
+        // This is how a reassignment leaves an object that goes elsewhere, and a second pass must agree.
+        if settings.allow_reassignment && wish == Some(Wish::GoesElsewhere) && claims.clone().next().is_none()
+        {
+            return Ok(Self::Untouched);
+        }
         match changed.iter().find(|claim| !claim.fits(had)) {
             // Even then the annotation comes back, or the next update could name any target.
             None if request.is_terminating() && Slot::Annotation.claim_on(request.object).is_some() => {

@@ -58,8 +58,8 @@ impl<'a> Clock<'a> {
         self.read_schedule(input)
     }
 
-    pub(crate) fn calendars(&self) -> Calendars<'a> {
-        self.calendars
+    pub(crate) fn calendars(&self) -> &Calendars<'a> {
+        &self.calendars
     }
 
     /// Whether a rule with this schedule, or with none, holds at an instant. The trace is told.

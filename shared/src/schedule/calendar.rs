@@ -1,9 +1,12 @@
 //! Named unions of windows, which rules share.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::read::{Inherited, except_schema, read_exception};
 use super::state::{Schedule, Shape};
+use super::union::Union;
 use super::zone::{Zone, Zones};
 use crate::contract::{Fields, Schema};
 use crate::fields;
@@ -24,8 +27,12 @@ const CALENDAR: Fields = fields! {
 };
 
 /// The settings' `calendars`. A request reads only those that its rules name.
-#[derive(Clone, Copy)]
-pub struct Calendars<'a>(Deferred<'a>);
+pub struct Calendars<'a> {
+    written: Deferred<'a>,
+    /// By name, other zone and lead time. Thousands of rules may share one.
+    in_use: RefCell<BTreeMap<(String, String, i64), Schedule>>,
+    windows_in_use: Cell<usize>,
+}
 
 impl<'a> Calendars<'a> {
     pub fn schema() -> Schema {
@@ -33,7 +40,11 @@ impl<'a> Calendars<'a> {
     }
 
     pub fn defer(settings: Input<'a, '_>) -> Self {
-        Self(settings.get("calendars").defer())
+        Self {
+            written: settings.get("calendars").defer(),
+            in_use: RefCell::default(),
+            windows_in_use: Cell::new(0),
+        }
     }
 
     /// Notes the faults of every calendar.
@@ -60,18 +71,23 @@ impl<'a> Calendars<'a> {
     }
 
     /// Reads a rule's schedule, which may name one of these.
-    pub fn read_schedule(self, input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Schedule> {
+    pub fn read_schedule(&self, input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Schedule> {
         Schedule::read_with(input, zones, &|name, zone, lead| self.read_named(name, zone, lead))
     }
 
     /// The calendar of this name, as it stands.
-    pub fn named(self, name: Json<'_>) -> Result<Schedule, Faults> {
+    pub fn named(&self, name: Json<'_>) -> Result<Schedule, Faults> {
         Reading::strict(name).of(name, |name| self.read_named(name, None, 0))
     }
 
     /// An unknown or faulty calendar is never an empty one, whose outside would be always.
-    fn read_named(self, place: Input<'_, '_>, zone: Option<Rc<Zone>>, lead: i64) -> Option<Schedule> {
-        let (name, all) = (place.text()?, || self.0.json.items());
+    fn read_named(&self, place: Input<'_, '_>, zone: Option<Rc<Zone>>, lead: i64) -> Option<Schedule> {
+        let (name, all) = (place.text()?, || self.written.json.items());
+        let key =
+            (name.to_owned(), zone.as_ref().map(|zone| zone.name().to_owned()).unwrap_or_default(), lead);
+        if let Some(known) = self.in_use.borrow().get(&key) {
+            return Some(known.clone());
+        }
         let Some(calendar) = all().find(|calendar| calendar.get("name").as_text() == Some(name)) else {
             let known: Vec<_> = all().filter_map(|calendar| calendar.get("name").as_text()).collect();
             let hint = match did_you_mean(name, &known) {
@@ -83,10 +99,20 @@ impl<'a> Calendars<'a> {
             };
             return place.fail(format_args!("there is no calendar {}{hint}", quote(name)));
         };
+        let windows = self.windows_in_use.get() + calendar.get("windows").items().count();
+        if windows > limits::CALENDAR_WINDOWS_IN_USE {
+            return place.fail(format_args!(
+                "is over the limit of {} calendar windows in use; a calendar counts again for each timeZone and leadTime, so use fewer of those",
+                limits::spelled(limits::CALENDAR_WINDOWS_IN_USE)
+            ));
+        }
         let schedule = Reading::strict(calendar).of(calendar, |input| read(input, zone, lead));
-        place.check(
+        let schedule = place.check(
             schedule.map_err(|faults| format!("the calendar {} cannot be used: {faults}", quote(name))),
-        )
+        )?;
+        self.windows_in_use.set(windows);
+        self.in_use.borrow_mut().insert(key, schedule.clone());
+        Some(schedule)
     }
 }
 
@@ -100,5 +126,8 @@ fn read(input: Input<'_, '_>, other_zone: Option<Rc<Zone>>, lead: i64) -> Option
     let windows = input.get("windows").required();
     windows.is_within(limits::CALENDAR_WINDOWS, "windows").then_some(())?;
     let windows = windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited));
-    Some(Schedule { zone: zone?, shape: Shape::Calendar { name: name?.to_owned(), windows, lead } })
+    Some(Schedule {
+        zone: zone?,
+        shape: Shape::Calendar { name: name?.to_owned(), windows: Rc::new(Union::of(windows)), lead },
+    })
 }

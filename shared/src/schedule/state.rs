@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::firings::Firings;
 use super::pattern::Pattern;
 use super::recurrence::Recurrence;
-use super::union;
+use super::union::Union;
 use super::units::{Day, Window};
 use super::zone::Zone;
 
@@ -41,7 +41,7 @@ pub(super) enum Shape {
     /// The union of its windows.
     Calendar {
         name: String,
-        windows: Vec<Schedule>,
+        windows: Rc<Union>,
         lead: i64,
     },
     /// The complement of a schedule that has windows.
@@ -87,9 +87,7 @@ impl Schedule {
             Shape::Once { start, end, lead } => (start - lead <= now && end.is_none_or(|end| now < end))
                 .then_some(Window { start: Some(start - lead), end: *end }),
             Shape::Recurring(recurrence) => recurrence.window_at(now),
-            Shape::Calendar { windows, .. } => {
-                union::around(now, |at| windows.iter().filter_map(move |one| one.state(at).window))
-            }
+            Shape::Calendar { windows, .. } => return windows.state(now),
             Shape::Outside(inner) => {
                 let State { window: inside, next_change } = inner.state(now);
                 let window =
@@ -108,7 +106,7 @@ impl Schedule {
     pub fn is_open(&self, now: i64) -> bool {
         match &self.shape {
             Shape::Recurring(recurrence) => recurrence.is_open(now),
-            Shape::Calendar { windows, .. } => windows.iter().any(|one| one.is_open(now)),
+            Shape::Calendar { windows, .. } => windows.is_open(now),
             Shape::Outside(inner) => !inner.is_open(now),
             Shape::Once { .. } | Shape::Firing { .. } => self.state(now).window.is_some(),
         }
@@ -120,7 +118,7 @@ impl Schedule {
             Shape::Once { start, lead, .. } => Some(start - lead).filter(|opening| now < *opening),
             Shape::Recurring(recurrence) => recurrence.next_opening(now),
             Shape::Firing { firings, not_before, .. } => firings.first_from((now + 1).max(*not_before)),
-            Shape::Calendar { windows, .. } => windows.iter().filter_map(|one| one.opening_after(now)).min(),
+            Shape::Calendar { windows, .. } => windows.opening_after(now),
             Shape::Outside(inner) => inner.state(now).window?.end,
         }
     }
@@ -131,7 +129,9 @@ impl Schedule {
             Shape::Once { end, .. } => end.filter(|end| *end <= now),
             Shape::Recurring(recurrence) => recurrence.last_closing(now),
             Shape::Firing { .. } => None,
-            Shape::Calendar { windows, .. } => windows.iter().filter_map(|one| one.closing_before(now)).max(),
+            Shape::Calendar { windows, .. } => {
+                windows.parts.iter().filter_map(|one| one.closing_before(now)).max()
+            }
             Shape::Outside(inner) => inner.state(now).window?.start,
         }
     }
@@ -159,7 +159,8 @@ impl Schedule {
         match &self.shape {
             Shape::Outside(inner) => return inner.skipped(from, to),
             Shape::Calendar { windows, .. } => {
-                let mut firings: Vec<_> = windows.iter().flat_map(|one| one.skipped(from, to)).collect();
+                let mut firings: Vec<_> =
+                    windows.parts.iter().flat_map(|one| one.skipped(from, to)).collect();
                 firings.sort_unstable();
                 firings.dedup_by_key(|firing| self.day_of(*firing));
                 return firings;

@@ -4,6 +4,10 @@ pub const RULES: usize = 2_000;
 pub const TARGETS: usize = 10_000;
 pub const CALENDARS: usize = 100;
 pub const CALENDAR_WINDOWS: usize = 16;
+/// A calendar counts again for each other time zone and lead time that it is used with.
+pub const CALENDAR_WINDOWS_IN_USE: usize = 2_000;
+/// How far a template that borrows a toleration is followed.
+pub const FORESEEN_CLOSINGS: usize = 32;
 /// A calendar's windows that join up more often than this, with no gap, are taken to be endless.
 pub const CALENDAR_JOINS: usize = 200;
 /// How far ahead schedules are compared, in days.
