@@ -89,7 +89,7 @@ bench-modules: dist ## Time the modules beside two baselines
 	@# The search for peak memory makes modules run out of it, and they say so.
 	cargo test $(NATIVE) --bench modules 2>$(TARGET_DIR)/bench-modules.log || { tail -n 40 $(TARGET_DIR)/bench-modules.log; exit 1; }
 
-bench-cli: ## Time `wherewhen preview` beside parsing and printing alone
+bench-cli: ## Time `wherewhen preview` and `forecast`
 	cargo bench --locked -p wherewhen
 
 bench-waker: dist waker ## Time the waker on a real control plane

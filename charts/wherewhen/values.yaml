@@ -98,6 +98,13 @@ waker:
   rate: 50
   concurrency: 8
   sweepEvery: 15m
+  # These need the Prometheus Operator's CRDs.
+  monitoring:
+    serviceMonitor: false
+    # A PrometheusRule, chiefly for objects that did not wake.
+    alerts: false
+    # For both, so that your Prometheus selects them.
+    labels: {}
   resources:
     requests: {cpu: 20m, memory: 64Mi}
     limits: {memory: 256Mi}

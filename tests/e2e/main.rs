@@ -2,6 +2,7 @@
 
 mod edges;
 mod examples;
+mod explain;
 mod faults;
 mod lifecycle;
 mod owners;

@@ -130,7 +130,7 @@ fn settings_reach_the_policy_unaltered_and_decide_what_is_watched() {
         Vec::from_iter(grants(&objects, "waker")),
         [
             "*: clusteradmissionpolicies.policies.kubewarden.io list,watch",
-            "*: events.events.k8s.io create",
+            "*: events.events.k8s.io create,get",
             "*: jobs.batch get,list,watch,patch",
             "*: namespaces. list,watch"
         ]

@@ -9,14 +9,14 @@ const POOLS: &str = "examples/node-pools/policy.yaml";
 const POD: &str =
     "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers: [{name: web, image: nginx}]\n";
 
-fn wherewhen(arguments: &str, input: impl AsRef<[u8]>) -> Finished {
+pub fn wherewhen(arguments: &str, input: impl AsRef<[u8]>) -> Finished {
     run(
         command(built_program("wherewhen")).args(arguments.split_whitespace()).env_remove("CLICOLOR_FORCE"),
         input,
     )
 }
 
-fn read(path: &str) -> String {
+pub fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
 }
 
@@ -33,7 +33,7 @@ fn example(name: &str, flags: &str) -> Finished {
 
 #[test]
 fn every_example_does_what_it_says_linked_and_as_modules() {
-    let table: [(&str, i32, &[&str]); 18] = [
+    let table: [(&str, i32, &[&str]); 19] = [
         (
             "argocd-clusters",
             1,
@@ -50,6 +50,7 @@ fn every_example_does_what_it_says_linked_and_as_modules() {
             &["clusters: aws/frankfurt,onprem/vault", "aws/virginia is forbidden by constraint \"eu-data\""],
         ),
         ("dev-nights", 0, &["scaling-due.dev", "2027-03-24T18:00:00Z"]),
+        ("first-rule", 0, &["+   minReplicas: 20", "scaling-due.first"]),
         ("flux", 0, &["name: frankfurt-kubeconfig"]),
         ("karmada", 0, &["clusters: karmada/member-1,karmada/member-2", "- member-2"]),
         (
@@ -93,7 +94,7 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
     let together: Vec<_> =
         standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
     let together = together.join(" ");
-    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 19 policies\n");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 20 policies\n");
     for folder in standalone_examples() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");
@@ -442,13 +443,8 @@ fn check_reports_every_fault_with_its_place() {
 }
 
 #[test]
-fn the_readme_shows_the_real_timeline() {
+fn a_timeline_has_windows_overlaps_and_clock_changes() {
     let arguments = "timeline -p examples/weekday-peaks/policy.yaml --from 2027-03-24";
-    assert_mentions(
-        &read("README.md"),
-        &[format!("$ wherewhen {arguments}\n{}", wherewhen(arguments, "").ok().trim_end())],
-    );
-
     let timeline: Value = serde_json::from_str(&wherewhen(&format!("{arguments} -o json"), "").ok()).unwrap();
     let policy = &timeline["policies"][0];
     assert_eq!(policy["rules"][0]["skipped"], json!(["2027-03-26", "2027-03-29"]));

@@ -254,8 +254,8 @@ fn a_pair_across_regions_is_found_among_a_hundred_daily_calendars() {
     let calendars = list(100, |number| {
         let window = match number {
             98 => daily(22 * 60, "10m"),
-            99 => daily(0, "17h"),
-            _ => daily(number * 10, "10m"),
+            99 => daily(0, "9h"),
+            _ => daily(number * 5, "5m"),
         };
         json!({ "name": format!("c{number}"), "timeZone": "UTC", "windows": [window] })
     });
@@ -268,7 +268,7 @@ fn a_pair_across_regions_is_found_among_a_hundred_daily_calendars() {
 #[test]
 fn two_thousand_calendar_windows_in_use() {
     let calendars =
-        json!([{ "name": "c", "timeZone": "UTC", "windows": list(16, |hour| weekly(6, hour * 60)) }]);
+        json!([{ "name": "c", "timeZone": "UTC", "windows": list(16, |hour| weekly(6, 1 + hour)) }]);
     assert_limit(125, "2,000", |count| {
         let fleet = list(count, |number| {
             edge(number, 0, json!({ "calendar": "c", "leadTime": format!("{number}s") }))

@@ -142,10 +142,7 @@ fn kwctl_runs_what_is_pushed() {
         json!({ "insecure_sources": [format!("127.0.0.1:{port}")] }).to_string(),
     )
     .unwrap();
-    let pod = &objects_in(
-        &std::fs::read_to_string(wherewhen_tests::root().join("examples/node-pools/manifests.yaml")).unwrap(),
-    )[0];
-    std::fs::write(at("request.json"), request(pod, None).to_string()).unwrap();
+    std::fs::copy(wherewhen_tests::root().join("examples/request.json"), at("request.json")).unwrap();
     assert_mentions(&publisher.ok("kwctl run --sources-path $T/sources.yml --request-path $T/request.json $T/dist/examples/node-pools/policy.yaml"), &["JSONPatch"]);
 }
 

@@ -38,3 +38,10 @@ peaks=(preview -p examples/weekday-peaks/policy.yaml)
 
 printf '\n=== The week of its rules\n\n'
 "$wherewhen" timeline -p examples/weekday-peaks/policy.yaml --from 2027-03-24
+
+first=(--cluster examples/first-rule)
+printf '\n=== At 03:00: why has it no replicas?\n\n'
+"$wherewhen" explain deployment/api "${first[@]}" --at 2027-03-24T03:00:00+01:00
+
+printf '\n=== The next week, and what it saves\n\n'
+"$wherewhen" forecast "${first[@]}" --days 7 --at 2027-03-15T08:00:00+01:00

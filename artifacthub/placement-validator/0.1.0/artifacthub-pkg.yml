@@ -279,10 +279,10 @@ description: >-
   inventory
 displayName: Placement Validator
 install: |
-  Write a manifest for the policy, then add your settings:
+  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.
 
   ```console
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.invalid/wherewhen/placement-validator:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"constraints":[{"name":"eu-data","namespaces":["payments"],"targetSelector":{"matchLabels":{"region":"eu"}}}],"targets":[{"labels":{"region":"eu","tier":"edge"},"name":"frankfurt","provider":"aws"},{"labels":{"region":"us","tier":"edge"},"name":"virginia","provider":"aws"}]}' registry://registry.invalid/wherewhen/placement-validator:v0.1.0
   ```
 keywords:
 - placement

@@ -29,6 +29,9 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.problem
+      name: Problem
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -43,7 +46,7 @@ spec:
           spec:
             properties:
               schedule:
-                description: When it holds; see `docs/schedules.md`.
+                description: When it holds.
                 properties:
                   calendar:
                     description: The name of one of the settings' `calendars`, in place of `type`.
@@ -257,12 +260,40 @@ spec:
                 description: The next opening, closing or firing.
                 format: date-time
                 type: string
+              observed:
+                description: What the waker has seen. The conditions `Matched` and `Enforced` follow from it.
+                properties:
+                  contested:
+                    description: The objects on which something keeps undoing the rule.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  lastRefusal:
+                    description: What the API server said about one of the overdue objects.
+                    type: string
+                  overdue:
+                    description: The objects that could not be brought up to date.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  unmatched:
+                    description: Why the rule matches nothing, if it does not.
+                    properties:
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                    type: object
+                type: object
               phase:
                 enum:
                 - Pending
                 - Active
                 - Completed
                 - Failed
+                type: string
+              problem:
+                description: Why the rule is not doing its work, if it is not.
                 type: string
               reason:
                 type: string

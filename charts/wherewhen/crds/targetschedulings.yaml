@@ -39,7 +39,7 @@ spec:
                       minimum: 0
                       type: integer
                     schedule:
-                      description: While this is closed, the rule is as if absent; see `docs/schedules.md`.
+                      description: While this is closed, the rule is as if absent.
                       properties:
                         calendar:
                           description: The name of one of the settings' `calendars`, in place of `type`.

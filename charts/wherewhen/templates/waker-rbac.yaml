@@ -22,7 +22,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [events.k8s.io]
     resources: [events]
-    verbs: [create]
+    verbs: [create, get]
   - apiGroups: [policies.kubewarden.io]
     resources: [clusteradmissionpolicies]
     resourceNames: {{ toJson $plan.policies }}

@@ -19,7 +19,7 @@ use crate::plan::{Plan, Planner};
 use crate::reason::Reason;
 use crate::refs::Aim;
 use crate::waking::{Scene, Waking};
-use crate::{pod_level, undo};
+use crate::{pod_level, tracing, undo};
 
 pub fn decide<'a>(
     scalable: &Scalable<'_>,
@@ -103,6 +103,7 @@ fn hold<'a>(
             .plan(&recorded, with_containers);
         std::mem::take(&mut plan.changes)
     })?;
+    tracing::losers(rules, &caps, &plan, context);
     if !plan.held.is_empty() {
         warn_of_other_writers(scalable, &draft, context);
     }

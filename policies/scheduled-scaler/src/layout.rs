@@ -1,7 +1,7 @@
 //! From a kind's row to the fields of a draft, and back to the object.
 
 use serde_json::{Map, Value};
-use wherewhen_shared::baseline::{Draft, Managed, Meaning, Place};
+use wherewhen_shared::baseline::{Draft, Managed, Meaning, Place, Stored};
 use wherewhen_shared::json::{Edits, Json};
 use wherewhen_shared::{Context, Stop};
 
@@ -65,8 +65,8 @@ impl Scalable<'_> {
     /// Its id in stored baselines, and its path.
     fn switch_path(&self) -> Option<(&'static str, &[&str])> {
         match self.sleep {
-            Sleep::ByFlag(path) => Some(("suspend", path)),
-            Sleep::PausedAtZero(path) => Some(("pausedReplicas", path)),
+            Sleep::ByFlag(path) => Some((Stored::SUSPEND, path)),
+            Sleep::PausedAtZero(path) => Some((Stored::PAUSED_REPLICAS, path)),
             Sleep::Never | Sleep::AtZero => None,
         }
     }

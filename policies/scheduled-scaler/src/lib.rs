@@ -16,6 +16,7 @@ mod reason;
 mod refs;
 mod template;
 mod tortoise;
+mod tracing;
 mod undo;
 mod waking;
 

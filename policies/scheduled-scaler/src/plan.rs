@@ -13,7 +13,7 @@ use crate::containers::{Container, RESOURCES};
 use crate::floors::{self, Floor, Floors};
 use crate::kinds::{Containers, Scalable, Sleep};
 use crate::reason::{Held, Lowered};
-use crate::{pod_level, tortoise};
+use crate::{pod_level, tortoise, tracing};
 
 pub struct Planner<'p, 'r, 'a> {
     pub scalable: &'p Scalable<'p>,
@@ -66,7 +66,9 @@ impl<'r> Planner<'_, 'r, '_> {
             plan.restored.push(bounds.title.clone());
         }
         for (bounds, Floor { amount, rule }) in wanted {
-            plan.changes.extend(bounds.changes(self.owners, Some(amount)));
+            let changes = bounds.changes(self.owners, Some(amount));
+            tracing::holders(&changes, self.context, |_, _| rule);
+            plan.changes.extend(changes);
             plan.held.push(Held { field: bounds.title, at_least: amount.as_str(), rule });
         }
         for resource in totals {
@@ -90,7 +92,14 @@ impl<'r> Planner<'_, 'r, '_> {
             return None;
         }
         let caps = [least, most].map(|cap| cap.as_ref().map(|cap| &cap.amount));
-        plan.changes.extend(bounds.changes_within(self.owners, floor.map(|floor| floor.amount), caps));
+        let changes = bounds.changes_within(self.owners, floor.map(|floor| floor.amount), caps);
+        tracing::holders(&changes, self.context, |id, value| {
+            let is_floors = floor.is_some_and(|floor| value.is_none_or(|value| value == *floor.amount));
+            let is_high = bounds.high.as_ref().is_some_and(|high| high.field.place.id() == id);
+            let cap = if is_high { most } else { least };
+            cap.as_ref().filter(|_| !is_floors).map_or(rule, |cap| cap.rule)
+        });
+        plan.changes.extend(changes);
         plan.held.extend(floor.map(|Floor { amount, rule }| Held {
             field: bounds.title.clone(),
             at_least: amount.as_str(),
@@ -117,6 +126,7 @@ impl<'r> Planner<'_, 'r, '_> {
         match self.caps.sleep.map(|rule| (rule, self.owners.holder(&field, Some(&asleep)))) {
             Some((rule, Some(instance))) => self.warn_of_holder(rule, &field.place.id(), instance),
             Some((rule, None)) => {
+                self.context.trace(|trace| trace.hold(field.place.id(), rule));
                 plan.changes.push(Change::Override(field, Some(asleep)));
                 plan.asleep_by = Some(rule);
             }

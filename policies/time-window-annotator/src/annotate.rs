@@ -56,6 +56,7 @@ pub fn decide<'a>(
                     ));
                     continue;
                 }
+                context.trace(|trace| trace.hold(key.clone(), rule));
                 changes.push(Change::Override(field.clone(), wanted));
                 let reason =
                     value.map_or(Reason::Removed { key, rule }, |value| Reason::Set { key, value, rule });

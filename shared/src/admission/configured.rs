@@ -24,7 +24,7 @@ const VERIFYING: Fields = fields! {
 };
 
 const COMMON: Fields = fields! {
-    /// Working hours and holidays that schedules can name; see `docs/schedules.md`.
+    /// Working hours and holidays that schedules can name.
     "calendars": Calendars::schema(),
     /// What happens when the cluster cannot be read. `admit` leaves the object unchanged, with a warning.
     "onError": Schema::choice(ON_ERROR),

@@ -8,7 +8,7 @@ use typed_arena::Arena;
 use super::trace::{RuleId, Standing, Trace};
 use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Cluster, Kind, Query};
-use crate::kubernetes::request::Request;
+use crate::kubernetes::request::{Request, annotation};
 use crate::kubernetes::selector::Labels;
 use crate::text::Stop;
 use crate::text::keys;
@@ -40,6 +40,8 @@ pub struct Install<'a> {
 #[derive(Default)]
 pub(super) struct Notes {
     pub warnings: RefCell<Vec<String>>,
+    /// The rule objects that match, if a probe asks.
+    pub matches: RefCell<Vec<String>>,
     /// `None` unless the caller asked for one.
     pub trace: Option<RefCell<Trace>>,
 }
@@ -59,6 +61,17 @@ impl<'a> Context<'a> {
     /// Adds a warning to the response, whatever the decision turns out to be.
     pub fn warn(&self, warning: String) {
         self.notes.warnings.borrow_mut().push(warning);
+    }
+
+    /// The answers that a probe has got so far. `None` for any other request.
+    pub(super) fn probe(&self) -> Option<&'a str> {
+        annotation(self.request.object, keys::PROBE).filter(|_| self.request.is_dry_run())
+    }
+
+    pub(crate) fn note_matches(&self, rule_objects: &mut dyn Iterator<Item = &str>) {
+        if self.probe().is_some() {
+            self.notes.matches.borrow_mut().extend(rule_objects.map(str::to_owned));
+        }
     }
 
     /// One of the project's annotations, as this install has it.
@@ -87,6 +100,11 @@ impl<'a> Context<'a> {
         {
             add(&mut trace.borrow_mut());
         }
+    }
+
+    #[inline]
+    pub fn is_traced(&self) -> bool {
+        cfg!(not(target_arch = "wasm32")) && self.notes.trace.is_some()
     }
 
     /// Says in the trace whether a rule applies.

@@ -14,7 +14,7 @@ use super::trace::Trace;
 use crate::contract::{Answer, Family};
 use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Cluster, Kind};
-use crate::kubernetes::request::{Request, annotation};
+use crate::kubernetes::request::Request;
 use crate::reading::{Faults, Reading};
 use crate::schedule::Calendars;
 use crate::text::message::{names, one_line};
@@ -94,7 +94,7 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
             let context = Context::new(request, now, install, cluster, &documents, notes);
             let mut outcome = P::decide(&configured.settings, &context);
             if let (Some(family), false) = (P::FAMILY, configured.verify) {
-                outcome = outcome.and_then(|decision| answer_probe(decision, family, &context));
+                outcome = outcome.and_then(|decision| answer_probe(decision, family, notes, &context));
             }
             conclude(outcome, &configured, &context)
         }
@@ -105,14 +105,15 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
 fn answer_probe<'a>(
     mut decision: Decision<'a>,
     family: Family,
+    notes: &Notes,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
     let instance = context.install.instance;
-    if let Some(answers) = annotation(context.request.object, keys::PROBE)
-        && context.request.is_dry_run()
+    if let Some(answers) = context.probe()
         && !Answer::all_in(answers).any(|answer| (answer.family, answer.instance) == (family, instance))
     {
-        let answer = Answer { family, instance, changes: !decision.edits.is_empty() };
+        let matches = Answer::list(&notes.matches.borrow());
+        let answer = Answer { family, instance, changes: !decision.edits.is_empty(), matches: &matches };
         decision.edits.annotate(keys::PROBE, Some(format!("{answers},{answer}").trim_start_matches(',')))?;
     }
     Ok(decision)

@@ -16,6 +16,9 @@ pub struct Trace {
     /// Every rule that was looked at, in that order.
     pub rules: Vec<Considered>,
     pub reasons: Vec<Ground>,
+    /// For each field that is overridden, by its id in the record, the rule that it follows.
+    #[serde(skip)]
+    pub holders: BTreeMap<String, String>,
     #[serde(skip)]
     positions: BTreeMap<(String, bool), usize>,
 }
@@ -78,6 +81,16 @@ impl Standing {
             None => Self::Closed { opens: state.next_change },
         }
     }
+
+    /// Whether its window is open for this object, whether or not it wins.
+    pub fn is_in_force(&self) -> bool {
+        matches!(self, Self::Applied { .. } | Self::Outranked { .. })
+    }
+
+    /// Whether the rule is about this object, now or at another time.
+    pub fn matches(&self) -> bool {
+        self.is_in_force() || matches!(self, Self::Closed { .. } | Self::OptedOut { .. })
+    }
 }
 
 /// One reason for a decision.
@@ -93,6 +106,10 @@ impl Trace {
     /// For rules whose names may repeat.
     pub fn add(&mut self, RuleId { name, is_object }: RuleId<'_>, standing: Standing) {
         self.rules.push(Considered { rule: name.to_owned(), is_object, standing });
+    }
+
+    pub fn hold(&mut self, field: String, rule: &str) {
+        self.holders.insert(field, rule.to_owned());
     }
 
     /// A later word on a rule replaces an earlier one, as when a rule in scope turns out to be closed.

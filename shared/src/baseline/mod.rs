@@ -7,6 +7,7 @@ mod record;
 mod records;
 mod rivals;
 mod settle;
+mod stored;
 
 pub use draft::Draft;
 pub use meaning::Meaning;
@@ -14,3 +15,4 @@ pub use place::Place;
 pub use record::Entry;
 pub use records::Records;
 pub use settle::{Change, Managed, Owners};
+pub use stored::{Marks, Stored};

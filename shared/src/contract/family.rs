@@ -48,6 +48,12 @@ impl Family {
         }
     }
 
+    /// The install whose baseline, due time or list of rules this annotation is.
+    pub fn instance_of(self, key: &str) -> Option<&str> {
+        let bases = [Some(self.baseline()), Some(self.due()), self.rules()];
+        bases.into_iter().flatten().find_map(|base| keys::instance_of(key, base))
+    }
+
     /// The project's own kind of rule object, which has a status.
     pub const fn rule_objects(self) -> Option<Resource> {
         match self {

@@ -1,6 +1,6 @@
 //! How the waker learns what a write would do. It sends a dry run with [`PROBE`](crate::text::keys::PROBE)
 //! empty, and each install that decides on it adds an answer, as `scheduled-scaler.tenants=changes`.
-//! A webhook that has failed open adds none.
+//! The names of the rule objects that match follow, each after a colon. A webhook that has failed open adds none.
 
 use std::fmt;
 
@@ -12,15 +12,30 @@ pub struct Answer<'a> {
     pub family: Family,
     pub instance: &'a str,
     pub changes: bool,
+    /// As [`Self::list`] gives them.
+    pub matches: &'a str,
 }
 
 impl<'a> Answer<'a> {
+    /// Stands for more rule objects than an annotation should hold.
+    pub const MANY: &'static str = "*";
+
+    pub fn list(rule_objects: &[String]) -> String {
+        const MOST: usize = 100;
+        if rule_objects.len() > MOST { Self::MANY.to_owned() } else { rule_objects.join(":") }
+    }
+
+    pub fn rule_objects(self) -> impl Iterator<Item = &'a str> {
+        self.matches.split(':').filter(|name| !name.is_empty())
+    }
+
     pub fn all_in(annotation: &'a str) -> impl Iterator<Item = Self> {
         annotation.split(',').filter_map(|answer| {
             let (install, verdict) = answer.split_once('=')?;
             let of_family = |family: Family| Some((family, keys::instance_of(install, family.policy())?));
             let (family, instance) = Family::ALL.into_iter().find_map(of_family)?;
-            Some(Self { family, instance, changes: verdict == "changes" })
+            let (verdict, matches) = verdict.split_once(':').unwrap_or((verdict, ""));
+            Some(Self { family, instance, changes: verdict == "changes", matches })
         })
     }
 }
@@ -28,6 +43,12 @@ impl<'a> Answer<'a> {
 impl fmt::Display for Answer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.changes { "changes" } else { "keeps" };
-        write!(f, "{}={verdict}", keys::for_instance(self.family.policy(), self.instance))
+        let colon = if self.matches.is_empty() { "" } else { ":" };
+        write!(
+            f,
+            "{}={verdict}{colon}{}",
+            keys::for_instance(self.family.policy(), self.instance),
+            self.matches
+        )
     }
 }

@@ -57,6 +57,11 @@ impl Quantity {
         Self { nanos, text: format!("{}{suffix}", nanos / size) }
     }
 
+    /// In cores or bytes, for sums that need not be exact.
+    pub fn approximately(&self) -> f64 {
+        self.nanos as f64 / 1e9
+    }
+
     pub fn is_zero(&self) -> bool {
         self.nanos == 0
     }

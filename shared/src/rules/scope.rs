@@ -49,7 +49,7 @@ impl<'a> Scope<'a> {
     };
 
     pub const WHEN: Fields = fields! {
-        /// When it holds; see `docs/schedules.md`.
+        /// When it holds.
         "schedule": Schedule::schema(),
         /// Makes the rule as if absent.
         "suspend": Schema::flag().defaults_to(false),
@@ -57,7 +57,7 @@ impl<'a> Scope<'a> {
 
     /// For a rule that need have no schedule, and cannot be suspended.
     pub const OPTIONAL_SCHEDULE: Fields = fields! {
-        /// While this is closed, the rule is as if absent; see `docs/schedules.md`.
+        /// While this is closed, the rule is as if absent.
         "schedule": Schedule::schema(),
     };
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::evaluation::TimeReason;
 use super::objects::refuse_if_changed;
+use super::observed::{self, Finding};
 use super::scope::Scope;
 use crate::admission::{Context, Decision};
 use crate::contract::{Fields, Schema, Shape};
@@ -18,6 +19,8 @@ use crate::schedule::instant::format_utc;
 use crate::schedule::{Schedule, Window, relative_time};
 use crate::text::message::one_line;
 use crate::text::{Stop, keys};
+
+const SUSPENDED: &str = "Suspended";
 
 const FIELDS: Fields = fields! {
     "phase": Schema::one_of(&["Pending", "Active", "Completed", "Failed"]),
@@ -35,6 +38,10 @@ const FIELDS: Fields = fields! {
     "formattedNextStartTime": Schema::text(),
     /// The objects on which the rule is in force.
     "affectedResources": Schema::count(),
+    /// Why the rule is not doing its work, if it is not.
+    "problem": Schema::text(),
+    /// What the waker has seen. The conditions `Matched` and `Enforced` follow from it.
+    "observed": Schema::object(&[observed::FIELDS]),
     "conditions": Schema::object(&[CONDITION]).list(),
 };
 
@@ -123,7 +130,7 @@ pub fn decide<'a>(
             },
             Ok(rule) if rule.is_suspended => Status {
                 phase: "Pending",
-                reason: "Suspended",
+                reason: SUSPENDED,
                 message: "The rule is suspended".to_owned(),
                 ..Status::default()
             },
@@ -206,19 +213,29 @@ impl Status {
                 .and_then(|found| found.get("lastTransitionTime").as_str())
                 .map_or_else(|| format_utc(now), str::to_owned)
         };
-        let condition = |kind: &str, holds: bool| {
+        let condition = |kind: &str, holds: bool, reason: &str, message: &str| {
             let status = if holds { "True" } else { "False" };
             let mut known = earlier().flat_map(|status| status.get("conditions").items());
             let same = known.find(|known| {
                 known.get("type").as_str() == Some(kind) && known.get("status").as_str() == Some(status)
             });
-            json!({ "type": kind, "status": status, "reason": self.reason, "message": self.message, "lastTransitionTime": since(same) })
+            json!({ "type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": since(same) })
+        };
+        let observed = observed::of(&context.request);
+        let is_in_use = schedule.is_some() && self.reason != SUSPENDED;
+        let findings: Vec<_> =
+            observed.filter(|_| is_in_use).into_iter().flat_map(observed::findings).collect();
+        let trouble = findings.iter().find(|finding| !finding.is_well);
+        let problem = match trouble {
+            Some(finding) => Some(&finding.message),
+            None => schedule.is_none().then_some(&self.message),
         };
         let in_words = |instant: Option<i64>| Some(relative_time(instant?, now, schedule?.zone()));
         let texts = [
             ("phase", Some(self.phase.to_owned())),
             ("reason", Some(self.reason.to_owned())),
             ("message", Some(self.message.clone())),
+            ("problem", problem.cloned()),
             (
                 "lastTransitionTime",
                 Some(since(earlier().find(|status| status.get("phase").as_str() == Some(self.phase)))),
@@ -233,9 +250,18 @@ impl Status {
         for (key, text) in texts {
             decision.edits.set(&["status", key], text.map(Value::from))?;
         }
-        let conditions =
-            json!([condition("Ready", schedule.is_some()), condition("Active", self.phase == "Active")]);
+        decision.edits.set(&["status", "observed"], observed.map(Json::to_value).transpose()?)?;
+        let mut conditions = vec![
+            match trouble {
+                Some(finding) => condition("Ready", false, finding.reason, &finding.message),
+                None => condition("Ready", schedule.is_some(), self.reason, &self.message),
+            },
+            condition("Active", self.phase == "Active", self.reason, &self.message),
+        ];
+        for Finding { condition: kind, is_well, reason, message } in &findings {
+            conditions.push(condition(kind, *is_well, reason, message));
+        }
         decision.because(&PhaseReason { phase: self.phase, message: &self.message }, context);
-        decision.edits.set(&["status", "conditions"], Some(conditions))
+        decision.edits.set(&["status", "conditions"], Some(conditions.into()))
     }
 }

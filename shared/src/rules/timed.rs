@@ -331,6 +331,7 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
                 }
             }
         }
+        context.note_matches(&mut rules.iter().map(|rule| rule.scope.id.name));
         Ok(rules)
     }
 

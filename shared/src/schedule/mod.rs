@@ -1,7 +1,7 @@
 //! The schedule engine: what holds at an instant, and when that next changes.
 
 mod calendar;
-mod duration;
+pub mod duration;
 mod expression;
 mod firings;
 pub mod instant;

@@ -36,7 +36,7 @@ impl<'a> Inventory<'a> {
     pub const FIELDS: Fields = fields! {
         /// Targets that are written out here.
         "targets": Schema::object(&[target::INLINE]).list().at_most(limits::TARGETS),
-        /// Targets that are objects in the cluster; see `docs/targets.md`.
+        /// Targets that are objects in the cluster.
         "targetsFrom": TargetsFrom::schema().need(When::Set, Then::UsesCalendars),
     };
 

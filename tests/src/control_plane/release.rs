@@ -81,6 +81,20 @@ impl Release {
         });
     }
 
+    /// Beside the first, for as long as it is kept.
+    pub fn second_waker(&self) -> Daemon {
+        let port = free_port();
+        Daemon::start(
+            self.waker_command().arg(format!("--listen=127.0.0.1:{port}")),
+            &self.plane.file("second-waker.log"),
+        )
+        .listening_on(port)
+    }
+
+    pub fn waker_metrics(&self) -> String {
+        self.ask_waker("metrics").unwrap()
+    }
+
     fn ask_waker(&self, path: &str) -> Option<String> {
         ureq::get(format!("http://127.0.0.1:{}/{path}", self.waker_port))
             .config()
@@ -94,7 +108,7 @@ impl Release {
     }
 
     pub fn waker_metric(&self, name: &str) -> f64 {
-        let metrics = self.ask_waker("metrics").unwrap();
+        let metrics = self.waker_metrics();
         metrics
             .lines()
             .find_map(|line| line.strip_prefix(&format!("wherewhen_waker_{name} "))?.parse().ok())

@@ -2,17 +2,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use wherewhen_shared::schedule::{Zone, instant};
+use wherewhen_shared::schedule::{Zone, duration, instant};
 use wherewhen_shared::text::names;
 
-/// See what the wherewhen policies will do before the cluster does.
+/// See what the wherewhen policies have done, and what they will do.
 ///
 /// Each input is a file, a folder, or - for standard input, and may be given several times.
 #[derive(Parser)]
 #[command(
     name = "wherewhen",
     version,
-    after_help = "Exit status: 0 if all is well, 1 for a rejection or a fault that `check` finds, 2 for bad input."
+    after_help = "Exit status: 0 if all is well, 1 for a rejection or a fault that `check` finds, 2 for bad input or a cluster that cannot be read."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -21,6 +21,16 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say which rule holds an object, until when, and why it runs where it does
+    Explain(ExplainArgs),
+    /// List what is held, asleep or overdue, and rules that match nothing
+    Status(SurveyArgs),
+    /// List every change to come, and what the rules save and add
+    Forecast(ForecastArgs),
+    /// Hold the time rules off an object or a namespace for a while
+    Suspend(SuspendArgs),
+    /// End a suspension
+    Resume(WhichArgs),
     /// Show what each object would become, or why it is refused
     Preview(PreviewArgs),
     /// Report every fault in the policies' settings, and cluster reads that they may not make
@@ -44,7 +54,7 @@ pub struct ClusterArgs {
     #[arg(long, num_args = 1.., value_name = "OBJECTS")]
     pub cluster: Vec<PathBuf>,
     /// The namespace of objects that name none
-    #[arg(short, long, default_value = "default", value_parser = |text: &str| names::namespace(text).map(|()| text.to_owned()))]
+    #[arg(short, long, default_value = "default", value_parser = namespace)]
     pub namespace: String,
 }
 
@@ -58,7 +68,7 @@ pub struct PreviewArgs {
     #[command(flatten)]
     pub state: ClusterArgs,
     /// The time of the requests, as 2027-01-04T09:00:00+09:00; UTC without an offset [default: now]
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| instant::parse_in(text, &Zone::named("UTC")?))]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     pub at: Option<i64>,
     /// The form of the result
     #[arg(short, long, value_enum, default_value_t)]
@@ -95,7 +105,7 @@ pub struct TimelineArgs {
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u16).range(1..=366))]
     pub days: u16,
     /// The IANA zone of the chart [default: the rules' zone if they share one, else UTC]
-    #[arg(long, value_parser = |name: &str| Zone::named(name).map(|zone| zone.name()))]
+    #[arg(long, value_parser = zone)]
     pub zone: Option<&'static str>,
     /// The form of the result
     #[arg(short, long, value_enum, default_value_t)]
@@ -109,12 +119,110 @@ pub enum TimelineFormat {
     Json,
 }
 
+/// Where the policies and the objects come from: the cluster, unless files are given.
+#[derive(Args)]
+pub struct SourceArgs {
+    /// ClusterAdmissionPolicy manifests, in place of the cluster's own
+    #[arg(short, long, num_args = 1.., value_name = "POLICIES")]
+    pub policies: Vec<PathBuf>,
+    /// Objects in files, in place of a cluster
+    #[arg(long, short = 'f', visible_alias = "filename", num_args = 1.., value_name = "OBJECTS")]
+    pub cluster: Vec<PathBuf>,
+    /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE", conflicts_with = "cluster")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, value_name = "NAME", conflicts_with = "cluster")]
+    pub context: Option<String>,
+    /// The namespace [default: the context's; with files, any]
+    #[arg(short, long, value_parser = namespace)]
+    pub namespace: Option<String>,
+    /// The time to start from, as 2027-01-04T09:00:00+09:00; UTC without an offset [default: now]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub at: Option<i64>,
+    /// The IANA zone to show times in [default: the rules' zone if they share one, else UTC]
+    #[arg(long, value_parser = zone)]
+    pub zone: Option<&'static str>,
+    /// The form of the result
+    #[arg(short, long, value_enum, default_value_t)]
+    pub output: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// As deployment/web, or deployment web
+    #[arg(value_name = "KIND/NAME", required = true, num_args = 1..=2)]
+    pub object: Vec<String>,
+    #[command(flatten)]
+    pub source: SourceArgs,
+}
+
+#[derive(Args)]
+pub struct SurveyArgs {
+    /// Every namespace
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    #[command(flatten)]
+    pub source: SourceArgs,
+}
+
+#[derive(Args)]
+pub struct ForecastArgs {
+    /// How many days to look ahead
+    #[arg(long, value_name = "N", default_value_t = 14, value_parser = value_parser!(u16).range(1..=366))]
+    pub days: u16,
+    #[command(flatten)]
+    pub survey: SurveyArgs,
+}
+
+#[derive(Args)]
+pub struct WhichArgs {
+    /// As deployment/web. Without it, the whole namespace of -n
+    #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present = "namespace")]
+    pub object: Vec<String>,
+    #[command(flatten)]
+    pub source: SourceArgs,
+}
+
+#[derive(Args)]
+pub struct SuspendArgs {
+    /// How long, as 90m, 2h or 3d
+    #[arg(long = "for", value_name = "DURATION", value_parser = |text: &str| duration::parse(text, 60))]
+    pub duration: i64,
+    #[command(flatten)]
+    pub which: WhichArgs,
+}
+
+fn namespace(text: &str) -> Result<String, &'static str> {
+    names::namespace(text).map(|()| text.to_owned())
+}
+
+fn time(text: &str) -> Result<i64, String> {
+    instant::parse_in(text, &Zone::named("UTC")?)
+}
+
+fn zone(name: &str) -> Result<&'static str, String> {
+    Zone::named(name).map(|zone| zone.name())
+}
+
 impl Cli {
     pub(crate) fn check_standard_input(&self) -> Result<()> {
         let inputs = match &self.command {
             Command::Preview(args) => vec![&args.policies.policies, &args.manifests, &args.state.cluster],
             Command::Timeline(args) => vec![&args.policies.policies, &args.state.cluster],
             Command::Check(args) => vec![&args.policies],
+            Command::Explain(ExplainArgs { source, .. })
+            | Command::Status(SurveyArgs { source, .. })
+            | Command::Forecast(ForecastArgs { survey: SurveyArgs { source, .. }, .. })
+            | Command::Suspend(SuspendArgs { which: WhichArgs { source, .. }, .. })
+            | Command::Resume(WhichArgs { source, .. }) => vec![&source.policies, &source.cluster],
             Command::Completions { .. } => Vec::new(),
         };
         let uses = inputs.into_iter().flatten().filter(|path| path.as_os_str() == "-").count();

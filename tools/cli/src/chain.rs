@@ -4,6 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use kubewarden_policy_sdk::response::ValidationResponse;
 use serde::Serialize;
 use serde_json::Value;
 use wherewhen_shared::admission::Trace;
@@ -16,7 +17,7 @@ use crate::args::PreviewArgs;
 use crate::clock;
 use crate::cluster::{State, View, as_stored_namespace};
 use crate::documents::text_at;
-use crate::engine::Engine;
+use crate::engine::{Engine, read_answer};
 use crate::kinds::Resource;
 use crate::policies::AdmissionPolicy;
 
@@ -47,6 +48,9 @@ pub struct Outcome {
     pub rejection: Option<Remark>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub traces: Vec<PolicyTrace>,
+    /// The policies that are sent this kind, and whose selectors pass this object over.
+    #[serde(skip)]
+    pub passed_over: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -92,25 +96,59 @@ impl Chain {
         Ok(Self { links, state: state.clone(), traces: args.trace })
     }
 
+    /// The linked policies, for [`Self::trace_at`].
+    pub fn at_any_time(policies: Vec<AdmissionPolicy>, state: &State) -> Self {
+        let link = |policy: AdmissionPolicy| {
+            let mut settings = policy.spec.settings.as_object().cloned().unwrap_or_default();
+            settings.remove(Clock::EVALUATE_AT);
+            let (engine, view) = (Engine::Linked(policy.known.linked), state.view(policy.grants()));
+            Link { engine, view, settings: Value::from(settings).to_string(), hidden_notice: None, policy }
+        };
+        Self { links: policies.into_iter().map(link).collect(), state: state.clone(), traces: true }
+    }
+
+    pub fn policies(&self) -> impl Iterator<Item = &AdmissionPolicy> + Clone {
+        self.links.iter().map(|link| &link.policy)
+    }
+
     pub fn admit(&self, request: &Request<'_>) -> Result<Outcome> {
+        self.run(request, |Link { policy, engine, view, .. }, payload| {
+            let trace = self.traces.then(|| (policy.known.trace)(payload, &**view, clock::now()));
+            Ok((engine.validate(payload, view.clone())?, trace))
+        })
+    }
+
+    pub fn trace_at(&self, request: &Request<'_>, now: i64) -> Result<Outcome> {
+        self.run(request, |Link { policy, view, .. }, payload| {
+            let (answer, trace) = (policy.known.validate_with_trace)(payload, &**view, now);
+            Ok((read_answer(&answer)?, Some(trace)))
+        })
+    }
+
+    fn run(
+        &self,
+        request: &Request<'_>,
+        validate: impl Fn(&Link, &[u8]) -> Result<(ValidationResponse, Option<Trace>)>,
+    ) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         let (envelope, old) = (request.envelope(), request.old.as_deref().unwrap_or("null"));
         let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
 
-        for Link { policy, engine, settings, view, hidden_notice } in &self.links {
+        for link @ Link { policy, settings, hidden_notice, .. } in &self.links {
             let object = outcome.changed.as_ref().unwrap_or(request.object);
-            if !request.matches_rules(policy) || !self.matches_selectors(policy, request, object)? {
+            if !request.matches_rules(policy) {
+                continue;
+            }
+            if !self.matches_selectors(policy, request, object)? {
+                outcome.passed_over.push(policy.name.clone());
                 continue;
             }
             payload.clear();
             write!(payload, r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":"#)?;
             serde_json::to_writer(&mut payload, object)?;
             payload.extend(b"}}");
-            let response = engine.validate(&payload, view.clone()).with_context(|| policy.title())?;
-            if self.traces {
-                let trace = (policy.known.trace)(&payload, &**view, clock::now());
-                outcome.traces.push(PolicyTrace { policy: policy.name.clone(), trace });
-            }
+            let (response, trace) = validate(link, &payload).with_context(|| policy.title())?;
+            outcome.traces.extend(trace.map(|trace| PolicyTrace { policy: policy.name.clone(), trace }));
 
             let remark = |message: String| Remark { policy: policy.name.clone(), message };
             let warnings = response
@@ -121,7 +159,7 @@ impl Chain {
             outcome.warnings.extend(warnings.map(remark));
             let decision =
                 response.audit_annotations.and_then(|mut annotations| annotations.remove("decision"));
-            if policy.spec.mode.as_deref() == Some("monitor") {
+            if policy.is_monitoring() {
                 outcome.warnings.extend(
                     decision.map(|decision| remark(format!("in monitor mode, so only logged: {decision}"))),
                 );

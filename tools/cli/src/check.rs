@@ -64,10 +64,8 @@ fn faults_of(policy: &AdmissionPolicy) -> Vec<String> {
 /// `None` for a policy that writes no records.
 fn instance_of(policy: &AdmissionPolicy) -> Option<&str> {
     let contract = (policy.known.contract)();
-    (contract.family.is_some()
-        && contract.mutates(policy.settings())
-        && policy.spec.mode.as_deref() != Some("monitor"))
-    .then(|| policy.settings().get("instance").as_text().unwrap_or_default())
+    (contract.family.is_some() && contract.mutates(policy.settings()) && !policy.is_monitoring())
+        .then(|| policy.instance())
 }
 
 fn shared_instances(policies: &[AdmissionPolicy]) -> Vec<String> {

@@ -1,12 +1,13 @@
-//! The cluster of a preview: what was given, and what has been admitted since.
+//! The cluster as the policies read it: what was given or admitted, or else a live one's objects, each read once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query, Snapshot};
 
 use crate::documents::text_at;
+use crate::live::Live;
 use crate::policies::Grant;
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -16,12 +17,47 @@ struct Contents {
     objects: Snapshot,
     /// Namespaces that a policy asked for, and that no input holds.
     assumed: BTreeSet<String>,
+    live: Option<Arc<Live>>,
+    /// By kind, namespace and name, the last two of which may be empty.
+    reads: BTreeMap<[String; 4], Result<(), String>>,
 }
 
 #[derive(Clone, Default)]
 pub struct State(Arc<Mutex<Contents>>);
 
 impl State {
+    pub fn of(live: Arc<Live>) -> Self {
+        Self(Arc::new(Mutex::new(Contents { live: Some(live), ..Contents::default() })))
+    }
+
+    /// Brings a live cluster's answer in. Without a `name`, that is a list.
+    fn fetch(&self, query: Query<'_>, name: Option<&str>) -> Result<(), String> {
+        let Contents { live: Some(live), reads, objects, .. } = &mut *self.contents() else { return Ok(()) };
+        let key = [
+            query.kind.api_version,
+            query.kind.kind,
+            query.namespace.unwrap_or_default(),
+            name.unwrap_or_default(),
+        ];
+        let mut read = || -> anyhow::Result<()> {
+            let kind = live.catalog.at_version(query.kind)?;
+            let found = match name {
+                Some(name) => Vec::from_iter(live.get(&kind, query.namespace, name)?),
+                None => live.list(&kind, query.namespace)?,
+            };
+            found.iter().for_each(|object| objects.insert(object));
+            Ok(())
+        };
+        reads
+            .entry(key.map(str::to_owned))
+            .or_insert_with(|| read().map_err(|error| format!("{error:#}")))
+            .clone()
+    }
+
+    pub fn failed_reads(&self) -> BTreeSet<String> {
+        self.contents().reads.values().filter_map(|read| read.clone().err()).collect()
+    }
+
     fn contents(&self) -> MutexGuard<'_, Contents> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -39,7 +75,9 @@ impl State {
 
     /// As JSON. One that no input holds has only the label that every Namespace has.
     pub fn namespace(&self, name: &str) -> String {
-        let stored = self.contents().objects.get(Query::new(Kind::NAMESPACE, None, &[]), name).ok().flatten();
+        let query = Query::new(Kind::NAMESPACE, None, &[]);
+        let stored = self.fetch(query, Some(name)).and_then(|()| self.contents().objects.get(query, name));
+        let stored = stored.ok().flatten();
         stored.unwrap_or_else(|| {
             let name = Value::from(name);
             format!(r#"{{"metadata":{{"name":{name},"labels":{{"{NAME_LABEL}":{name}}}}}}}"#)
@@ -85,11 +123,13 @@ impl View {
 impl Cluster for View {
     fn list(&self, query: Query<'_>) -> Result<String, String> {
         self.allow(query.kind)?;
+        self.state.fetch(query, None)?;
         self.state.contents().objects.list(query)
     }
 
     fn get(&self, query: Query<'_>, name: &str) -> Result<Option<String>, String> {
         self.allow(query.kind)?;
+        self.state.fetch(query, Some(name))?;
         let found = self.state.contents().objects.get(query, name)?;
         if found.is_some() || query.kind != Kind::NAMESPACE {
             return Ok(found);

@@ -151,6 +151,10 @@ fn flatten(mut value: Value, source: String, documents: &mut Vec<Document>) -> R
         return Ok(());
     }
     ensure!(value.is_object(), "{source}: a Kubernetes object is a map, and this is not");
+    ensure!(
+        !kind.is_empty() || !value.get("policies").is_some_and(Value::is_object),
+        "{source}: these are chart values, which the chart must render first: helm template wherewhen CHART -f VALUES | wherewhen check -p -"
+    );
     for key in ["apiVersion", "kind"] {
         ensure!(
             value.get(key).and_then(Value::as_str).is_some_and(|text| !text.is_empty()),

@@ -39,6 +39,10 @@ impl Engine {
             #[cfg(feature = "modules")]
             Self::Module(module) => module.call("validate", payload, cluster)?,
         };
-        serde_json::from_slice(&answer).context("its answer cannot be read")
+        read_answer(&answer)
     }
+}
+
+pub(crate) fn read_answer(answer: &[u8]) -> Result<ValidationResponse> {
+    serde_json::from_slice(answer).context("its answer cannot be read")
 }

@@ -51,6 +51,10 @@ impl Kinds {
         Self(definitions.map(entry).collect())
     }
 
+    pub(crate) fn know(&mut self, api_version: &str, kind: &str, resource: Resource) {
+        self.0.insert((group_of(api_version).to_owned(), kind.to_owned()), resource);
+    }
+
     pub fn resource(&self, api_version: &str, kind: &str) -> Resource {
         let group = group_of(api_version);
         self.0.get(&(group.to_owned(), kind.to_owned())).cloned().unwrap_or_else(|| {

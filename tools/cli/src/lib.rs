@@ -1,28 +1,63 @@
-//! Shows what the wherewhen policies will do before the cluster does.
+//! Shows what the wherewhen policies have done, and what they will do.
 
 mod args;
+mod autoscalers;
+mod catalog;
 mod chain;
 mod check;
 mod clock;
 mod cluster;
+mod course;
+mod difference;
 pub mod documents;
 pub mod engine;
+mod explain;
+mod forecast;
+mod holds;
 pub mod kinds;
+mod live;
+mod object;
 mod overlap;
 mod policies;
 mod preview;
 mod room;
+mod status;
 mod style;
+mod suspend;
 mod timeline;
+mod words;
+mod world;
 mod yaml;
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 
 pub use args::Cli;
 use args::Command;
+
+pub fn main() -> ExitCode {
+    // Held back until the end, so that bad input prints no half result, and `| head` keeps the exit status.
+    let mut output = Vec::new();
+    let outcome = run(&Cli::parse(), &mut output, &mut anstream::stderr()).and_then(|passed| {
+        match anstream::stdout().lock().write_all(&output) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(anyhow::Error::new(error).context("cannot write the output"))
+            }
+            _ => Ok(passed),
+        }
+    });
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
 
 /// Whether everything was admitted, or valid. An error is bad input.
 pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
@@ -31,6 +66,11 @@ pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool
         Command::Preview(args) => preview::run(args, out, notes),
         Command::Check(args) => check::run(args, out, notes),
         Command::Timeline(args) => timeline::run(args, out, notes).map(|()| true),
+        Command::Explain(args) => explain::run(args, out, notes).map(|()| true),
+        Command::Status(args) => status::run(args, out, notes).map(|()| true),
+        Command::Forecast(args) => forecast::run(args, out, notes).map(|()| true),
+        Command::Suspend(args) => suspend::run(&args.which, Some(args.duration), out, notes),
+        Command::Resume(args) => suspend::run(args, None, out, notes),
         Command::Completions { shell } => {
             // The generator panics if it cannot write, as on a closed pipe.
             let mut script = Vec::new();

@@ -7,6 +7,7 @@ use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_linked::Known;
+use wherewhen_shared::contract::Family;
 use wherewhen_shared::json::{Document as JsonDocument, Json};
 use wherewhen_shared::kubernetes::selector::Selector;
 use wherewhen_shared::reading::{Faults, Reading};
@@ -38,6 +39,7 @@ pub struct AdmissionPolicy {
     pub name: String,
     pub source: String,
     pub known: Known,
+    pub family: Option<Family>,
     pub spec: Spec,
     /// The whole manifest, for what is read in place: the settings and the selectors.
     pub manifest: JsonDocument<'static>,
@@ -55,6 +57,26 @@ impl AdmissionPolicy {
 
     pub fn settings(&self) -> Json<'_> {
         self.manifest.root().at(&["spec", "settings"])
+    }
+
+    pub fn instance(&self) -> &str {
+        self.settings().get("instance").as_text().unwrap_or_default()
+    }
+
+    pub fn is_monitoring(&self) -> bool {
+        self.spec.mode.as_deref() == Some("monitor")
+    }
+
+    /// Whether it has rules that `suspend-until` holds off.
+    pub fn is_timed(&self) -> bool {
+        self.family.is_some_and(|family| family.rules().is_some())
+    }
+
+    pub fn is_sent(&self, group: &str, plural: &str) -> bool {
+        let lists = |list: &Option<Vec<String>>, wanted| {
+            list.iter().flatten().any(|item| item == wanted || item == "*")
+        };
+        self.spec.rules.iter().any(|rule| lists(&rule.api_groups, group) && lists(&rule.resources, plural))
     }
 
     pub fn grants(&self) -> &[Grant] {
@@ -93,6 +115,16 @@ impl AdmissionPolicy {
 
 /// This project's policies, in the order that they run: the mutating ones by name, then the others.
 pub fn recognise(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<AdmissionPolicy>> {
+    let policies = recognise_any(documents, notes)?;
+    ensure!(
+        !policies.is_empty(),
+        "the policy files hold no ClusterAdmissionPolicy whose spec.module is a wherewhen module"
+    );
+    Ok(policies)
+}
+
+/// [`recognise`], where there need be none.
+pub fn recognise_any(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<AdmissionPolicy>> {
     let mut policies: Vec<AdmissionPolicy> = Vec::new();
     for Document { source, object } in documents {
         let (kind, name) = (text_at(object, "/kind"), clip(text_at(object, "/metadata/name")).into_owned());
@@ -115,10 +147,6 @@ pub fn recognise(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<Ad
             Ok(known) => policies.push(read(object, source, name, known)?),
         }
     }
-    ensure!(
-        !policies.is_empty(),
-        "the policy files hold no ClusterAdmissionPolicy whose spec.module is a wherewhen module"
-    );
     policies.sort_by(|a, b| (!a.spec.mutating, &a.name).cmp(&(!b.spec.mutating, &b.name)));
     Ok(policies)
 }
@@ -135,5 +163,12 @@ fn read(object: &Value, source: &str, name: String, known: Known) -> Result<Admi
         )
     });
     selectors.map_err(|faults| anyhow!("{}: {faults}", place()))?;
-    Ok(AdmissionPolicy { name, source: source.to_owned(), known, spec, manifest })
+    Ok(AdmissionPolicy {
+        name,
+        source: source.to_owned(),
+        known,
+        family: (known.contract)().family,
+        spec,
+        manifest,
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use anyhow::{Result, ensure};
 use chrono::{SecondsFormat, Utc};
 use serde_json::{Value, json};
@@ -49,6 +50,17 @@ fn to_yaml(value: &Value) -> Result<String> {
     Ok(serde_saphyr::to_string(value)?)
 }
 
+/// Empty settings need not be valid, so the manifest starts from the README's first example.
+fn install_steps(package: &Package, image: &str) -> Result<String> {
+    let usage = package.annotation("io.kubewarden.policy.usage")?;
+    let example = usage.split("```yaml\n").nth(1).and_then(|rest| rest.split("```").next());
+    let settings: Value = serde_saphyr::from_str(example.context("the README has no example of settings")?)?;
+    let settings = settings.to_string().replace('\'', r"'\''");
+    Ok(format!(
+        "Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.\n\n```console\nkwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{settings}' registry://{image}\n```\n"
+    ))
+}
+
 fn describe(package: &Package, registry: &str, created: &Value) -> Result<Value> {
     let metadata = &package.metadata;
     let image = format!("{registry}/{}:v{VERSION}", package.name);
@@ -61,7 +73,7 @@ fn describe(package: &Package, registry: &str, created: &Value) -> Result<Value>
         "keywords": package.annotation("io.artifacthub.keywords")?.split(',').map(str::trim).collect::<Vec<_>>(),
         "createdAt": created,
         "containersImages": [{ "name": "policy", "image": image }],
-        "install": format!("Write a manifest for the policy, then add your settings:\n\n```console\nkwctl scaffold manifest -t ClusterAdmissionPolicy registry://{image}\n```\n"),
+        "install": install_steps(package, &image)?,
         "annotations": {
             "kubewarden/mutation": metadata.mutating.to_string(),
             "kubewarden/resources": package.annotation("io.artifacthub.resources")?,

@@ -6,12 +6,13 @@ use wherewhen_shared::contract::{RuleObjects, Schema};
 use crate::json_schema::Dialect;
 use crate::output::present;
 
-const COLUMNS: [(&str, &str, &str); 5] = [
+const COLUMNS: [(&str, &str, &str); 6] = [
     ("Phase", "string", ".status.phase"),
     ("Schedule", "string", ".status.humanReadableSchedule"),
     ("Next change", "string", ".status.nextExecutionTime"),
     ("Affected", "integer", ".status.affectedResources"),
     ("Age", "date", ".metadata.creationTimestamp"),
+    ("Problem", "string", ".status.problem"),
 ];
 
 pub fn of(RuleObjects { resource, about, spec, status }: &RuleObjects) -> Value {

@@ -6,6 +6,19 @@ use wherewhen_shared::contract::{Field, Schema, Shape};
 /// A top-level list of maps with more keys than this gets a row for each.
 const KEYS_IN_ONE_ROW: usize = 4;
 
+/// A README is shown alone, by `kwctl inspect` and Artifact Hub, so each has these.
+const SCHEDULES: &str = "\
+A schedule is `{type: cron, cronExpression, duration}`, with Kubernetes' five fields and a duration such as `90m` or
+`2d`; or `{type: time, startAt, finishAt}`; or `{calendar: NAME}`. Each takes `timeZone`, `leadTime` to open earlier, and
+`outside: true` for the complement. A cron schedule takes `endCronExpression` in place of `duration`, and `except` for dates to skip.
+
+";
+const PRESETS: &str = "\
+The presets of `targetsFrom` are `landscaper`, `ocm`, `karmada`, `cluster-api` and `cluster-profile`. On a listed object, the
+labels `wherewhen.policy/priority`, `capacity`, `restricted`, `provider` and `maintenance` (a calendar's name) say what an inline target would.
+
+";
+
 pub fn table(settings: &Schema) -> String {
     let mut table = String::from("\n| Setting | Meaning |\n|---|---|\n");
     for field in settings.fields() {
@@ -19,7 +32,8 @@ pub fn table(settings: &Schema) -> String {
             table += &row(&format!("{}[].{}", field.key, inner.key), self::form(&inner.schema), inner);
         }
     }
-    table + "\n"
+    let has_presets = settings.fields().iter().any(|field| field.key == "targetsFrom");
+    table + "\n" + SCHEDULES + if has_presets { PRESETS } else { "" }
 }
 
 fn row(path: &str, form: Option<String>, field: &Field) -> String {

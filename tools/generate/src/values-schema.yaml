@@ -74,6 +74,15 @@ properties:
       rate: {type: integer, minimum: 0, maximum: 1000000}
       concurrency: {type: integer, minimum: 1, maximum: 1000}
       sweepEvery: {$ref: '#/definitions/duration'}
+      monitoring:
+        type: object
+        additionalProperties: false
+        properties:
+          serviceMonitor: {type: boolean}
+          alerts: {type: boolean}
+          labels:
+            type: object
+            additionalProperties: {type: string}
       resources: {type: object}
       nodeSelector:
         type: object

@@ -35,7 +35,10 @@ pub struct Known {
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
     pub notice: fn(Json<'_>) -> Option<String>,
     pub trace: fn(&[u8], &dyn Cluster, i64) -> Trace,
+    pub validate_with_trace: Traced,
 }
+
+type Traced = fn(&[u8], &dyn Cluster, i64) -> (Vec<u8>, Trace);
 
 impl Known {
     const fn of<P: Described>() -> Self {
@@ -52,6 +55,7 @@ impl Known {
             },
             notice: driver::notice::<P>,
             trace: |payload, cluster, now| driver::validate_with_trace::<P>(payload, cluster, now).1,
+            validate_with_trace: driver::validate_with_trace::<P>,
         }
     }
 

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wherewhen_shared::contract::Family;
+use wherewhen_shared::text::message::one_line;
 
 use crate::clock::{Now, WallTime};
 use crate::contest::Contest;
 use crate::job::{Job, Outcome, Task};
 use crate::object::{Key, Summary};
+use crate::observing::{Assessment, Scene};
 use crate::queue::Queue;
 use crate::tracked::{Cause, Failures, State, Tracked};
 
@@ -45,6 +47,8 @@ pub struct Failure {
     pub cause: String,
     /// Whether the quick retries are over.
     pub has_slowed: bool,
+    /// Whether they are over only now.
+    pub is_news: bool,
 }
 
 impl Agenda {
@@ -197,6 +201,25 @@ impl Agenda {
         }
     }
 
+    /// Works out `status.observed` for the rule objects, and looks at objects of which too little is known for that.
+    pub fn assess(&mut self, scene: &Scene<'_>, now: Now) {
+        let all: Vec<_> = self.objects.iter().collect();
+        let mut assessment = Assessment::default();
+        for namespace in all.chunk_by(|(a, _), (b, _)| a.namespace == b.namespace) {
+            // Until the first repeat, the policy server's cache may not have the rule.
+            let is_early =
+                |reach: Reach| self.later_sweeps.get(&reach).is_some_and(|later| later.repeats == 1);
+            let name = namespace.first().map(|(key, _)| Arc::clone(&key.namespace));
+            assessment.add(namespace, is_early(name) || is_early(None), scene, now);
+        }
+        for key in assessment.to_look_at {
+            self.update(&key, now, |tracked| tracked.look_at(Cause::Sweep));
+        }
+        for (key, observed) in assessment.reports {
+            self.update(&key, now, |tracked| tracked.report(observed));
+        }
+    }
+
     fn run_timers(&mut self, now: Now) {
         let ripe: Vec<_> = self.later_sweeps.extract_if(.., |_, later| later.at <= now.steady).collect();
         for (reach, later) in ripe {
@@ -224,6 +247,7 @@ impl Agenda {
             before: tracked.summary.clone(),
             started: now.wall,
             awaited: BTreeSet::new(),
+            observed: tracked.pending_report().cloned(),
         };
         // Any patch runs the policies, so it does a sweep's work too.
         self.update(&key, now, |tracked| tracked.state = State::InFlight(tracked.chores.look.take()));
@@ -252,7 +276,10 @@ impl Agenda {
                         ("status.affectedResources was not stored", true)
                     }
                     _ => {
-                        self.update(&job.key, now, |tracked| tracked.succeed(job.task, *finding, now));
+                        self.update(&job.key, now, |tracked| {
+                            tracked.succeed(job.task, *finding, now);
+                            tracked.learn(job, reply);
+                        });
                         return Ok(());
                     }
                 }
@@ -263,7 +290,14 @@ impl Agenda {
             }
             Outcome::Failed { cause, is_passing } => (cause.as_str(), *is_passing),
         };
-        Err(Failure { cause: cause.to_owned(), has_slowed: self.back_off(job, is_passing, now) })
+        let (has_slowed, mut is_news) = (self.back_off(job, is_passing, now), false);
+        // The first is kept, since a cause may differ in a port or a time, and a status must not churn.
+        if let Some(tracked) =
+            self.objects.get_mut(&job.key).filter(|tracked| has_slowed && tracked.refusal.is_none())
+        {
+            (tracked.refusal, is_news) = (Some(one_line(cause, 300).into()), true);
+        }
+        Err(Failure { cause: cause.to_owned(), has_slowed, is_news })
     }
 
     /// Whether the quick retries are over.

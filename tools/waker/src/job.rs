@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::clock::WallTime;
 use crate::install::InstallId;
 use crate::object::{Key, Summary};
+use wherewhen_shared::rules::Observed;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::names;
 
@@ -21,6 +22,8 @@ pub enum Task {
         may_override: bool,
     },
     SetAffectedResources(u64),
+    /// Writes the job's `observed` to a rule object.
+    Report,
 }
 
 #[derive(Debug)]
@@ -31,6 +34,7 @@ pub struct Job {
     pub started: WallTime,
     /// The installs that must answer a look.
     pub awaited: BTreeSet<InstallId>,
+    pub observed: Option<Observed>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +95,7 @@ impl Job {
             Task::SetAffectedResources(count) => {
                 self.patch(resource, json!({ "status": { "affectedResources": count } })).await
             }
+            Task::Report => self.patch(resource, json!({ "status": { "observed": self.observed } })).await,
             Task::Look { may_override } => self.look(resource, may_override).await,
         }
     }
@@ -113,12 +118,15 @@ impl Job {
 
         let would_change =
             stored.managed != would_be.managed || would_be.answers.iter().any(|(_, changes)| *changes);
-        let outcome = match (would_change, would_be.answers.is_empty()) {
+        let mut outcome = match (would_change, would_be.answers.is_empty()) {
             (true, _) if may_override || !would_be.has_baseline() => self.patch(resource, json!({})).await?,
             (true, _) => Outcome::Replied(stored, Finding::LeftUndone),
             (false, true) => Outcome::Replied(stored, Finding::Unattended),
             (false, false) => Outcome::Replied(stored, Finding::UpToDate),
         };
+        if let Outcome::Replied(reply, _) = &mut outcome {
+            reply.matches = would_be.matches;
+        }
         let is_silent =
             |install: &&InstallId| would_be.answers.iter().all(|(answering, _)| answering != *install);
         Ok(match names(self.awaited.iter().filter(is_silent)) {

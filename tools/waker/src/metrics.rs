@@ -1,13 +1,23 @@
 //! What the waker says about itself.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use tokio::sync::watch;
+use wherewhen_shared::text::message::one_line;
+
+use crate::object::{Key, Summary};
+
+/// Owners can write any name into an annotation.
+const MOST_RULES: usize = 5_000;
+
+type ByRule = Family<[(&'static str, String); 3], Gauge>;
 
 pub struct Metrics {
     pub registry: Registry,
@@ -19,6 +29,8 @@ pub struct Metrics {
     pub watched: Gauge,
     pub contested: Gauge,
     pub broken_watches: Gauge,
+    held: ByRule,
+    asleep: ByRule,
     /// Whether every resource has been listed.
     pub is_ready: AtomicBool,
     /// When the main loop last went round.
@@ -37,6 +49,8 @@ impl Metrics {
             watched: Gauge::default(),
             contested: Gauge::default(),
             broken_watches: Gauge::default(),
+            held: ByRule::default(),
+            asleep: ByRule::default(),
             is_ready: AtomicBool::new(false),
             heartbeat: watch::Sender::new(Instant::now()),
         };
@@ -69,6 +83,41 @@ impl Metrics {
             "Resources and policies that cannot be watched",
             metrics.broken_watches.clone(),
         );
+        registry.register(
+            "held_objects",
+            "Objects with an overridden field, by rule in force",
+            metrics.held.clone(),
+        );
+        registry.register(
+            "asleep_objects",
+            "Objects that are asleep, by rule in force",
+            metrics.asleep.clone(),
+        );
         metrics
+    }
+
+    pub fn count_by_rule<'s>(&self, objects: impl Iterator<Item = (&'s Key, &'s Summary)>) {
+        let mut counts: BTreeMap<_, (i64, i64)> = BTreeMap::new();
+        for (key, summary) in objects {
+            for stamp in summary.genuine().filter(|stamp| stamp.has_baseline) {
+                for rule in stamp.rules.split(',').filter(|rule| !rule.is_empty()) {
+                    let series = (&stamp.install, &*key.namespace, rule);
+                    if counts.len() < MOST_RULES || counts.contains_key(&series) {
+                        let (held, asleep) = counts.entry(series).or_default();
+                        (*held, *asleep) = (*held + 1, *asleep + i64::from(stamp.holding.is_asleep));
+                    }
+                }
+            }
+        }
+        self.held.clear();
+        self.asleep.clear();
+        for ((install, namespace, rule), (held, asleep)) in counts {
+            // The encoder writes a label's value as it is.
+            let rule = one_line(rule, 253).replace('\\', r"\\").replace('"', "\\\"");
+            let labels =
+                [("policy", install.to_string()), ("namespace", namespace.to_owned()), ("rule", rule)];
+            self.held.get_or_create(&labels).set(held);
+            self.asleep.get_or_create(&labels).set(asleep);
+        }
     }
 }

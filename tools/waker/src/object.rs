@@ -1,15 +1,19 @@
 //! The little that the waker keeps of an object.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use kube::api::ObjectMeta;
+use serde::Deserialize;
 use serde_json::Value;
+use wherewhen_shared::baseline::Marks;
 use wherewhen_shared::contract::{Answer, Family};
+use wherewhen_shared::rules::{Aim, Observed};
 use wherewhen_shared::text::keys;
 
 use crate::clock::WallTime;
+use crate::holding::Holding;
 use crate::install::InstallId;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,31 +62,28 @@ pub struct Stamp {
     /// The rules in force, between commas.
     pub rules: Box<str>,
     pub has_baseline: bool,
+    pub holding: Holding,
     pub care: Care,
 }
 
 impl Stamp {
-    fn all_in(annotations: &BTreeMap<&str, &str>) -> Vec<Self> {
-        let mut stamps = Vec::new();
-        for family in Family::ALL {
-            let bases = [Some(family.baseline()), Some(family.due()), family.rules()];
-            let instance_of = |key: &&'_ str| {
-                bases.into_iter().flatten().find_map(|base| keys::instance_of(key, base)).map(Box::from)
-            };
-            for instance in annotations.keys().filter_map(instance_of).collect::<BTreeSet<Box<str>>>() {
-                let [baseline, due, rules] =
-                    bases.map(|base| annotations.get(&*keys::for_instance(base?, &instance)).copied());
-                stamps.push(Self {
-                    install: InstallId { family, instance },
-                    due: due.and_then(|due| due.parse().ok()),
-                    rules: rules.unwrap_or_default().into(),
-                    has_baseline: baseline.is_some(),
-                    care: Care::Attended,
-                });
-            }
+    fn of(marks: &Marks<'_>) -> Self {
+        Self {
+            install: InstallId { family: marks.family, instance: marks.instance.into() },
+            due: marks.due.and_then(|due| due.parse().ok()),
+            rules: marks.rules.into(),
+            has_baseline: marks.baseline.is_some(),
+            holding: marks.stored().as_ref().map(Holding::of).unwrap_or_default(),
+            care: Care::Attended,
         }
-        stamps
     }
+}
+
+/// What is kept of a rule object, beside its metadata.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RuleBrief {
+    pub aim: Aim,
+    pub observed: Option<Observed>,
 }
 
 /// The kind of an object's controller, as far as it matters.
@@ -101,6 +102,11 @@ pub struct Summary {
     pub stamps: Vec<Stamp>,
     /// In the reply to a probe: each install that answered, and whether it would change anything.
     pub answers: Vec<(InstallId, bool)>,
+    /// In the reply to a probe: the rule objects that match.
+    pub matches: Vec<(Family, Box<str>)>,
+    /// A hash of its labels.
+    pub labels: u64,
+    pub rule: Option<Box<RuleBrief>>,
     /// A hash of what a policy may change: our annotations, and a rule object's status.
     pub managed: u64,
     /// For a rule object, a hash of its spec. Its generation will not do: a new status raises that too.
@@ -125,7 +131,7 @@ impl Summary {
         }
         let ours = metadata.annotations.iter().flatten().filter(|(key, _)| key.starts_with(keys::PREFIX));
         let mut ours: BTreeMap<_, _> = ours.map(|(key, value)| (key.as_str(), value.as_str())).collect();
-        let answers = Answer::all_in(ours.remove(keys::PROBE).unwrap_or_default());
+        let probe = ours.remove(keys::PROBE).unwrap_or_default();
         let status = body.and_then(|body| body.get("status"));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
@@ -133,12 +139,22 @@ impl Summary {
             controller: controller.map(|owner| {
                 if owner.kind == "ScaledObject" { Controller::ScaledObject } else { Controller::Other }
             }),
-            stamps: Stamp::all_in(&ours),
-            answers: answers
-                .map(|Answer { family, instance, changes }| {
+            stamps: Marks::all_in(&ours).iter().map(Stamp::of).collect(),
+            answers: Answer::all_in(probe)
+                .map(|Answer { family, instance, changes, .. }| {
                     (InstallId { family, instance: instance.into() }, changes)
                 })
                 .collect(),
+            matches: Answer::all_in(probe)
+                .flat_map(|answer| answer.rule_objects().map(move |name| (answer.family, name.into())))
+                .collect(),
+            labels: hash(&metadata.labels),
+            rule: body.map(|body| {
+                Box::new(RuleBrief {
+                    aim: body.get("spec").map(Aim::of).unwrap_or_default(),
+                    observed: status.and_then(|status| Observed::deserialize(status.get("observed")?).ok()),
+                })
+            }),
             managed: hash((&ours, status)),
             spec: body.map(|body| hash(body.get("spec"))),
             affected_resources: status.and_then(|status| status.get("affectedResources")?.as_u64()),
@@ -149,7 +165,7 @@ impl Summary {
         self.stamps.iter().filter(|stamp| stamp.care == Care::Attended)
     }
 
-    fn genuine(&self) -> impl Iterator<Item = &Stamp> {
+    pub fn genuine(&self) -> impl Iterator<Item = &Stamp> {
         self.stamps.iter().filter(|stamp| stamp.care != Care::Copy)
     }
 

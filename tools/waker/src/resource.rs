@@ -3,11 +3,11 @@
 use anyhow::Result;
 use kube::api::{Api, ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams};
 use kube::core::Resource as KubeResource;
-use kube::runtime::events::{Event, EventType, Recorder};
 use kube::{Client, discovery};
 use serde_json::Value;
 use wherewhen_shared::contract::Family;
 
+use crate::events::Notice;
 use crate::job::Objects;
 use crate::object::{Key, Summary};
 
@@ -63,19 +63,13 @@ impl Resource {
         }
     }
 
-    /// Leaves a warning on the object, for `kubectl describe`.
-    pub async fn warn(&self, key: &Key, reason: &str, note: &str) -> kube::Result<()> {
+    pub fn kind_and_plural(&self) -> (&str, &str) {
+        (&self.api.kind, &self.api.plural)
+    }
+
+    pub async fn tell(&self, key: &Key, notice: &Notice) -> kube::Result<()> {
         let object: Metadata = self.api(&key.namespace).get(&key.name).await?;
-        let event = Event {
-            type_: EventType::Warning,
-            reason: reason.to_owned(),
-            note: Some(note.to_owned()),
-            action: "Wake".to_owned(),
-            secondary: None,
-        };
-        Recorder::new(self.client.clone(), MANAGER.into())
-            .publish(&event, &object.object_ref(&self.api))
-            .await
+        notice.publish(self.client.clone(), object.object_ref(&self.api)).await
     }
 
     pub fn summarise_whole(&self, object: &DynamicObject) -> Option<Summary> {

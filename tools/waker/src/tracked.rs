@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use wherewhen_shared::contract::Family;
+use wherewhen_shared::rules::Observed;
 
 use crate::clock::{Now, WallTime};
 use crate::contest::Contest;
-use crate::job::{Finding, Task};
+use crate::job::{Finding, Job, Task};
 use crate::object::Summary;
 use crate::queue::{Lane, Ticket};
 
@@ -39,6 +40,10 @@ pub struct Chores {
     pub look: Option<Cause>,
     /// For one of our rule objects, once it has been counted.
     pub affected: Option<u64>,
+    /// Likewise, once its namespace has been looked at.
+    pub observed: Option<Observed>,
+    /// Replicas may see things differently, so each tells only what is new to itself.
+    pub has_reported: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +59,10 @@ pub struct Tracked {
     pub chores: Chores,
     /// Since the last visit that counted.
     pub failures: Option<Failures>,
+    /// Why it could not be brought up to date, once the quick retries are over.
+    pub refusal: Option<Box<str>>,
+    /// The rule objects that match it. `None` until a look has told.
+    pub matches: Option<Box<[(Family, Box<str>)]>>,
     pub contest: Contest,
     /// The due time that it has a timer for.
     pub alarm: Option<WallTime>,
@@ -62,6 +71,20 @@ pub struct Tracked {
 impl Tracked {
     fn pending_count(&self) -> Option<u64> {
         self.chores.affected.filter(|count| self.summary.affected_resources != Some(*count))
+    }
+
+    fn stored_report(&self) -> Option<&Observed> {
+        self.summary.rule.as_ref()?.observed.as_ref()
+    }
+
+    pub fn pending_report(&self) -> Option<&Observed> {
+        let Chores { observed, has_reported, .. } = &self.chores;
+        observed.as_ref().filter(|observed| !has_reported && self.stored_report() != Some(observed))
+    }
+
+    pub fn report(&mut self, observed: Observed) {
+        self.chores.has_reported = self.stored_report() == Some(&observed);
+        self.chores.observed = Some(observed);
     }
 
     /// `None` if it does not belong in the queue now.
@@ -78,7 +101,12 @@ impl Tracked {
             _ if self.chores.look > Some(Cause::Sweep) && !self.summary.is_due(now.wall) => {
                 Some(Lane::Scaling)
             }
-            _ if self.summary.is_due(now.wall) || self.pending_count().is_some() => Some(Lane::Annotations),
+            _ if self.summary.is_due(now.wall)
+                || self.pending_count().is_some()
+                || self.pending_report().is_some() =>
+            {
+                Some(Lane::Annotations)
+            }
             _ => self.chores.look.map(|_| Lane::Sweep),
         }
     }
@@ -86,6 +114,8 @@ impl Tracked {
     pub fn task(&self, now: Now) -> Task {
         if self.summary.is_due(now.wall) {
             Task::Wake
+        } else if self.pending_count().is_none() && self.pending_report().is_some() {
+            Task::Report
         } else {
             self.pending_count().map_or(
                 Task::Look { may_override: self.contest.allows_repair(now.steady) },
@@ -101,8 +131,19 @@ impl Tracked {
     /// Takes in a new state of the object.
     pub fn see(&mut self, summary: Summary) {
         let before = std::mem::replace(&mut self.summary, summary);
+        self.summary.matches = Vec::new();
+        if before.labels != self.summary.labels || before.stamps.len() != self.summary.stamps.len() {
+            self.matches = None;
+        }
+        if before.spec != self.summary.spec {
+            self.chores.observed = None;
+        }
+        if before.rule.as_ref().is_some_and(|rule| rule.observed.is_some()) && self.stored_report().is_none()
+        {
+            self.chores.has_reported = false;
+        }
         if !before.due_times().eq(self.summary.due_times()) {
-            self.failures = None;
+            (self.failures, self.refusal) = (None, None);
             self.stop_backing_off();
         }
         if !(before.due_times().eq(self.summary.due_times())
@@ -124,7 +165,17 @@ impl Tracked {
             Finding::LeftUndone => self.contest.after_yielding(now.steady),
             _ => self.contest,
         };
-        (self.state, self.failures) = (State::Resting, None);
+        (self.state, self.failures, self.refusal) = (State::Resting, None, None);
+    }
+
+    pub fn learn(&mut self, job: &Job, reply: &Summary) {
+        match job.task {
+            Task::Look { .. } if reply.labels == self.summary.labels => {
+                self.matches = Some(reply.matches.as_slice().into());
+            }
+            Task::Report => self.chores.has_reported |= self.chores.observed == job.observed,
+            _ => {}
+        }
     }
 
     /// Something has changed, so a retry need not wait out its delay.

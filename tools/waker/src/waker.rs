@@ -6,20 +6,25 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
+use tokio::task::JoinSet;
 use tracing::{info, warn};
+use wherewhen_shared::contract::Family;
 
 use crate::agenda::Agenda;
 use crate::args::Args;
 use crate::clock::Now;
+use crate::events::Notice;
 use crate::job::{Finding, Job, Outcome, Task};
 use crate::metrics::Metrics;
 use crate::object::{Key, Summary};
+use crate::observing::{Scene, Watched};
 use crate::policies::Policies;
 use crate::resource::{Resource, Wanted};
 use crate::watch::News;
 
 const NAMESPACES: &str = "the Namespaces' labels";
-const CONTESTED: &str = "Something keeps undoing what a wherewhen rule sets, so the rule is not enforced here for an hour. If that is an autoscaler, aim the rule at the autoscaler instead.";
+/// More would only pile up behind a slow API server.
+const MOST_EVENTS_UNDER_WAY: usize = 1_000;
 
 pub struct Waker<'a> {
     args: &'a Args,
@@ -37,10 +42,25 @@ pub struct Waker<'a> {
     /// With `--once`, the objects that could not be brought up to date, and why.
     given_up: BTreeMap<Key, String>,
     has_been_answered: bool,
+    events: JoinSet<()>,
 }
 
 fn name_of(wanted: &[Wanted], position: usize) -> &str {
     wanted.get(position).map_or("an unknown resource", |wanted| &wanted.name)
+}
+
+fn scene<'r>(wanted: &[Wanted], resources: &'r BTreeMap<usize, Resource>, policies: &Policies) -> Scene<'r> {
+    let watched = |(position, resource): (&usize, &'r Resource)| {
+        let (wanted, (kind, plural)) = (wanted.get(*position)?, resource.kind_and_plural());
+        let is_sent = |family: &Family| {
+            let mut installs = policies.installs().filter(|install| install.id.family == *family).peekable();
+            !wanted.holds_rules
+                && (installs.peek().is_none() || installs.any(|install| install.is_sent(&wanted.name)))
+        };
+        let is_sent_to = Family::ALL.into_iter().filter(is_sent).collect();
+        Some((*position, Watched { kind, plural, holds_rules_of: wanted.counted_family(), is_sent_to }))
+    };
+    resources.iter().filter_map(watched).collect()
 }
 
 impl<'a> Waker<'a> {
@@ -63,6 +83,7 @@ impl<'a> Waker<'a> {
             broken_watches: BTreeSet::new(),
             given_up: BTreeMap::new(),
             has_been_answered: false,
+            events: JoinSet::new(),
         }
     }
 
@@ -178,6 +199,9 @@ impl<'a> Waker<'a> {
         if let Err(failure) = self.agenda.finish(job, &outcome, now) {
             self.metrics.failures.inc();
             warn!(object = self.title(&job.key), cause = failure.cause, "not brought up to date");
+            if failure.is_news {
+                self.tell(&job.key, Notice::of_failure(&job.before, &failure.cause));
+            }
             if failure.has_slowed && self.args.once {
                 self.given_up.insert(job.key.clone(), failure.cause);
             }
@@ -185,19 +209,23 @@ impl<'a> Waker<'a> {
         }
         self.given_up.remove(&job.key);
         if !had_yielded && self.agenda.has_yielded(&job.key, now) {
-            self.report_contest(&job.key);
+            let notice = Notice::of_contest(&job.before);
+            warn!(object = self.title(&job.key), "contested: {}", notice.note);
+            self.tell(&job.key, notice);
         }
         if let Outcome::Replied(reply, finding) = &outcome {
             self.count(job, reply, *finding, now);
         }
     }
 
-    fn report_contest(&self, key: &Key) {
+    fn tell(&mut self, key: &Key, notice: Notice) {
         let (object, key) = (self.title(key), key.clone());
-        warn!(object, "contested: {CONTESTED}");
         let Some(resource) = self.resources.get(&key.resource).cloned() else { return };
-        tokio::spawn(async move {
-            if let Err(error) = resource.warn(&key, "Contested", CONTESTED).await {
+        if self.events.len() >= MOST_EVENTS_UNDER_WAY {
+            return warn!(object, "cannot leave an Event: too many are under way");
+        }
+        self.events.spawn(async move {
+            if let Err(error) = resource.tell(&key, &notice).await {
                 warn!(object, "cannot leave an Event: {error}");
             }
         });
@@ -223,6 +251,9 @@ impl<'a> Waker<'a> {
                 rules_after = rules(reply),
                 "woke"
             );
+            if let Some(notice) = Notice::of_change(&job.before, reply, job.task != Task::Wake) {
+                self.tell(&job.key, notice);
+            }
         }
     }
 
@@ -233,7 +264,10 @@ impl<'a> Waker<'a> {
         }
         if self.unlisted.is_empty() {
             self.agenda.count(|position| self.wanted.get(position)?.counted_family(), now);
+            self.agenda.assess(&scene(&self.wanted, &self.resources, &self.policies), now);
         }
+        while self.events.try_join_next().is_some() {}
+        self.metrics.count_by_rule(self.agenda.summaries());
         let overdue = self.agenda.summaries().filter(|(_, summary)| summary.is_due(now.wall));
         self.metrics.overdue.set(overdue.count() as i64);
         self.metrics.watched.set(self.agenda.summaries().count() as i64);
@@ -244,7 +278,7 @@ impl<'a> Waker<'a> {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.unlisted.is_empty() && self.agenda.is_settled()
+        self.unlisted.is_empty() && self.agenda.is_settled() && self.events.is_empty()
     }
 
     pub fn conclude(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! `wherewhen preview`.
 
 mod admission;
-mod pods;
+pub mod pods;
 mod report;
 mod run;
 

@@ -21,6 +21,7 @@ fn stamp(family: Family, due: Option<u64>, rules: &str) -> Stamp {
         due: due.map(|due| at(due).wall),
         rules: rules.into(),
         has_baseline: false,
+        holding: Default::default(),
     }
 }
 

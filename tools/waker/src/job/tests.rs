@@ -40,10 +40,16 @@ fn summary(version: &str, managed: u64) -> Summary {
 async fn visit(task: Task, stored: Summary, admitted: Result<Summary, u16>) -> (Outcome, Vec<String>) {
     let fake = Fake { stored, admitted, requests: RefCell::default() };
     let key = Key { namespace: "a".into(), resource: 0, name: "web".into() };
-    let outcome =
-        Job { key, task, before: summary("1", 0), started: Now::at(0).wall, awaited: [scaler()].into() }
-            .run(&fake)
-            .await;
+    let outcome = Job {
+        key,
+        task,
+        before: summary("1", 0),
+        started: Now::at(0).wall,
+        awaited: [scaler()].into(),
+        observed: None,
+    }
+    .run(&fake)
+    .await;
     (outcome, fake.requests.take())
 }
 
@@ -86,8 +92,14 @@ async fn refusals_are_told_from_failures_that_pass() {
 
 #[tokio::test]
 async fn a_look_sees_a_change_that_leaves_our_annotations_as_they_are() {
-    let floored =
-        Stamp { install: scaler(), due: None, rules: "".into(), has_baseline: true, care: Care::Attended };
+    let floored = Stamp {
+        install: scaler(),
+        due: None,
+        rules: "".into(),
+        has_baseline: true,
+        holding: Default::default(),
+        care: Care::Attended,
+    };
     let repaired = Summary { answers: vec![(scaler(), true)], stamps: vec![floored], ..summary("1", 0) };
     assert_eq!(visit(LOOK, summary("1", 0), Ok(repaired.clone())).await.1, ["try", "patch {}"]);
     let (outcome, requests) = visit(Task::Look { may_override: false }, summary("1", 0), Ok(repaired)).await;

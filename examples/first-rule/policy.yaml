@@ -1,0 +1,28 @@
+# The store keeps 20 replicas through office hours, and the namespace `preview` sleeps at night and at weekends.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: first-rule
+spec:
+  module: file:///proc/self/cwd/dist/scheduled-scaler.wasm
+  mutating: true
+  failurePolicy: Ignore
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: In, values: [store, preview]}
+  rules:
+    - {apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers], operations: [CREATE, UPDATE]}
+    - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+  settings:
+    instance: first
+    defaultTimeZone: Europe/Berlin
+    rules:
+      - name: office-hours
+        namespaces: [store]
+        schedule: {type: cron, cronExpression: "0 9 * * MON-FRI", duration: 8h}
+        targetRefs: {kind: HorizontalPodAutoscaler, name: web}
+        strategy: {static: {minimumMinReplicas: 20}}
+      - name: nights
+        namespaces: [preview]
+        schedule: {type: cron, cronExpression: "0 19 * * MON-FRI", endCronExpression: "0 7 * * MON-FRI"}
+        strategy: {sleep: {}}

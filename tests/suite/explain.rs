@@ -1,0 +1,307 @@
+//! `explain`, `status`, `forecast`, `suspend` and `resume`, on files.
+
+use serde_json::{Value, json};
+use wherewhen_tests::control_plane::objects::*;
+use wherewhen_tests::process::{Finished, command, free_port, run};
+use wherewhen_tests::{annotation, assert_mentions, built_program, objects_in, yaml};
+
+use crate::cli::{read, wherewhen};
+
+const NOON: &str = "--at 2027-01-06T12:00:00Z";
+
+pub fn scaler(settings: Value) -> Value {
+    let policy = yaml(
+        "{apiVersion: policies.kubewarden.io/v1, kind: ClusterAdmissionPolicy, metadata: {name: scaler},
+          spec: {module: scheduled-scaler, mutating: true,
+            contextAwareResources: [{apiVersion: @/v1alpha1, kind: ScheduledScaling}, {apiVersion: v1, kind: Namespace}],
+            rules: [{apiGroups: [apps, autoscaling, keda.sh], apiVersions: ['*'], operations: [CREATE, UPDATE],
+                     resources: [deployments, horizontalpodautoscalers, scaledobjects]}],
+            settings: {defaultTimeZone: UTC}}}",
+    );
+    patched(policy, json!({ "spec": { "settings": settings } }))
+}
+
+fn daily(name: &str, hour: u32, hours: u32, rest: &str) -> Value {
+    let schedule = json!({ "type": "cron", "cronExpression": format!("0 {hour} * * *"), "duration": format!("{hours}h") });
+    patched(json!({ "name": name, "schedule": schedule }), yaml(rest))
+}
+
+fn floor(name: &str, hour: u32, hours: u32, replicas: u32) -> Value {
+    let rest = format!(
+        "{{targetRefs: {{kind: HorizontalPodAutoscaler, name: web}}, strategy: {{static: {{minimumMinReplicas: {replicas}}}}}}}"
+    );
+    daily(name, hour, hours, &rest)
+}
+
+fn nap(hour: u32, hours: u32) -> Value {
+    daily("nap", hour, hours, "{namespaces: [shop], strategy: {sleep: {}}}")
+}
+
+fn web() -> Value {
+    let sized = "spec: {replicas: 4, template: {spec: {containers: [{name: app, resources: {requests: {cpu: 500m, memory: 2Gi}}}]}}}";
+    patched(workload("Deployment", "shop", "web"), yaml(sized))
+}
+
+fn on(objects: &[Value], arguments: &str) -> Finished {
+    wherewhen(&format!("{arguments} --cluster -"), json!(objects).to_string())
+}
+
+fn json_of(objects: &[Value], arguments: &str) -> Value {
+    serde_json::from_str(&on(objects, &format!("{arguments} -o json")).ok()).unwrap()
+}
+
+/// As the policy stores them at noon.
+fn admitted(policy: &Value, objects: &[Value]) -> Vec<Value> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, policy.to_string()).unwrap();
+    objects_in(
+        &wherewhen(
+            &format!("preview -p {} -f - -o yaml {NOON}", file.path().display()),
+            json!(objects).to_string(),
+        )
+        .ok(),
+    )
+}
+
+#[test]
+fn until_is_when_the_value_changes_and_not_the_next_edge() {
+    let rules = [
+        floor("day", 9, 8, 20),
+        floor("lunch", 11, 2, 10),
+        floor("evening", 16, 4, 20),
+        floor("late", 19, 3, 5),
+    ];
+    let objects =
+        [scaler(json!({ "rules": rules })), web(), autoscaler("shop", "web"), autoscaler("shop", "other")];
+    let explained = json_of(&objects, &format!("explain deploy/web {NOON}"));
+    assert_eq!(explained["objects"].as_array().unwrap().len(), 2);
+    let hold = &explained["objects"][1]["holds"][1];
+    let expected = yaml(
+        "{field: minReplicas, value: 20, ownersValue: 2, ending: known, due: '2027-01-06T13:00:00Z',
+          until: '2027-01-06T20:00:00Z', then: 5, releasedAt: '2027-01-06T22:00:00Z', rules: null}",
+    );
+    assert_eq!(patched(hold.clone(), json!({ "rules": null })), patched(json!({}), expected));
+    assert_eq!(hold["rules"][0]["name"], "day");
+    let standings: Vec<_> = explained["otherRules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| format!("{} {}", rule["rule"], rule["standing"]))
+        .collect();
+    assert_eq!(standings, [r#""lunch" "outranked""#, r#""evening" "closed""#, r#""late" "closed""#]);
+}
+
+#[test]
+fn a_record_alone_tells_what_it_can_and_what_is_wrong() {
+    let policy = scaler(json!({ "rules": [floor("day", 9, 8, 20)] }));
+    let held = admitted(&policy, &[autoscaler("shop", "web")]).remove(0);
+    let alone = on(std::slice::from_ref(&held), &format!("explain hpa web {NOON}")).ok();
+    assert_mentions(
+        &alone,
+        &[
+            "minReplicas is 20; its owner's value is 2",
+            r#"by rule "day""#,
+            "at least until Wed 2027-01-06 17:00",
+            "no wherewhen policy",
+        ],
+    );
+
+    let late = [policy.clone(), held.clone()];
+    assert_mentions(
+        &on(&late, "explain hpa/web --at 2027-01-06T18:00Z").ok(),
+        &["overdue since", "1h ago", "it should be 2 by now"],
+    );
+    assert_mentions(&on(&late, "status --at 2027-01-06T18:00Z").ok(), &["overdue", "minReplicas 20 -> 2"]);
+
+    let damaged = [policy, patched(held, yaml("metadata: {annotations: {@/scaling-baseline: '{\"v\":'}}"))];
+    assert_mentions(
+        &on(&damaged, &format!("explain hpa/web {NOON}")).ok(),
+        &["damaged", "scaling-baseline", "apply the owner's manifest"],
+    );
+    assert_eq!(json_of(&damaged, &format!("status {NOON}"))["objects"][0]["state"], "damaged");
+}
+
+#[test]
+fn placement_is_explained_from_the_policies_own_reasons() {
+    let table: [(&str, &str, &[&str]); 3] = [
+        ("node-pools", "deploy/trainer", &["nodes, by policy", "would be refused now", "pool=gpu"]),
+        ("two-regions", "applicationset/checkout", &["clusters: aws/frankfurt,aws/oregon"]),
+        ("spot-nights", "deploy/runners", &["nodes, by policy", r#"rule "spot-at-night" is closed until"#]),
+    ];
+    for (example, object, fragments) in table {
+        let told =
+            wherewhen(&format!("explain {object} --cluster examples/{example} --at 2027-03-24T10:00Z"), "")
+                .ok();
+        assert_mentions(&told, fragments);
+    }
+}
+
+#[test]
+fn status_names_the_rules_that_match_nothing_and_why() {
+    let settings =
+        yaml("{maximum: {replicas: 50}, rulesFrom: {apiVersion: @/v1alpha1, kind: ScheduledScaling}}");
+    let object = |name, change: &str| {
+        rule(
+            "ScheduledScaling",
+            "shop",
+            name,
+            patched(patched(floor("", 20, 1, 9), json!({ "name": null })), yaml(change)),
+        )
+    };
+    let objects = [
+        scaler(patched(
+            settings,
+            json!({ "rules": [patched(floor("far", 1, 1, 9), yaml("namespaces: [other]"))] }),
+        )),
+        autoscaler("shop", "frontend"),
+        object("closed", "targetRefs: {name: frontend}"),
+        object("greedy", "strategy: {static: {minimumMinReplicas: 51}}"),
+        object("misspelt", "targetRefs: {name: frontned}"),
+        object("picky", "{targetRefs: {name: null}, selector: {matchLabels: {a: b}}}"),
+        object("unsent", "targetRefs: {kind: StatefulSet}"),
+    ];
+    let idle = json_of(&objects, &format!("status {NOON}"))["idleRules"].take();
+    let mut reasons: Vec<_> = idle
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| [&rule["name"], &rule["reason"]].map(|text| text.as_str().unwrap()))
+        .collect();
+    reasons.sort_unstable();
+    let expected = [
+        ["far", "NoSuchObject"],
+        ["greedy", "InvalidSpec"],
+        ["misspelt", "NoSuchObject"],
+        ["picky", "NotSelected"],
+        ["unsent", "KindNotSent"],
+    ];
+    assert_eq!(reasons, expected);
+    let table = on(&objects, &format!("status -n shop {NOON}")).ok();
+    assert_mentions(&table, &[r#"no HorizontalPodAutoscaler "frontned"; did you mean "frontend"?"#]);
+    assert!(!table.contains("far"), "{table}");
+}
+
+#[test]
+fn a_forecast_counts_what_is_saved_and_added() {
+    let lift = daily(
+        "lift",
+        1,
+        1,
+        "{targetRefs: {kind: Deployment, name: web}, strategy: {static: {minimumMinReplicas: 6}}}",
+    );
+    // The owner has 4 pods of half a core, or an HPA from 2 to 5.
+    let table = [
+        (vec![nap(0, 6)], false, [12.0, 12.0], [0.0, 0.0]),
+        (vec![nap(0, 6), lift.clone()], false, [10.0, 10.0], [1.0, 1.0]),
+        (vec![nap(0, 6)], true, [6.0, 15.0], [0.0, 0.0]),
+        (vec![floor("day", 9, 2, 4)], true, [0.0, 0.0], [0.0, 2.0]),
+        (vec![floor("day", 9, 2, 20)], true, [0.0, 0.0], [15.0, 18.0]),
+    ];
+    for (rules, is_autoscaled, saved, added) in table {
+        let mut objects = vec![scaler(json!({ "rules": rules })), web()];
+        objects.extend(is_autoscaled.then(|| autoscaler("shop", "web")));
+        // Starting inside a window must come to the same over a whole day.
+        for start in ["2027-01-06T12:00Z", "2027-01-06T01:30Z", "2027-01-06T10:00Z"] {
+            let forecast = json_of(&objects, &format!("forecast --days 1 --at {start}"));
+            let hours =
+                |side: &str, of: &str| ["least", "most"].map(|end| forecast[side][of][end].as_f64().unwrap());
+            assert_eq!(
+                [hours("saved", "cpuHours"), hours("added", "cpuHours")],
+                [saved, added],
+                "{rules:?} {start}"
+            );
+            assert_eq!(hours("saved", "memoryGibHours"), saved.map(|cores| cores * 4.0));
+        }
+    }
+    let colliding =
+        on(&[scaler(json!({ "rules": [nap(0, 6), lift] })), web()], &format!("forecast {NOON}")).ok();
+    assert_mentions(
+        &colliding,
+        &[r#"rule "nap" loses to rule "lift" on Deployment shop/web, first on Thu 2027-01-07 01:00"#],
+    );
+}
+
+#[test]
+fn suspend_goes_to_the_object_that_the_rule_holds() {
+    let policy = scaler(json!({ "rules": [floor("day", 9, 8, 20), nap(22, 6)] }));
+    let mut objects = admitted(&policy, &[web(), autoscaler("shop", "web")]);
+    objects.push(policy);
+    let written = objects_in(&on(&objects, &format!("suspend deploy/web --for 2h {NOON}")).ok());
+    let [suspended] = written.as_slice() else { panic!("{written:?}") };
+    assert_eq!(
+        (annotation(suspended, "suspend-until"), &suspended["spec"]["minReplicas"]),
+        (Some("2027-01-06T14:00:00Z"), &json!(2))
+    );
+    assert_eq!(objects_in(&on(&objects, &format!("suspend deploy/web --for 11h {NOON}")).ok()).len(), 2);
+
+    let held = std::mem::replace(&mut objects[1], suspended.clone());
+    assert_mentions(
+        &on(&objects, &format!("explain deploy/web {NOON}")).ok(),
+        &["held off", "wherewhen resume deployment/web -n shop"],
+    );
+    assert_eq!(objects_in(&on(&objects, &format!("resume deploy/web {NOON}")).ok()), [held]);
+
+    let kinds = |objects: &[Value]| -> Vec<_> {
+        objects_in(&on(objects, &format!("suspend -n shop --for 2h {NOON}")).ok())
+            .iter()
+            .map(|object| object["kind"].clone())
+            .collect()
+    };
+    assert_eq!(kinds(&objects), ["Deployment", "HorizontalPodAutoscaler"]);
+    objects[2]["spec"]["settings"]["namespaceOverrides"] = true.into();
+    assert_eq!(kinds(&objects), ["Namespace"]);
+}
+
+#[test]
+fn each_dead_end_names_its_cause_and_the_next_step() {
+    let objects = [
+        scaler(json!({})),
+        web(),
+        workload("Deployment", "other", "web"),
+        workload("Deployment", "shop", "frontend"),
+    ];
+    let table: [(&str, &[&str]); 6] = [
+        ("explain web", &["KIND/NAME"]),
+        ("explain deploymnet/web", &[r#"did you mean "deployment""#]),
+        (
+            "explain deploy/frontned -n shop",
+            &["no Deployment", "in namespace shop", r#"did you mean "frontend""#],
+        ),
+        ("explain deploy/web", &["in each of shop, other", "-n"]),
+        (
+            "suspend deploy/frontend --for 2h",
+            &["no time rule", "wherewhen explain deployment/frontend -n shop"],
+        ),
+        ("suspend deploy/frontend --for soon", &["not a duration"]),
+    ];
+    for (arguments, fragments) in table {
+        let finished = on(&objects, arguments);
+        assert_eq!((finished.status, finished.out.as_str()), (Some(2), ""), "{arguments}");
+        assert_mentions(&finished.err, fragments);
+    }
+    assert_mentions(
+        &wherewhen("check -p -", read("examples/chart-values.yaml")).failed(),
+        &["chart values", "helm template"],
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let config = folder.path().join("config");
+    let status = |flags: &[&str]| {
+        let mut plugin = command(built_program("kubectl-wherewhen"));
+        plugin
+            .arg("status")
+            .args(flags)
+            .current_dir(folder.path())
+            .env("KUBECONFIG", &config)
+            .env_remove("KUBERNETES_SERVICE_HOST");
+        run(&mut plugin, "").failed()
+    };
+    assert_mentions(&status(&[]), &["found no cluster", "--kubeconfig", "--cluster"]);
+    let nowhere = format!(
+        "{{current-context: a, contexts: [{{name: a, context: {{cluster: a}}}}], clusters: [{{name: a, cluster: {{server: 'http://127.0.0.1:{}'}}}}]}}",
+        free_port()
+    );
+    std::fs::write(&config, yaml(&nowhere).to_string()).unwrap();
+    assert_mentions(&status(&[]), &["cannot reach the cluster at http://127.0.0.1", "--context"]);
+    assert_mentions(&status(&["--context", "b"]), &["found no cluster", "context"]);
+}

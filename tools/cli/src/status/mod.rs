@@ -1,0 +1,127 @@
+//! `wherewhen status`.
+
+mod idle;
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+use wherewhen_shared::text::message::{clip, names, one_line, some_of};
+
+use crate::args::{Format, SurveyArgs};
+use crate::holds::{Ending, Holdings};
+use crate::style::HEADING;
+use crate::words::{Time, differences, shown, write_json};
+use crate::world::{World, progress};
+use idle::{IdleRule, Matches};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    at: Time,
+    objects: Vec<Row>,
+    idle_rules: Vec<IdleRule>,
+    missing: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    state: &'static str,
+    #[serde(flatten)]
+    holdings: Holdings,
+}
+
+/// The gravest. `None` for an object with nothing to tell.
+fn state_of(holdings: &Holdings) -> Option<&'static str> {
+    let states = [
+        (!holdings.damaged.is_empty(), "damaged"),
+        (holdings.overdue_since.is_some(), "overdue"),
+        (!holdings.pending.is_empty(), "behind"),
+        (holdings.is_asleep, "asleep"),
+        (holdings.woken_at.is_some(), "woken"),
+        (!holdings.holds.is_empty(), "held"),
+        (holdings.suspended_until.is_some(), "suspended"),
+    ];
+    states.into_iter().find_map(|(holds, state)| holds.then_some(state))
+}
+
+pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
+    let world = World::open(&args.source, args.all_namespaces, notes)?;
+    let objects = world.survey()?;
+    let (mut rows, mut matches) = (Vec::new(), Matches::default());
+    for object in progress(objects.len()).wrap_iter(objects.into_iter()) {
+        let holdings = Holdings::of(object, &world)?;
+        matches.add(&holdings);
+        rows.extend(state_of(&holdings).map(|state| Row { state, holdings }));
+    }
+    let idle_rules = matches.idle_rules(&world)?;
+    let status = Status { at: Time(world.now), objects: rows, idle_rules, missing: world.gaps() };
+    if args.source.output == Format::Json {
+        return write_json(out, &status);
+    }
+    write_table(out, &status, &world)?;
+    world.write_gaps(notes)
+}
+
+fn cells(Row { state, holdings }: &Row, world: &World) -> [String; 6] {
+    let local = |time: Time| time.local(&world.zone);
+    let mut rules: Vec<_> =
+        holdings.holds.iter().flat_map(|hold| &hold.rules).map(|rule| &rule.name).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    let ends = holdings.holds.iter().filter_map(|hold| match hold.ending {
+        Ending::Known => Some((hold.until?, "")),
+        Ending::Unknown => Some((hold.due?, " or later")),
+        Ending::NotInSight | Ending::Overdue => None,
+    });
+    let until = match (holdings.overdue_since, ends.min()) {
+        (Some(since), _) => format!("was due {}", local(since)),
+        (_, Some((until, doubt))) => local(until) + doubt,
+        _ => holdings.suspended_until.map(local).unwrap_or_default(),
+    };
+    let detail = if !holdings.damaged.is_empty() {
+        format!("{} cannot be read; apply the owner's manifest again", names(&holdings.damaged))
+    } else if !holdings.pending.is_empty() {
+        format!("still to set: {}", differences(&holdings.pending))
+    } else {
+        some_of(&holdings.holds, ", ", |hold| {
+            format!("{} {} (owner: {})", clip(&hold.field), shown(&hold.value), shown(&hold.owners_value))
+        })
+    };
+    let id = &holdings.object;
+    [
+        clip(&id.namespace).into_owned(),
+        format!("{}/{}", clip(&id.kind), clip(&id.name)),
+        (*state).to_owned(),
+        names(rules),
+        until,
+        detail,
+    ]
+}
+
+fn write_table(out: &mut dyn Write, status: &Status, world: &World) -> Result<()> {
+    if status.objects.is_empty() && status.idle_rules.is_empty() {
+        let within = world
+            .namespace
+            .as_ref()
+            .map(|name| format!(" in namespace {name}; -A looks in all"))
+            .unwrap_or_default();
+        return Ok(writeln!(out, "nothing is held, asleep or overdue{within}")?);
+    }
+    let until = format!("UNTIL ({})", world.zone.name());
+    let mut rows = vec![["NAMESPACE", "NAME", "STATE", "RULES", &until, "DETAIL"].map(str::to_owned)];
+    rows.extend(status.objects.iter().map(|row| cells(row, world)));
+    rows.extend(status.idle_rules.iter().map(|rule| {
+        [rule.namespace.as_str(), &rule.written_in, rule.state, &rule.name, "", &rule.message]
+            .map(|cell| one_line(cell, 500).into_owned())
+    }));
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    for (position, row) in rows.iter().enumerate() {
+        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let style = if position == 0 { HEADING } else { anstyle::Style::new() };
+        writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,316 @@
+//! The policies and the objects that a command looks at, from a cluster or from files.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde_json::Value;
+use wherewhen_shared::contract::{Family, Resource};
+use wherewhen_shared::kubernetes::request::group_of;
+use wherewhen_shared::schedule::Zone;
+use wherewhen_shared::text::message::{did_you_mean, names, quote};
+
+use crate::args::SourceArgs;
+use crate::catalog::{Catalog, Served};
+use crate::chain::{Chain, Outcome, Request};
+use crate::cluster::State;
+use crate::documents::{self, Document, text_at};
+use crate::kinds::Kinds;
+use crate::live::{Forbidden, Live};
+use crate::object::{self, ObjectId};
+use crate::policies::{self, AdmissionPolicy};
+use crate::{autoscalers, clock};
+
+const USER: &str = "wherewhen";
+/// A waker needs a moment, and many objects may be due together.
+const GRACE: i64 = 60;
+
+pub struct World {
+    pub chain: Chain,
+    pub now: i64,
+    pub zone: Rc<Zone>,
+    pub live: Option<Arc<Live>>,
+    pub catalog: Catalog,
+    /// `None` stands for all.
+    pub namespace: Option<String>,
+    /// Whether the objects are a cluster's, but the time or the policies are not.
+    is_hypothetical: bool,
+    files: Vec<Value>,
+    kinds: Kinds,
+    state: State,
+    gaps: RefCell<BTreeSet<String>>,
+    has_refusals: Cell<bool>,
+}
+
+impl World {
+    pub fn open(args: &SourceArgs, all_namespaces: bool, notes: &mut dyn Write) -> Result<Self> {
+        let given = documents::load_with_notes(&args.policies, notes)?;
+        let files = documents::load_with_notes(&args.cluster, notes)?;
+        let mut policies =
+            if args.policies.is_empty() { Vec::new() } else { policies::recognise(&given, notes)? };
+        let live = args.cluster.is_empty().then(|| Live::connect(args).map(Arc::new)).transpose()?;
+        let mut gaps = BTreeSet::new();
+        if policies.is_empty() {
+            match own_policies(live.as_deref(), &files) {
+                Ok(own) => policies = own,
+                Err(why) => drop(gaps.insert(format!(
+                    "{why:#}. Without the policies, this is only what the objects' own records tell: not where a rule is written, until when a value holds, or what comes next. -p gives them from files"
+                ))),
+            }
+        }
+        AdmissionPolicy::require_valid(&policies)?;
+        // These change nothing, and only repeat what another policy has decided.
+        policies.retain(|policy| policy.settings().get("mode").as_str() != Some("verify"));
+        for policy in policies.extract_if(.., |policy| policy.is_monitoring() && args.policies.is_empty()) {
+            gaps.insert(format!("policy {} is left out, since it is in monitor mode", policy.name));
+        }
+        // Whoever names such a policy wants to see what it would do.
+        policies.iter_mut().for_each(|policy| policy.spec.mode = None);
+
+        let mut kinds = Kinds::learn(given.iter().chain(&files).map(|document| &document.object));
+        let state = live.clone().map(State::of).unwrap_or_default();
+        let mut files: Vec<_> = files.into_iter().map(|document| document.object).collect();
+        for object in &mut files {
+            kinds.place(object, args.namespace.as_deref().unwrap_or("default"));
+            state.store(object);
+        }
+        // Of two with one name, the later is the stored one.
+        let mut seen = BTreeSet::new();
+        files.reverse();
+        files.retain(|object| seen.insert(ObjectId::of(object)));
+        files.reverse();
+        let catalog =
+            live.as_ref().map_or_else(|| Catalog::of_files(&files, &kinds), |live| live.catalog.clone());
+        for served in catalog.all() {
+            kinds.know(&served.api_version, &served.kind, served.resource.clone());
+        }
+        let namespace = args.namespace.clone().or_else(|| Some(live.as_ref()?.namespace.clone()));
+        Ok(Self {
+            zone: Rc::new(
+                Zone::named(args.zone.unwrap_or_else(|| shared_zone(&policies)))
+                    .map_err(|problem| anyhow!(problem))?,
+            ),
+            chain: Chain::at_any_time(policies, &state),
+            now: args.at.unwrap_or_else(clock::now),
+            is_hypothetical: live.is_some() && (args.at.is_some() || !args.policies.is_empty()),
+            namespace: if all_namespaces { None } else { namespace },
+            live,
+            catalog,
+            files,
+            kinds,
+            state,
+            gaps: RefCell::new(gaps),
+            has_refusals: Cell::new(false),
+        })
+    }
+
+    pub fn has_policies(&self) -> bool {
+        self.chain.policies().next().is_some()
+    }
+
+    pub fn policy(&self, name: &str) -> Option<&AdmissionPolicy> {
+        self.chain.policies().find(|policy| policy.name == name)
+    }
+
+    /// Whether every read so far has been allowed.
+    pub fn is_complete(&self) -> bool {
+        !self.has_refusals.get() && self.state.failed_reads().is_empty()
+    }
+
+    /// What the answer lacks, and why.
+    pub fn gaps(&self) -> Vec<String> {
+        let assumed = self.state.assumed_namespaces();
+        let assumed = (!assumed.is_empty()).then(|| {
+            format!(
+                "these namespaces are taken to have no labels, since no input holds them: {}",
+                names(assumed)
+            )
+        });
+        let failed = self
+            .state
+            .failed_reads()
+            .into_iter()
+            .map(|why| format!("the policies could not be run in full: {why}"));
+        self.gaps.borrow().iter().cloned().chain(failed).chain(assumed).collect()
+    }
+
+    pub fn write_gaps(&self, notes: &mut dyn Write) -> Result<()> {
+        self.gaps().iter().try_for_each(|gap| Ok(writeln!(notes, "note: {gap}")?))
+    }
+
+    /// As the waker would send it at that time.
+    pub fn wake(&self, object: &Value, now: i64) -> Result<Outcome> {
+        self.send(object, Some(object), USER, now)
+    }
+
+    pub fn send(&self, object: &Value, old: Option<&Value>, user: &str, now: i64) -> Result<Outcome> {
+        let (resource, old) = (self.kinds.resource_of(object), old.map(Value::to_string));
+        self.chain.trace_at(&Request { object, old, resource, user, uid: USER.to_owned() }, now)
+    }
+
+    /// The due time that it has missed.
+    pub fn overdue_since(&self, object: &Value) -> Option<i64> {
+        object::due_times(object).min().filter(|due| !self.is_hypothetical && due + GRACE < self.now)
+    }
+
+    /// Whether the stored objects ought to be what the policies make of them.
+    pub fn is_actual(&self) -> bool {
+        self.live.is_some() && !self.is_hypothetical
+    }
+
+    /// `words` are `KIND/NAME`, or `KIND` and `NAME`.
+    pub fn find(&self, words: &[String]) -> Result<Value> {
+        let joined = words.join("/");
+        let Some((word, name)) =
+            joined.split_once('/').filter(|(word, name)| !word.is_empty() && !name.is_empty())
+        else {
+            bail!("{} does not name an object; write KIND/NAME, as deployment/web", quote(&joined))
+        };
+        let holder = if self.live.is_some() {
+            "the cluster has no kind"
+        } else {
+            "the files hold no object of the kind"
+        };
+        let kind = self.catalog.called(word).map_err(|help| anyhow!("{holder} {help}"))?;
+        let namespace = self.namespace.as_deref().filter(|_| kind.resource.is_namespaced);
+        let mut found = match &self.live {
+            Some(live) => Vec::from_iter(live.get(kind, namespace, name)?),
+            None => self.list(kind, namespace)?,
+        };
+        found.retain(|object| text_at(object, "/metadata/name") == name);
+        if found.len() > 1 {
+            let namespaces = names(found.iter().map(|object| text_at(object, "/metadata/namespace")));
+            bail!("there is a {} {} in each of {namespaces}; choose one with -n", kind.kind, quote(name));
+        }
+        found.pop().ok_or_else(|| {
+            let others = self.list(kind, namespace).unwrap_or_default();
+            let help = match did_you_mean(name, others.iter().map(|object| text_at(object, "/metadata/name")))
+            {
+                none if none.is_empty() => "; check the name, and -n".to_owned(),
+                help => help,
+            };
+            let within = namespace.map(|name| format!(" in namespace {name}")).unwrap_or_default();
+            anyhow!("there is no {} {}{within}{help}", kind.kind, quote(name))
+        })
+    }
+
+    pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Value>> {
+        let is_within = |object: &&Value| {
+            !kind.resource.is_namespaced
+                || namespace.is_none_or(|name| name == text_at(object, "/metadata/namespace"))
+        };
+        match &self.live {
+            Some(live) => live.list(kind, namespace),
+            None => Ok(self
+                .files
+                .iter()
+                .filter(|object| kind.describes(object))
+                .filter(is_within)
+                .cloned()
+                .collect()),
+        }
+    }
+
+    /// [`Self::list`], where a refusal leaves a gap.
+    pub fn list_allowed(&self, kind: &Served, namespace: Option<&str>) -> Result<Option<Vec<Value>>> {
+        match self.list(kind, namespace) {
+            Err(error) if error.is::<Forbidden>() => {
+                self.gaps.borrow_mut().insert(format!("{} are left out: {error}", kind.resource.plural));
+                self.has_refusals.set(true);
+                Ok(None)
+            }
+            listed => listed.map(Some),
+        }
+    }
+
+    pub fn namespace_object(&self, name: &str) -> Value {
+        serde_json::from_str(&self.state.namespace(name)).unwrap_or_default()
+    }
+
+    /// The rule objects that a policy reads.
+    pub fn rule_kind(&self, policy: &AdmissionPolicy) -> Option<&Served> {
+        let [api_version, kind] =
+            ["/rulesFrom/apiVersion", "/rulesFrom/kind"].map(|at| text_at(&policy.spec.settings, at));
+        self.catalog.get(group_of(api_version), kind)
+    }
+
+    fn may_change_with_time(&self, kind: &Served) -> bool {
+        let is = |resource: &Resource| resource.group() == kind.group() && resource.kind == kind.kind;
+        let holds_rules =
+            Family::ALL.iter().filter_map(|family| family.rule_objects()).any(|resource| is(&resource))
+                || self
+                    .chain
+                    .policies()
+                    .filter_map(|policy| self.rule_kind(policy))
+                    .any(|rules| rules.kind == kind.kind);
+        let is_sent = self
+            .chain
+            .policies()
+            .any(|policy| policy.is_timed() && policy.is_sent(kind.group(), &kind.resource.plural));
+        let is_usual = || {
+            wherewhen_linked::ALL
+                .iter()
+                .map(|known| (known.contract)())
+                .any(|contract| contract.family == Some(Family::Scaling) && contract.implied().iter().any(is))
+        };
+        let has_capacity =
+            [Resource::DEPLOYMENT, Resource::STATEFUL_SET].iter().any(is) || autoscalers::is_kind(kind);
+        !holds_rules && (self.live.is_none() || is_sent || has_capacity || !self.has_policies() && is_usual())
+    }
+
+    /// The objects in view that a rule may act on, with the workloads and autoscalers beside them.
+    pub fn survey(&self) -> Result<Vec<Value>> {
+        self.survey_in(self.namespace.as_deref())
+    }
+
+    pub fn survey_in(&self, namespace: Option<&str>) -> Result<Vec<Value>> {
+        let (mut objects, mut is_any_allowed, mut kinds) = (Vec::new(), false, 0);
+        for kind in self.catalog.all().iter().filter(|kind| self.may_change_with_time(kind)) {
+            if kind.resource.is_namespaced || namespace.is_none() {
+                let listed = self.list_allowed(kind, namespace)?;
+                (is_any_allowed, kinds) = (is_any_allowed || listed.is_some(), kinds + 1);
+                objects.extend(listed.into_iter().flatten().filter(|object| !object::is_passive(object)));
+            }
+        }
+        if kinds > 0 && !is_any_allowed {
+            bail!("nothing can be listed here; try another namespace with -n:\n{}", self.gaps().join("\n"));
+        }
+        objects.sort_by_cached_key(ObjectId::of);
+        Ok(objects)
+    }
+}
+
+/// It draws only on a terminal.
+pub fn progress(objects: usize) -> ProgressBar {
+    ProgressBar::new(objects as u64).with_finish(ProgressFinish::AndClear)
+}
+
+fn own_policies(live: Option<&Live>, files: &[Document]) -> Result<Vec<AdmissionPolicy>> {
+    let others = &mut std::io::sink();
+    let (found, holder) = match live {
+        None => (policies::recognise_any(files, others)?, "the files hold"),
+        Some(live) => {
+            let kind = live.catalog.get("policies.kubewarden.io", "ClusterAdmissionPolicy");
+            let listed = kind.map(|kind| live.list(kind, None)).transpose()?.unwrap_or_default();
+            let listed =
+                listed.into_iter().map(|object| Document { source: "the cluster".to_owned(), object });
+            (policies::recognise_any(&listed.collect::<Vec<_>>(), others)?, "the cluster has")
+        }
+    };
+    anyhow::ensure!(!found.is_empty(), "{holder} no wherewhen policy");
+    Ok(found)
+}
+
+fn shared_zone(policies: &[AdmissionPolicy]) -> &'static str {
+    let entries = policies.iter().flat_map(|policy| (policy.known.timetable)(policy.settings(), &[]).entries);
+    let mut zones: BTreeSet<_> = entries.map(|entry| entry.schedule.zone().name()).collect();
+    if zones.is_empty() {
+        let defaults = policies.iter().filter_map(|policy| policy.settings().get("defaultTimeZone").as_str());
+        zones.extend(defaults.filter_map(|name| Some(Zone::named(name).ok()?.name())));
+    }
+    zones.pop_first().filter(|_| zones.is_empty()).unwrap_or("UTC")
+}

@@ -1,0 +1,197 @@
+//! Events, for `kubectl describe`. An Event's name follows from what it tells, so replicas cannot double it.
+
+use chrono::{TimeDelta, Utc};
+use k8s_openapi::api::core::v1::ObjectReference;
+use k8s_openapi::api::events::v1::Event;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use k8s_openapi::jiff::Timestamp;
+use kube::Client;
+use kube::api::{Api, ObjectMeta, PostParams};
+use wherewhen_shared::contract::Family;
+use wherewhen_shared::text::message::{names, one_line, quote};
+
+use crate::holding::Holding;
+use crate::object::{Care, Stamp, Summary, hash};
+
+const CONTROLLER: &str = "wherewhen-waker";
+const CONTESTED: &str = "Something keeps undoing what a wherewhen rule sets, so the rule is not enforced here for an hour. If that is an autoscaler, aim the rule at the autoscaler instead.";
+/// Kubernetes refuses a longer note, in bytes.
+const LONGEST_NOTE: usize = 1024;
+/// How often the very same thing is told, while its earlier Events are still kept.
+const MOST_REPEATS: usize = 20;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Notice {
+    is_warning: bool,
+    pub reason: &'static str,
+    pub note: String,
+    /// Tells this occasion from others with the same reason, and is the same in every replica.
+    occasion: u64,
+    /// An Event of the same name that is younger than this is another replica's.
+    repeats_after: TimeDelta,
+}
+
+impl Notice {
+    /// `None` if the visit has only moved a due time.
+    pub fn of_change(before: &Summary, after: &Summary, was_repair: bool) -> Option<Self> {
+        let mut installs: Vec<_> =
+            before.stamps.iter().chain(&after.stamps).map(|stamp| &stamp.install).collect();
+        installs.sort_unstable();
+        installs.dedup();
+        let told: Vec<_> = installs
+            .into_iter()
+            .filter_map(|install| {
+                let [before, after] = [before, after].map(|summary| {
+                    summary.stamps.iter().find(|stamp| stamp.install == *install && stamp.care != Care::Copy)
+                });
+                Some(format!("{install} {}", tell(before, after, was_repair)?))
+            })
+            .collect();
+        let is_held = after.has_baseline() || after.rules_in_force().next().is_some();
+        (!told.is_empty()).then(|| Self {
+            is_warning: false,
+            reason: if before.has_baseline() && !is_held { "Restored" } else { "Scheduled" },
+            note: told.join("; "),
+            occasion: hash((after.managed, &told)),
+            repeats_after: TimeDelta::seconds(if was_repair { 2 } else { 20 }),
+        })
+    }
+
+    pub fn of_failure(object: &Summary, cause: &str) -> Self {
+        let rules = names(object.rules_in_force().map(|(_, name)| quote(name)));
+        let under = if rules.is_empty() { String::new() } else { format!(" (in force: {rules})") };
+        Self::warning(
+            "WakeFailed",
+            format!("wherewhen cannot bring this object up to date{under}: {cause}"),
+            object,
+        )
+    }
+
+    pub fn of_contest(object: &Summary) -> Self {
+        Self::warning("Contested", CONTESTED.to_owned(), object)
+    }
+
+    fn warning(reason: &'static str, note: String, object: &Summary) -> Self {
+        let occasion = hash((reason, object.due_times().collect::<Vec<_>>()));
+        Self { is_warning: true, reason, note, occasion, repeats_after: TimeDelta::minutes(30) }
+    }
+
+    pub async fn publish(&self, client: Client, regarding: ObjectReference) -> kube::Result<()> {
+        // A cluster-wide object's Events are in `default`.
+        let api = Api::<Event>::namespaced(client, regarding.namespace.as_deref().unwrap_or("default"));
+        for repeat in 0..MOST_REPEATS {
+            let name = format!("wherewhen.{:016x}", hash((&regarding.uid, self.occasion, repeat)));
+            match api.create(&PostParams::default(), &self.event(&name, &regarding)).await {
+                Err(kube::Error::Api(status)) if status.code == 409 => {
+                    let told_at = api.get(&name).await?.event_time.map_or(0, |time| time.0.as_millisecond());
+                    if Utc::now().timestamp_millis() - told_at < self.repeats_after.num_milliseconds() {
+                        break;
+                    }
+                }
+                created => return created.map(drop),
+            }
+        }
+        Ok(())
+    }
+
+    fn event(&self, name: &str, regarding: &ObjectReference) -> Event {
+        let mut note = one_line(&self.note, LONGEST_NOTE).into_owned();
+        note.truncate(note.floor_char_boundary(LONGEST_NOTE));
+        Event {
+            metadata: ObjectMeta { name: Some(name.to_owned()), ..ObjectMeta::default() },
+            event_time: Some(MicroTime(Timestamp::now())),
+            type_: Some(if self.is_warning { "Warning" } else { "Normal" }.to_owned()),
+            reason: Some(self.reason.to_owned()),
+            note: Some(note),
+            action: Some("Wake".to_owned()),
+            regarding: Some(regarding.clone()),
+            reporting_controller: Some(CONTROLLER.to_owned()),
+            reporting_instance: Some(CONTROLLER.to_owned()),
+            ..Event::default()
+        }
+    }
+}
+
+/// What one install has done.
+fn tell(before: Option<&Stamp>, after: Option<&Stamp>, was_repair: bool) -> Option<String> {
+    if before.or(after)?.install.family == Family::Affinity {
+        let differs = before.map(|stamp| &stamp.holding) != after.map(|stamp| &stamp.holding);
+        return match before.and_then(|stamp| stamp.due) {
+            Some(due) if due <= Utc::now() && after.and_then(|stamp| stamp.due) != Some(due) => {
+                Some("has brought the pod template up to date, since a rule with running: rollout opened or closed".to_owned())
+            }
+            _ if differs && [before, after].into_iter().flatten().any(|stamp| stamp.has_baseline) => {
+                Some("has changed where its pods may run".to_owned())
+            }
+            _ => None,
+        };
+    }
+    let nothing = Holding::default();
+    let [was, is] = [before, after].map(|stamp| stamp.map_or(&nothing, |stamp| &stamp.holding));
+    let changes = if was_repair && before == after { is.repairs() } else { is.changes_since(was) };
+    let rules = |stamp: Option<&Stamp>| -> Vec<String> {
+        stamp
+            .into_iter()
+            .flat_map(|stamp| stamp.rules.split(','))
+            .filter(|name| !name.is_empty())
+            .map(quote)
+            .collect()
+    };
+    let (mut ended, in_force) = (rules(before), rules(after));
+    ended.retain(|rule| !in_force.contains(rule));
+    let why = [("in force", in_force), ("ended", ended)].into_iter().filter(|(_, rules)| !rules.is_empty());
+    let why: Vec<_> = why.map(|(state, rules)| format!("rule {} {state}", names(rules))).collect();
+    (!changes.is_empty()).then(|| format!("set {} ({})", changes.join(", "), why.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn object(rules: &str, fields: Value) -> Summary {
+        let mut annotations = json!({ "wherewhen.policy/scaling-due": "2027-01-01T00:00:00Z" });
+        if !rules.is_empty() {
+            annotations["wherewhen.policy/scaling-rules"] = rules.into();
+            annotations["wherewhen.policy/scaling-baseline"] =
+                json!({ "v": 1, "fields": fields }).to_string().into();
+        }
+        Summary::of(
+            "Deployment",
+            &serde_json::from_value(json!({ "annotations": annotations })).unwrap(),
+            None,
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn a_notice_says_what_changed_and_by_which_rule() {
+        let idle = object("", Value::Null);
+        let peak = object("peak", json!({ "replicas": { "was": 3, "wrote": 20 } }));
+        let sale = object("peak,sale", json!({ "replicas": { "was": 3, "wrote": 50 } }));
+        let table = [
+            (&idle, &peak, false, "Scheduled", r#"replicas from 3 to 20 (rule "peak" in force)"#),
+            (
+                &sale,
+                &peak,
+                false,
+                "Scheduled",
+                r#"replicas from 50 to 20 (rule "peak" in force, rule "sale" ended)"#,
+            ),
+            (
+                &peak,
+                &idle,
+                false,
+                "Restored",
+                r#"replicas from 20 back to its owner's 3 (rule "peak" ended)"#,
+            ),
+            (&peak, &peak, true, "Scheduled", r#"replicas to 20 again (rule "peak" in force)"#),
+        ];
+        for (before, after, was_repair, reason, note) in table {
+            let notice = Notice::of_change(before, after, was_repair).unwrap();
+            assert_eq!((notice.reason, notice.note), (reason, format!("scheduled-scaler set {note}")));
+        }
+        assert_eq!(Notice::of_change(&peak, &peak, false), None);
+    }
+}

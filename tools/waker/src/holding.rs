@@ -1,0 +1,77 @@
+//! A baseline record in brief, and what the difference between two of them means.
+
+use serde_json::Value;
+use wherewhen_shared::baseline::Stored;
+use wherewhen_shared::text::message::one_line;
+
+/// A record may be as large as an object's annotations, and one of these is kept for every object.
+const MOST_FIELDS: usize = 6;
+const LONGEST_TEXT: usize = 70;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Holding {
+    fields: Box<[Held]>,
+    /// Whether there are further fields.
+    is_cut: bool,
+    is_woken: bool,
+    pub is_asleep: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Held {
+    field: Box<str>,
+    was: Box<str>,
+    wrote: Box<str>,
+}
+
+impl Holding {
+    pub fn of(stored: &Stored) -> Self {
+        let brief = |text: &str| Box::from(one_line(text, LONGEST_TEXT));
+        let shown =
+            |value: &Option<Value>| value.as_ref().map_or("unset".into(), |value| brief(&value.to_string()));
+        // The counts come after the containers, and matter more.
+        let fields = stored.fields.iter().rev().take(MOST_FIELDS);
+        Self {
+            fields: fields
+                .map(|(id, entry)| Held {
+                    field: brief(id),
+                    was: shown(&entry.was),
+                    wrote: shown(&entry.wrote),
+                })
+                .collect(),
+            is_cut: stored.fields.len() > MOST_FIELDS,
+            is_woken: stored.woken_at.is_some(),
+            is_asleep: stored.is_asleep,
+        }
+    }
+
+    fn get(&self, field: &str) -> Option<&Held> {
+        self.fields.iter().find(|held| *held.field == *field)
+    }
+
+    /// In words, for each field that has changed.
+    pub fn changes_since(&self, before: &Self) -> Vec<String> {
+        let mut changes = Vec::new();
+        for Held { field, was, wrote } in self.fields.iter().filter(|_| !self.is_woken) {
+            match before.get(field) {
+                Some(_) if before.is_woken => changes.push(format!("{field} to {wrote}")),
+                Some(earlier) if earlier.wrote == *wrote => {}
+                Some(earlier) => changes.push(format!("{field} from {} to {wrote}", earlier.wrote)),
+                None if before.is_cut => changes.push(format!("{field} to {wrote}")),
+                None => changes.push(format!("{field} from {was} to {wrote}")),
+            }
+        }
+        let released = before.fields.iter().filter(|held| !self.is_cut && self.get(&held.field).is_none());
+        changes.extend(released.map(|Held { field, was, wrote }| match before.is_woken {
+            true => format!("{field} back to its owner"),
+            false => format!("{field} from {wrote} back to its owner's {was}"),
+        }));
+        changes
+    }
+
+    /// In words, for when the same values have been written again.
+    pub fn repairs(&self) -> Vec<String> {
+        let held = self.fields.iter().filter(|_| !self.is_woken);
+        held.map(|Held { field, wrote, .. }| format!("{field} to {wrote} again")).collect()
+    }
+}

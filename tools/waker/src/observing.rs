@@ -1,0 +1,116 @@
+//! What each rule object comes to: whether it matches anything, and which of its objects are in trouble.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+use wherewhen_shared::contract::{Answer, Family};
+use wherewhen_shared::rules::{Aim, Observed, Unmatched};
+
+use crate::clock::Now;
+use crate::object::Key;
+use crate::tracked::{State, Tracked};
+
+/// A wake that is this late is worth telling, even if nothing has refused it.
+const OVERDUE_AFTER: TimeDelta = TimeDelta::minutes(2);
+
+/// A watched resource.
+pub struct Watched<'a> {
+    pub kind: &'a str,
+    pub plural: &'a str,
+    /// Whose rules it holds, if it is one of the project's own kinds.
+    pub holds_rules_of: Option<Family>,
+    pub is_sent_to: Vec<Family>,
+}
+
+/// By position.
+pub type Scene<'a> = BTreeMap<usize, Watched<'a>>;
+
+type Entry<'o> = (&'o Key, &'o Tracked);
+
+#[derive(Default)]
+pub struct Assessment {
+    /// Those that differ from the last.
+    pub reports: Vec<(Key, Observed)>,
+    pub to_look_at: Vec<Key>,
+}
+
+fn rules_of(tracked: &Tracked) -> BTreeSet<(Family, &str)> {
+    let matches = tracked.matches.iter().flatten().map(|(family, name)| (*family, &**name));
+    tracked.summary.rules_in_force().chain(matches).collect()
+}
+
+impl Assessment {
+    /// `objects` are those of one namespace. While it `is_early`, no rule is said to match nothing.
+    pub fn add(&mut self, objects: &[Entry<'_>], is_early: bool, scene: &Scene<'_>, now: Now) {
+        let family_of = |key: &Key| scene.get(&key.resource)?.holds_rules_of;
+        if !objects.iter().any(|(key, _)| family_of(key).is_some()) {
+            return;
+        }
+        let others: Vec<_> =
+            objects.iter().copied().filter(|(_, tracked)| tracked.summary.rule.is_none()).collect();
+        let mut by_rule: BTreeMap<_, Observed> = BTreeMap::new();
+        for (_, tracked) in &others {
+            for rule in rules_of(tracked) {
+                count(tracked, by_rule.entry(rule).or_default(), now);
+            }
+        }
+        let refused: Vec<_> = others.iter().filter(|(_, tracked)| tracked.refusal.is_some()).collect();
+        let is_unknown = |tracked: &Tracked| tracked.matches.is_none() && tracked.refusal.is_none();
+        let is_busy = |tracked: &Tracked| tracked.state != State::Resting && tracked.refusal.is_none();
+        let is_settled =
+            !is_early && !others.iter().any(|(_, tracked)| is_unknown(tracked) || is_busy(tracked));
+
+        let mut needs_looks = false;
+        for (key, tracked) in objects {
+            let Some((family, rule)) = family_of(key).zip(tracked.summary.rule.as_ref()) else { continue };
+            let covers = |other: &Key| {
+                scene
+                    .get(&other.resource)
+                    .is_some_and(|watched| rule.aim.covers_kind(watched.kind, watched.plural))
+            };
+            let mut observed = by_rule.remove(&(family, &*key.name));
+            // A write that is refused brings no answer, so only the rule's own words can tell whether it is the cause.
+            for (other, tracked) in refused.iter().filter(|(other, _)| covers(other)) {
+                if rule.aim.covers_name(&other.name) && !rules_of(tracked).contains(&(family, &*key.name)) {
+                    count(tracked, observed.get_or_insert_default(), now);
+                }
+            }
+            let observed = match observed {
+                Some(observed) => observed,
+                None if by_rule.contains_key(&(family, Answer::MANY)) => Observed::default(),
+                None if is_settled => {
+                    let present =
+                        others.iter().filter(|(other, _)| covers(other)).map(|(other, _)| &*other.name);
+                    let unmatched = why_unmatched(&rule.aim, family, &present.collect::<Vec<_>>(), scene);
+                    Observed { unmatched: Some(unmatched), ..Observed::default() }
+                }
+                None => {
+                    needs_looks = true;
+                    continue;
+                }
+            };
+            if tracked.chores.observed.as_ref() != Some(&observed) {
+                self.reports.push(((*key).clone(), observed));
+            }
+        }
+        let unknown =
+            others.iter().filter(|(_, tracked)| needs_looks && is_unknown(tracked) && !is_busy(tracked));
+        self.to_look_at.extend(unknown.map(|(key, _)| (*key).clone()));
+    }
+}
+
+fn count(tracked: &Tracked, observed: &mut Observed, now: Now) {
+    observed.overdue +=
+        u64::from(tracked.refusal.is_some() || tracked.summary.is_due(now.wall - OVERDUE_AFTER));
+    observed.contested += u64::from(tracked.contest.has_yielded(now.steady));
+    if observed.last_refusal.is_none() {
+        observed.last_refusal = tracked.refusal.as_deref().map(str::to_owned);
+    }
+}
+
+fn why_unmatched(aim: &Aim, family: Family, present: &[&str], scene: &Scene<'_>) -> Unmatched {
+    let is_sent = |watched: &Watched<'_>| {
+        watched.is_sent_to.contains(&family) && aim.covers_kind(watched.kind, watched.plural)
+    };
+    aim.why_unmatched(scene.values().any(is_sent), present)
+}
