@@ -94,8 +94,8 @@ waker:
   image: ""
   imagePullSecrets: []
   replicas: 1
-  # Patches a second; 0 lifts the cap.
-  rate: 50
+  # Patches a second; 0 lifts the cap. Below it, `concurrency` and the API server set the pace.
+  rate: 1000
   concurrency: 8
   sweepEvery: 15m
   # These need the Prometheus Operator's CRDs.

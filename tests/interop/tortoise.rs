@@ -63,7 +63,16 @@ fn bring_to_work(plane: &ControlPlane) {
             "tortoise web",
             "{tortoisePhase: Working, containerResourcePhases: [{containerName: app, resourcePhases: {cpu: &on {phase: Working}, memory: *on}}]}",
         );
-        requests(plane, "PUT", "horizontalpodautoscalers") > 2
+        await_its_writes(plane, 1);
+        let status = plane.get("tortoise web")["status"].take();
+        println!(
+            "{} {} {} {}",
+            status["tortoisePhase"],
+            status["containerResourcePhases"],
+            status["autoscalingPolicy"],
+            plane.get(HPA)["spec"]
+        );
+        status["tortoisePhase"] == "Working" && plane.get(HPA)["spec"]["maxReplicas"] != 100
     });
 }
 

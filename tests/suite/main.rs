@@ -8,6 +8,7 @@ mod cli;
 mod contracts;
 mod explain;
 mod forecast_laws;
+mod growth;
 mod layers;
 mod limits;
 mod manual;

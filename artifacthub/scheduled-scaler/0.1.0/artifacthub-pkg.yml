@@ -86,6 +86,10 @@ annotations:
       label: namespaceOverrides
       type: boolean
       variable: namespaceOverrides
+    - group: Settings
+      label: rulesFromNamespaces.matchLabels
+      type: map[
+      variable: rulesFromNamespaces.matchLabels
     - default: Asia/Tokyo
       description: The IANA zone of schedules that name none.
       group: Settings

@@ -42,6 +42,10 @@ annotations:
       label: namespaceOverrides
       type: boolean
       variable: namespaceOverrides
+    - group: Settings
+      label: rulesFromNamespaces.matchLabels
+      type: map[
+      variable: rulesFromNamespaces.matchLabels
     - default: UTC
       description: The IANA zone of schedules that name none.
       group: Settings

@@ -490,6 +490,20 @@ policies:
         apiVersion: v1
         kind: Namespace
     when: set
+  - in: rulesFromNamespaces
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rulesFromNamespaces
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
   needsOneOf: []
   order: 40
   sent:
@@ -663,6 +677,20 @@ policies:
     when: set
   - in: ""
     key: namespaceOverrides
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rulesFromNamespaces
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rulesFromNamespaces
+    key: matchExpressions
     then:
       read:
         apiVersion: v1

@@ -11,6 +11,8 @@ use wherewhen_shared::baseline::{Draft, Entry, Place};
 /// A record can be forged, so what it may unfold to is bounded. Neither bound limits a real one.
 const MOST_ALTERNATIVES: usize = 1024;
 const MOST_UNFOLDED_BYTES: usize = 4 << 20;
+/// Edited alternatives, times the parts that they are compared by. Past this, the list is its owner's.
+const MOST_COMPARISONS: usize = 200_000;
 
 pub trait Form {
     fn parts(alternative: &Value) -> Vec<Value>;
@@ -134,17 +136,31 @@ impl Recorded {
         }
         let fingerprint =
             |alternative: &Value| F::parts(alternative).iter().map(Value::to_string).collect::<BTreeSet<_>>();
-        let ours = || self.written.iter().zip(&self.narrowing.terms);
-        let mut gone: Vec<_> = ours()
-            .filter(|(term, _)| !current.contains(term))
-            .map(|(term, derived)| (fingerprint(term), derived))
-            .collect();
+        let texts = |list: &[Value]| list.iter().map(Value::to_string).collect::<BTreeSet<_>>();
+        let (in_current, in_owners) = (texts(current), texts(owners));
+        let (mut ours, mut gone) = (BTreeMap::new(), Vec::new());
+        for (position, (term, derived)) in self.written.iter().zip(&self.narrowing.terms).enumerate() {
+            if !in_current.contains(&term.to_string()) {
+                gone.push((fingerprint(term), derived));
+            }
+            ours.entry(term.to_string()).or_insert(position);
+        }
+        let edited = current.iter().filter(|term| !ours.contains_key(&term.to_string()));
+        let (edits, edited_parts) =
+            edited.fold((0, 0), |(count, parts), term| (count + 1, parts + 1 + F::parts(term).len()));
+        let gone_parts: usize = gone.iter().map(|(parts, _)| 1 + parts.len()).sum();
+        if edits * gone_parts + gone.len() * edited_parts > MOST_COMPARISONS {
+            return None;
+        }
 
-        let (mut list, mut has_ours) = (Vec::new(), false);
+        let (mut list, mut in_list, mut has_ours) = (Vec::new(), BTreeSet::new(), false);
         for term in current {
-            let restored = if let Some((_, derived)) = ours().find(|(ours, _)| *ours == term) {
+            let text = term.to_string();
+            let restored = if let Some(derived) =
+                ours.get(&text).and_then(|position| self.narrowing.terms.get(*position))
+            {
                 derived.of.and_then(|position| owners.get(position)).cloned()
-            } else if owners.contains(term) {
+            } else if in_owners.contains(&text) {
                 Some(term.clone())
             } else {
                 // An edited alternative is the one of ours, now gone, that differs from it the least.
@@ -162,20 +178,25 @@ impl Recorded {
                 }
             };
             has_ours |= restored.as_ref() != Some(term);
-            list.extend(restored.filter(|restored| !list.contains(restored)));
+            list.extend(restored.filter(|restored| in_list.insert(restored.to_string())));
         }
 
-        let is_dropped =
-            |position: &usize| self.narrowing.terms.iter().all(|derived| derived.of != Some(*position));
-        let dropped: Vec<_> =
-            owners.iter().enumerate().filter(|(position, _)| is_dropped(position)).collect();
+        let mut narrowed: Vec<_> = self.narrowing.terms.iter().filter_map(|derived| derived.of).collect();
+        narrowed.sort_unstable();
+        let dropped: Vec<_> = owners
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| narrowed.binary_search(position).is_err())
+            .collect();
         if !has_ours
-            || must_hold_all && (!gone.is_empty() || dropped.iter().any(|(_, term)| current.contains(term)))
+            || must_hold_all
+                && (!gone.is_empty()
+                    || dropped.iter().any(|(_, term)| in_current.contains(&term.to_string())))
         {
             return None;
         }
         for (position, term) in dropped {
-            if !list.contains(term) {
+            if in_list.insert(term.to_string()) {
                 list.insert(position.min(list.len()), term.clone());
             }
         }

@@ -19,6 +19,7 @@ mod settings;
 mod term;
 mod timed;
 mod toleration;
+mod values;
 mod velero;
 mod workload;
 

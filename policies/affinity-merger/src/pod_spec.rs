@@ -40,8 +40,9 @@ pub fn tolerations(fields: &Value) -> &[Value] {
 pub fn drop_overruled_defaults(draft: &mut Draft, rules: &[Rule<'_>]) {
     let granted = || rules.iter().flat_map(|rule| &rule.tolerations);
     if granted().next().is_some() {
-        let mut kept = tolerations(draft.fields()).to_vec();
-        kept.retain(|own| !toleration::is_overruled_default(own, granted()));
+        let (mut kept, overruled) =
+            (tolerations(draft.fields()).to_vec(), toleration::overruled_defaults(granted()));
+        kept.retain(|own| !overruled.contains(own));
         draft.restore(&Place::new(TOLERATIONS), Some(kept.into()));
     }
 }

@@ -46,21 +46,22 @@ pub fn read(input: Input<'_, '_>) -> Option<Toleration> {
     })
 }
 
-/// Whether this is what the API server gives a pod that says nothing of a node's failure, and one of
-/// `granted` says otherwise. The first toleration that matches a taint counts, so the default would win.
-pub fn is_overruled_default<'t>(
-    toleration: &Value,
-    mut granted: impl Iterator<Item = &'t Toleration>,
-) -> bool {
-    ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"].into_iter().any(|key| {
+/// What the API server gives a pod that says nothing of a node's failure, where one of `granted` says
+/// otherwise. The first toleration that matches a taint counts, so the default would win.
+pub fn overruled_defaults<'t>(granted: impl Iterator<Item = &'t Toleration> + Clone) -> Vec<Value> {
+    let overruled = |key: &str| {
         let default =
             json!({ "key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300 });
-        *toleration == default
-            && granted.any(|granted| {
-                granted.key.as_deref().is_none_or(|own| own == key)
-                    && granted.effect.as_deref().is_none_or(|effect| effect == "NoExecute")
-                    && granted.value.is_none()
-                    && json!(granted) != default
-            })
-    })
+        let is_overruled = granted.clone().any(|granted| {
+            granted.key.as_deref().is_none_or(|own| own == key)
+                && granted.effect.as_deref().is_none_or(|effect| effect == "NoExecute")
+                && granted.value.is_none()
+                && json!(granted) != default
+        });
+        is_overruled.then_some(default)
+    };
+    ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"]
+        .into_iter()
+        .filter_map(overruled)
+        .collect()
 }

@@ -1,5 +1,7 @@
 //! Holding the floors and ceilings that are in force on one object.
 
+use std::collections::BTreeSet;
+
 use wherewhen_shared::baseline::{Draft, Records};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::quantity::Quantity;
@@ -19,7 +21,7 @@ use crate::plan::{Plan, Planner};
 use crate::reason::Reason;
 use crate::refs::Aim;
 use crate::waking::{Scene, Waking};
-use crate::{pod_level, tracing, undo};
+use crate::{pod_level, tortoise, tracing, undo};
 
 pub fn decide<'a>(
     scalable: &Scalable<'_>,
@@ -103,7 +105,7 @@ fn hold<'a>(
             .plan(&recorded, with_containers);
         std::mem::take(&mut plan.changes)
     })?;
-    tracing::losers(rules, &caps, &plan, context);
+    tracing::losers(rules, &caps, (&plan.held, plan.asleep_by), context);
     if !plan.held.is_empty() {
         warn_of_other_writers(scalable, &draft, context);
     }
@@ -149,6 +151,11 @@ fn open(
     let with_containers = may_bring_floors_back
         || evaluation.in_force.iter().any(|rule| rule.effect.has_resources())
         || records.ids().iter().any(|id| scalable.least.is_none_or(|count| id != count.name));
+    if with_containers && scalable.containers == Containers::InResourcePolicy {
+        let named: BTreeSet<_> =
+            evaluation.in_force.iter().flat_map(|rule| rule.effect.named_containers()).collect();
+        tortoise::check_size(request.object, named.len())?;
+    }
     let mut draft = records.into_draft(scalable.copy(request.object, with_containers)?);
     if let (true, Some(old)) = (may_bring_floors_back, request.old) {
         undo::drop_returned_floors(&mut draft, &scalable.copy(old, true)?, evaluation);

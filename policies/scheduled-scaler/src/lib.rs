@@ -128,7 +128,7 @@ impl Policy for ScheduledScaler {
             return outcome;
         }
         if let Some(scalable) = settings.fence.kinds.of(&context.request) {
-            return hold::decide(&scalable, settings, context);
+            return timed::or_pass(hold::decide(&scalable, settings, context), context);
         }
         Ok(Decision::unchanged(context))
     }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use wherewhen_shared::baseline::Place;
 use wherewhen_shared::json::{Edits, Json};
+use wherewhen_shared::text::limits;
 use wherewhen_shared::{Context, Stop};
 
 use crate::bounds::Absent;
@@ -16,19 +17,32 @@ pub const INIT_CONTAINERS: &str = "initContainers";
 /// The resources of the pod as a whole.
 pub const POD_LEVEL: &str = "resources";
 
-/// Of each container, the name and the resources.
+const POSITION: &str = "position";
+
+/// Of each container, the position and the resources, by name.
 pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Stop> {
-    let brief = |container: Json<'_>| {
-        let mut brief = Map::from_iter([("name".to_owned(), container.get("name").str_or_empty().into())]);
-        let resources = container.get("resources");
-        if !resources.is_null() {
-            brief.insert("resources".to_owned(), resources.to_value()?);
+    let lists = [CONTAINERS, INIT_CONTAINERS].map(|list| (list, object.at(POD_SPEC).get(list)));
+    let count = lists.iter().map(|(_, containers)| containers.items().count()).sum();
+    if count > limits::CONTAINERS {
+        return Err(Stop::reject(limits::exceeded(
+            count,
+            "containers under a resource floor",
+            limits::CONTAINERS,
+        )));
+    }
+    for (list, containers) in lists {
+        let mut briefs = Map::new();
+        for (position, container) in containers.items().enumerate() {
+            let mut brief = Map::from_iter([(POSITION.to_owned(), position.into())]);
+            // With this beside it, no record can pass a container off as one that the policy made.
+            brief.insert("name".to_owned(), Value::Null);
+            let resources = container.get("resources");
+            if !resources.is_null() {
+                brief.insert("resources".to_owned(), resources.to_value()?);
+            }
+            briefs.entry(container.get("name").str_or_empty()).or_insert(brief.into());
         }
-        Ok(Value::from(brief))
-    };
-    for list in [CONTAINERS, INIT_CONTAINERS] {
-        let briefs = object.at(POD_SPEC).get(list).items().map(brief).collect::<Result<_, Stop>>()?;
-        fields.insert(list.to_owned(), briefs);
+        fields.insert(list.to_owned(), briefs.into());
     }
     fields.insert(POD_LEVEL.to_owned(), object.at(POD_SPEC).get(POD_LEVEL).to_value()?);
     Ok(())
@@ -38,8 +52,11 @@ pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Sto
 pub fn put_back(fields: &Value, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<bool, Stop> {
     let (spec, mut has_changed, mut unlimited) = (context.request.object.at(POD_SPEC), false, Vec::new());
     for list in [CONTAINERS, INIT_CONTAINERS] {
-        let briefs = fields.get(list).and_then(Value::as_array).into_iter().flatten();
-        for (position, (container, brief)) in spec.get(list).items().zip(briefs).enumerate() {
+        for (position, container) in spec.get(list).items().enumerate() {
+            let brief = fields.get(list).and_then(|briefs| briefs.get(container.get("name").str_or_empty()));
+            let Some(brief) = brief.filter(|brief| position_of(brief) == Some(position as u64)) else {
+                continue;
+            };
             let (before, after) = (container.get("resources").to_value()?, brief.get("resources"));
             if before != *after.unwrap_or(&Value::Null) {
                 let position = position.to_string();
@@ -74,8 +91,20 @@ fn is_raised_with_no_limit(before: &Value, after: Option<&Value>, resource: &str
     amount(after, "limits").is_none() && amount(after, "requests") > amount(Some(before), "requests")
 }
 
+fn position_of(brief: &Value) -> Option<u64> {
+    brief.get(POSITION)?.as_u64()
+}
+
+/// In the template's order.
 pub fn containers<'v>(get: impl Fn(&Place) -> Option<&'v Value>) -> Vec<Container> {
-    let in_list = |list| Container::all_in(get(&Place::new(&[list])), "name", list == INIT_CONTAINERS);
+    let in_list = |list| {
+        let briefs = get(&Place::new(&[list])).and_then(Value::as_object).into_iter().flatten();
+        let mut briefs: Vec<_> = briefs.map(|(name, brief)| (position_of(brief), name)).collect();
+        briefs.sort_unstable();
+        briefs
+            .into_iter()
+            .map(move |(_, name)| Container { name: name.clone(), is_init: list == INIT_CONTAINERS })
+    };
     [CONTAINERS, INIT_CONTAINERS].into_iter().flat_map(in_list).collect()
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use wherewhen_shared::baseline::{Draft, Place};
 use wherewhen_shared::json::{Edits, Json};
 use wherewhen_shared::kubernetes::cluster::{Kind, Query};
-use wherewhen_shared::text::names;
+use wherewhen_shared::text::{limits, names};
 use wherewhen_shared::{Context, Stop};
 
 use crate::bounds::Absent;
@@ -16,6 +16,26 @@ const NAME: &str = "containerName";
 
 pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Stop> {
     fields.insert(POLICIES.to_owned(), object.at(&["spec", POLICIES]).to_value()?);
+    Ok(())
+}
+
+/// `named` counts the containers in the rules.
+pub fn check_size(object: Json<'_>, named: usize) -> Result<(), Stop> {
+    let in_policy = |part| object.at(&[part, "autoscalingPolicy"]).items().count();
+    let count = object
+        .at(&["spec", POLICIES])
+        .items()
+        .count()
+        .max(in_policy("spec"))
+        .max(in_policy("status"))
+        .max(named);
+    if count > limits::TORTOISE_CONTAINERS {
+        return Err(Stop::reject(limits::exceeded(
+            count,
+            "containers of a Tortoise",
+            limits::TORTOISE_CONTAINERS,
+        )));
+    }
     Ok(())
 }
 

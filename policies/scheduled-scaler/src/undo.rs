@@ -66,10 +66,23 @@ pub fn fruitless(fields: &Value, context: &Context<'_>) -> Option<String> {
     }
     let (mut sent, mut stored) = (template_of(request.object)?, template_of(request.old?)?);
     let stored_amounts = take_amounts(stored.get_mut("spec")?);
+    let mut floored = with_resources_of(fields, sent.get("spec")?);
     take_amounts(sent.get_mut("spec")?);
-    (sent == stored && take_amounts(&mut fields.clone()) == stored_amounts).then(|| {
+    (sent == stored && take_amounts(&mut floored) == stored_amounts).then(|| {
         "this rollback changes nothing: that revision differs only by a scheduled resource floor; pick an earlier one from `kubectl rollout history`, and give it to --to-revision".to_owned()
     })
+}
+
+/// The working copy's resources, with its containers in the order of this pod spec's.
+fn with_resources_of(fields: &Value, spec: &Value) -> Value {
+    let in_order = |list: &'static str| {
+        let containers = spec.get(list).and_then(Value::as_array).into_iter().flatten();
+        let briefs =
+            containers.filter_map(|container| fields.get(list)?.get(container.get("name")?.as_str()?));
+        (list, briefs.cloned().collect::<Value>())
+    };
+    let of_pod = (POD_LEVEL, fields.get(POD_LEVEL).cloned().unwrap_or_default());
+    [in_order(CONTAINERS), in_order(INIT_CONTAINERS), of_pod].into_iter().collect()
 }
 
 /// Takes the amounts that a floor can change out of a pod spec, so that they compare by meaning.

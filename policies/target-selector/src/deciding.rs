@@ -20,6 +20,7 @@ pub fn on_rule_object<'a>(
         source.warn_if_unread(context);
         match matching::rules_in(context.request.object, &settings.inventory.clock) {
             Ok(rules) if source.among(&[context.request.object]).next().is_some() => {
+                matching::check_room(source, rules.len(), settings, context)?;
                 choice::warn_of_self_service(&rules.iter().collect::<Vec<_>>(), context);
             }
             Ok(_) => {}

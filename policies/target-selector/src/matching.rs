@@ -4,7 +4,7 @@ use wherewhen_shared::admission::{RuleId, Standing};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Faults;
 use wherewhen_shared::rules::Clock;
-use wherewhen_shared::rules::objects::read_spec;
+use wherewhen_shared::rules::objects::{RuleSource, read_spec};
 use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::text::limits;
 use wherewhen_shared::{Context, Stop};
@@ -19,6 +19,31 @@ pub fn rules_in<'a>(object: Json<'a>, clock: &Clock<'_>) -> Result<Vec<Rule<'a>>
         rule::check_schedules(spec.get("rules"), clock);
         rules
     })
+}
+
+/// Refuses a rule object whose further rules would block every choice. In an outage it passes.
+pub fn check_room<'a>(
+    source: RuleSource<'a>,
+    own: usize,
+    settings: &Settings<'a>,
+    context: &Context<'a>,
+) -> Result<(), Stop> {
+    let (request, count) =
+        (&context.request, |object: Json<'_>| object.at(&["spec", "rules"]).items().count());
+    if request.old.is_some_and(|old| count(old) >= own) {
+        return Ok(());
+    }
+    let stored = source.objects(request.namespace, context).unwrap_or_default();
+    let others: usize =
+        stored.iter().filter(|listed| listed.name != request.name).map(|listed| count(listed.object)).sum();
+    match settings.rules.len() + others + own {
+        all if all <= limits::RULES => Ok(()),
+        all => Err(Stop::reject(format!(
+            "with this {}, {}",
+            request.kind,
+            limits::exceeded(all, "rules", limits::RULES)
+        ))),
+    }
 }
 
 pub fn stored_rules<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<Vec<Rule<'a>>, Stop> {

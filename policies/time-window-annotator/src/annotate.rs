@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use wherewhen_shared::baseline::{Change, Managed, Meaning, Place, Records};
 use wherewhen_shared::kubernetes::request::annotation;
+use wherewhen_shared::kubernetes::selector::Labels;
 use wherewhen_shared::rules::timed::TimeSettings;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::{install, names, quote};
@@ -34,14 +35,17 @@ pub fn decide<'a>(
     let mut keys = records.ids();
     keys.retain(|key| settings.fence.check(key).is_ok());
     keys.extend(claims.keys().chain(&returned).map(|key| (*key).to_owned()));
+    let sent = Labels::annotations_of(request.object);
+    let earlier = if returned.is_empty() { Labels::default() } else { Labels::annotations_of(stored) };
     let current = keys.iter().filter_map(|key| {
-        let holder = if returned.contains(key.as_str()) { stored } else { request.object };
-        Some((key.clone(), Value::from(annotation(holder, key)?)))
+        let holder = if returned.contains(key.as_str()) { &earlier } else { &sent };
+        Some((key.clone(), Value::from(holder.get(key)?)))
     });
     let mut draft = records.into_draft(current.collect::<Map<_, _>>().into());
     let fields: Vec<_> =
         keys.iter().map(|key| Managed { place: Place::new(&[key]), meaning: Meaning::Text }).collect();
 
+    let rules_before = annotation(stored, &context.own_key(keys::ANNOTATIONS.rules)).unwrap_or_default();
     let mut decision = Decision::unchanged(context);
     draft.settle(&fields, |owners| {
         let mut changes = Vec::new();
@@ -62,9 +66,7 @@ pub fn decide<'a>(
                     value.map_or(Reason::Removed { key, rule }, |value| Reason::Set { key, value, rule });
                 decision.because(&reason, context);
             } else if owners.is_restored(&field.place) {
-                let before = annotation(stored, &context.own_key(keys::ANNOTATIONS.rules));
-                decision
-                    .because(&Reason::Restored { key, rules_before: before.unwrap_or_default() }, context);
+                decision.because(&Reason::Restored { key, rules_before }, context);
             }
         }
         changes
@@ -74,9 +76,10 @@ pub fn decide<'a>(
         context.warn_of_controller("the scheduled annotations");
     }
     let annotations = draft.finish(&mut decision.edits)?;
-    for key in &keys {
-        decision.edits.annotate(key, annotations.get(key).and_then(Value::as_str))?;
-    }
+    let wanted = keys.iter().map(|key| (key.as_str(), annotations.get(key).and_then(Value::as_str)));
+    decision
+        .edits
+        .change_annotations(&wanted.filter(|(key, value)| sent.get(key) != *value).collect::<Vec<_>>())?;
     evaluation.stamp_with(&keys::ANNOTATIONS, &mut decision, context)?;
     Ok(decision)
 }

@@ -96,7 +96,7 @@ impl Policy for TimeWindowAnnotator {
         match settings.decide_rule_object(context) {
             Some(outcome) => outcome,
             None if context.request.is_controlled_replica_set() => Ok(Decision::unchanged(context)),
-            None => annotate::decide(settings, context),
+            None => timed::or_pass(annotate::decide(settings, context), context),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use wherewhen_shared::Context;
 use wherewhen_shared::baseline::Records;
 use wherewhen_shared::kubernetes::request::annotation;
+use wherewhen_shared::kubernetes::selector::Labels;
 use wherewhen_shared::rules::Evaluation;
 use wherewhen_shared::text::keys;
 
@@ -23,10 +24,9 @@ pub fn returned_keys<'a>(
     if !(request.kind == "Deployment" && brings_record() && request.may_be_rollback()) {
         return BTreeSet::new();
     }
+    let [sent, stored] = [request.object, old].map(Labels::annotations_of);
     let has_returned = |(key, value): &&(&str, &str)| {
-        annotation(request.object, key) == Some(value)
-            && annotation(old, key) != Some(value)
-            && !records.names(key)
+        sent.get(key) == Some(value) && stored.get(key) != Some(value) && !records.names(key)
     };
     evaluation
         .effects()

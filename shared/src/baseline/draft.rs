@@ -227,7 +227,10 @@ impl Draft {
     /// Writes the record, or removes an empty one, and gives the fields for the policy to put back.
     pub fn finish(self, edits: &mut Edits<'_>) -> Result<Value, Stop> {
         if let Some(key) = &self.records.annotation {
-            edits.annotate(key, self.next.encode().as_deref())?;
+            let record = self.next.encode();
+            // Before the policy spends anything on putting so many fields back.
+            Edits::fit_annotations(record.as_ref().map_or(0, String::len), 0)?;
+            edits.annotate(key, record.as_deref())?;
         }
         Ok(self.fields)
     }

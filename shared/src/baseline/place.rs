@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 #[derive(Clone, Debug)]
 enum Step {
     Key(String),
-    /// The item of a list whose `key` member is `name`.
+    /// The item of a list whose `key` member is `name`. A working copy may hold a long list as a map by name.
     Item {
         key: &'static str,
         name: String,
@@ -23,6 +23,7 @@ impl Step {
     fn get<'v>(&self, value: &'v Value) -> Option<&'v Value> {
         match self {
             Self::Key(key) => value.get(key),
+            Self::Item { name, .. } if value.is_object() => value.get(name),
             Self::Item { .. } => value.get(self.position(value.as_array()?)?),
         }
     }
@@ -30,6 +31,7 @@ impl Step {
     fn get_mut<'v>(&self, value: &'v mut Value) -> Option<&'v mut Value> {
         match self {
             Self::Key(key) => value.get_mut(key),
+            Self::Item { name, .. } if value.is_object() => value.get_mut(name),
             Self::Item { .. } => value.get_mut(self.position(value.as_array()?)?),
         }
     }
@@ -43,6 +45,7 @@ impl Step {
                 }
                 Some(value.as_object_mut()?.entry(key).or_insert(Value::Null))
             }
+            Self::Item { name, .. } if value.is_object() => value.get_mut(name),
             Self::Item { key, name } => {
                 if value.is_null() {
                     *value = Value::Array(Vec::new());

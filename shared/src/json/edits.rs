@@ -71,6 +71,30 @@ impl<'a> Edits<'a> {
         self.set(&["metadata", "annotations", key], value.map(Value::from))
     }
 
+    /// [`Self::annotate`] for many, each of which is known to differ from the object's.
+    pub fn change_annotations(&mut self, changed: &[(&str, Option<&str>)]) -> Result<(), Stop> {
+        let Some(((key, value), rest)) = changed.split_first() else { return Ok(()) };
+        self.annotate(key, *value)?;
+        let edited = ANNOTATIONS
+            .iter()
+            .fold(&mut self.root, |patch, step| patch.inside.entry((*step).to_owned()).or_default());
+        for (key, value) in rest {
+            let change = value.map_or(Change::Remove, |text| Change::Replace(text.into()));
+            edited.inside.entry((*key).to_owned()).or_default().change = change;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fit_annotations(written: usize, kept: usize) -> Result<(), Stop> {
+        if written + kept <= limits::ANNOTATION_BYTES {
+            return Ok(());
+        }
+        Err(Stop::reject(format!(
+            "writing {written} bytes of annotations would pass Kubernetes' limit of {} KiB for one object",
+            limits::ANNOTATION_BYTES / 1024
+        )))
+    }
+
     /// The changed paths, as `spec.affinity`.
     pub fn paths(&self) -> Vec<String> {
         fn collect(patch: &Patch, prefix: &str, paths: &mut Vec<String>) {
@@ -94,10 +118,10 @@ impl<'a> Edits<'a> {
         Ok(())
     }
 
-    /// Drops the annotations map if the edits empty it, and refuses to overfill it.
-    fn settle_annotations(&mut self) -> Result<(), Stop> {
+    /// Drops the annotations map if the edits empty it, and refuses to overfill it. Gives the bytes written there.
+    pub(crate) fn settle_annotations(&mut self) -> Result<usize, Stop> {
         let edited = ANNOTATIONS.iter().try_fold(&mut self.root, |patch, step| patch.inside.get_mut(*step));
-        let Some(edited) = edited else { return Ok(()) };
+        let Some(edited) = edited else { return Ok(0) };
         let kept =
             self.object.at(&ANNOTATIONS).members().filter(|(key, _)| !edited.inside.contains_key(*key));
         let written = edited.inside.iter().map(|(key, patch)| match &patch.change {
@@ -109,16 +133,13 @@ impl<'a> Edits<'a> {
         let near_limit = written + self.object.at(&ANNOTATIONS).raw().len() > limits::ANNOTATION_BYTES;
         if written == 0 && kept.clone().next().is_none() {
             edited.change = Change::Remove;
-        } else if near_limit
-            && written + kept.map(|(key, value)| key.len() + value.str_or_empty().len()).sum::<usize>()
-                > limits::ANNOTATION_BYTES
-        {
-            return Err(Stop::reject(format!(
-                "writing {written} bytes of annotations would pass Kubernetes' limit of {} KiB for one object",
-                limits::ANNOTATION_BYTES / 1024
-            )));
+        } else if near_limit {
+            Self::fit_annotations(
+                written,
+                kept.map(|(key, value)| key.len() + value.str_or_empty().len()).sum(),
+            )?;
         }
-        Ok(())
+        Ok(written)
     }
 }
 
@@ -133,10 +154,16 @@ fn splice(json: Json<'_>, patch: &Patch, out: &mut String) {
         out.push(']');
     } else {
         out.push('{');
+        let mut present = Vec::new();
         for (key, value) in json.pairs() {
-            write_child(key.raw(), value, patch.inside.get(key.str_or_empty()), out);
+            let below = patch.inside.get(key.str_or_empty());
+            present.extend(below.map(|_| key.str_or_empty()));
+            write_child(key.raw(), value, below, out);
         }
-        for (key, below) in patch.inside.iter().filter(|(key, _)| !json.get(key).is_written()) {
+        present.sort_unstable();
+        for (key, below) in
+            patch.inside.iter().filter(|(key, _)| present.binary_search(&key.as_str()).is_err())
+        {
             write_child(&Value::from(key.as_str()).to_string(), json.missing(), Some(below), out);
         }
         out.push('}');

@@ -26,6 +26,12 @@ impl<'a> Labels<'a> {
         Self::new(labels.map(|(key, value)| (key, value.as_text().unwrap_or_default())))
     }
 
+    /// An object's annotations, for those who look up many.
+    pub fn annotations_of(object: Json<'a>) -> Self {
+        let annotations = object.get("metadata").get("annotations").members();
+        Self::new(annotations.filter_map(|(key, value)| Some((key, value.as_text()?))))
+    }
+
     pub fn get(&self, key: &str) -> Option<&'a str> {
         let position = self.0.binary_search_by_key(&key, |(key, _)| key).ok()?;
         self.0.get(position).map(|(_, value)| *value)

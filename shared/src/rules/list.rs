@@ -95,7 +95,7 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {
+pub(super) fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {
     Ok(!Selector::is_narrowing(selector)
         || context.namespace()?.is_some_and(|(_, labels)| !Selector::rules_out(selector, labels)))
 }

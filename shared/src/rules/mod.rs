@@ -6,6 +6,7 @@ mod evaluation;
 mod list;
 pub mod objects;
 mod observed;
+mod passing;
 mod scope;
 mod status;
 pub mod timed;

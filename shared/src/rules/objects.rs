@@ -7,7 +7,7 @@ use crate::json::Json;
 use crate::kubernetes::cluster::{Kind, Query};
 use crate::kubernetes::request::{Request, is_being_deleted};
 use crate::reading::{Faults, Input, Reading};
-use crate::text::{Stop, names};
+use crate::text::{Stop, limits, names};
 
 #[derive(Clone, Copy)]
 pub struct RuleSource<'a> {
@@ -50,6 +50,22 @@ impl<'a> RuleSource<'a> {
         Ok(objects)
     }
 
+    /// Refuses a new time rule object that would be one too many for its namespace. In an outage it passes.
+    pub(super) fn check_room(self, context: &Context<'a>) -> Result<(), Stop> {
+        let request = &context.request;
+        if request.old.is_some() || self.name.is_some() {
+            return Ok(());
+        }
+        let stored = self.objects(request.namespace, context).unwrap_or_default();
+        match stored.iter().filter(|listed| listed.name != request.name).count() + 1 {
+            count if count <= limits::RULES => Ok(()),
+            count => Err(Stop::reject(format!(
+                "with this one, the namespace's {}; delete some",
+                limits::exceeded(count, &format!("{} objects", request.kind), limits::RULES)
+            ))),
+        }
+    }
+
     /// Those of these objects that it would read.
     pub fn among<'o>(self, objects: &[Json<'o>]) -> impl Iterator<Item = Listed<'o>> {
         objects.iter().copied().map(Listed::new).filter(move |listed| {
@@ -83,6 +99,22 @@ pub fn read_spec<'a, T>(
     read: impl FnOnce(Input<'a, '_>) -> Option<T>,
 ) -> Result<T, Faults> {
     Reading::strict(object).of(object, |object| read(object.get("spec")))
+}
+
+/// One that is stored goes on being read, and can still be labelled or deleted.
+pub(super) fn check_size(request: &Request<'_>) -> Result<(), Stop> {
+    let spec = request.object.get("spec");
+    if spec.compact_len() <= limits::RULE_OBJECT_BYTES
+        || request.old.is_some_and(|old| old.get("spec").same_as(spec))
+    {
+        return Ok(());
+    }
+    Err(Stop::reject(format!(
+        "this {}'s spec has {} bytes, which is over the limit of {} KiB; shorten it, or split the rule",
+        request.kind,
+        spec.compact_len(),
+        limits::RULE_OBJECT_BYTES / 1024
+    )))
 }
 
 /// Refuses a bad rule object. If its `spec` is unchanged, the settings have turned it bad, and

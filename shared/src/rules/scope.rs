@@ -41,9 +41,7 @@ impl<'a> Scope<'a> {
         /// The namespaces that it applies in; all, if left out.
         "namespaces": Schema::text().list().filled(),
         /// The labels that the Namespace must have.
-        "namespaceSelector": Selector::schema()
-            .refine("matchLabels", reads_namespace)
-            .refine("matchExpressions", reads_namespace),
+        "namespaceSelector": Scope::namespace_selector(),
         /// The labels that the object must have. Its owner writes those, so this does not separate tenants.
         "selector": Selector::schema(),
     };
@@ -60,6 +58,10 @@ impl<'a> Scope<'a> {
         /// While this is closed, the rule is as if absent.
         "schedule": Schedule::schema(),
     };
+
+    pub(super) fn namespace_selector() -> Schema {
+        Selector::schema().refine("matchLabels", reads_namespace).refine("matchExpressions", reads_namespace)
+    }
 
     /// Reads [`Self::WHEN`].
     pub fn read(rule: Input<'a, '_>, id: RuleId<'a>, clock: &Clock<'_>) -> Self {

@@ -4,8 +4,10 @@ use serde_json::json;
 
 use super::clock::Clock;
 use super::evaluation::Evaluation;
-use super::list::Rules;
-use super::objects::{RuleSource, read_spec, refuse_if_changed};
+use super::list::{Rules, namespace_matches};
+use super::objects::{RuleSource, check_size, read_spec, refuse_if_changed};
+pub use super::passing::or_pass;
+use super::passing::too_large;
 use super::scope::{SCOPED, Scope, Scoped, read_scope};
 use super::status;
 use crate::admission::{Context, Decision, Described, RuleId, Standing, Timetable, Timing};
@@ -57,6 +59,8 @@ pub const KEYS: &[&str] = &["rules", "rulesFrom", "defaultTimeZone", "evaluateAt
 pub const OVERRIDES: Fields = fields! {
     /// Reads `wherewhen.policy/suspend-until` on the Namespace too. The later time counts.
     "namespaceOverrides": Schema::flag().defaults_to(false).need(When::Set, Then::Gets(Resource::NAMESPACE)),
+    /// Reads rule objects only in namespaces with these labels. The policy server keeps a watch for each that it reads.
+    "rulesFromNamespaces": Scope::namespace_selector(),
 };
 
 const IN_OBJECT: Fields = fields! {
@@ -101,6 +105,8 @@ pub struct TimeSettings<'a, E: Effect<'a>> {
     pub json: Json<'a>,
     clock: Clock<'a>,
     has_namespace_overrides: bool,
+    /// A selector, not yet built.
+    rules_from_namespaces: Json<'a>,
 }
 
 pub struct TimeRule<'a, E> {
@@ -141,6 +147,7 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
             rules_from,
             fence,
             has_namespace_overrides: input.get("namespaceOverrides").flag() == Some(true),
+            rules_from_namespaces: input.json.get("rulesFromNamespaces"),
             json: input.json,
             clock: Clock::read(input, E::DEFAULT_ZONE),
         }
@@ -148,10 +155,13 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
 
     pub fn check_rules(&self, input: Input<'a, '_>) {
         Rules::check(input.get("rules"), |rule| self.read_rule(rule));
+        Selector::read(input.get("rulesFromNamespaces"));
     }
 
     pub fn reads(&self) -> Vec<Kind<'a>> {
-        let namespace = self.rules.reads().or(self.has_namespace_overrides.then_some(Kind::NAMESPACE));
+        let reads_namespace =
+            self.has_namespace_overrides || Selector::is_narrowing(self.rules_from_namespaces);
+        let namespace = self.rules.reads().or(reads_namespace.then_some(Kind::NAMESPACE));
         namespace.into_iter().chain(self.rules_from.map(|source| source.kind)).collect()
     }
 
@@ -225,11 +235,22 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
             });
         };
         let rule = self.read_rule_object(request.object, now);
-        let Some(why) = source.why_unread(request) else {
+        let is_unlabelled = || matches!(namespace_matches(self.rules_from_namespaces, context), Ok(false));
+        let why_unread = source.why_unread(request).or_else(|| {
+            is_unlabelled()
+                .then(|| "its namespace lacks the labels of the policy's rulesFromNamespaces".to_owned())
+        });
+        if let Err(refusal) = check_size(request) {
+            return Some(Err(refusal));
+        }
+        let Some(why) = why_unread else {
+            if let Err(refusal) = source.check_room(context) {
+                return Some(Err(refusal));
+            }
             return Some(status::decide(rule.map(|rule| rule.scoped().scope), due_key, now, context));
         };
         if !status::is_read_by_another_install(due_key, context) {
-            source.warn_if_unread(context);
+            context.warn(format!("this {} has no effect: {why}", request.kind));
             if let Some(Err(refusal)) = rule.err().map(|faults| refuse_if_changed(&faults, context)) {
                 return Some(Err(refusal));
             }
@@ -261,6 +282,11 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
         let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
         rules.extend(self.stored_rules(context, now, miss)?);
+        let size = context.request.object.raw().len();
+        if size > limits::OVERRIDDEN_OBJECT_BYTES && !rules.is_empty() {
+            context.warn(format!("no rule applies: {}", too_large(size, limits::OVERRIDDEN_OBJECT_BYTES)));
+            rules.clear();
+        }
         let is_open = |rule: &Scoped<'a, E>| rule.scope.schedule.iter().any(|schedule| schedule.is_open(now));
         let namespace = match (self.has_namespace_overrides && !rules.is_empty()).then(|| context.namespace())
         {
@@ -285,6 +311,9 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
                 && source.namespace.is_none_or(|only| only == namespace)
         };
         let Some(source) = self.rules_from.filter(reaches) else { return Ok(Vec::new()) };
+        if !namespace_matches(self.rules_from_namespaces, context)? {
+            return Ok(Vec::new());
+        }
         let objects = source.objects(namespace, context)?;
         if objects.len() > limits::RULES {
             let excess =

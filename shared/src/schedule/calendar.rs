@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::read::{Inherited, except_schema, read_exception};
-use super::state::{Schedule, Shape};
-use super::union::Union;
+use super::state::{Schedule, Shape, Union};
 use super::zone::{Zone, Zones};
 use crate::contract::{Fields, Schema};
 use crate::fields;

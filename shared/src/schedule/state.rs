@@ -1,11 +1,12 @@
 //! A schedule, and its state at an instant.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::firings::Firings;
 use super::pattern::Pattern;
 use super::recurrence::Recurrence;
-use super::union::Union;
+use super::union::{around, remembered};
 use super::units::{Day, Window};
 use super::zone::Zone;
 
@@ -178,5 +179,34 @@ impl Schedule {
             .take_while(|firing| *firing < to)
             .filter(|firing| starts.exception_on(self.day_of(*firing)).is_some())
             .collect()
+    }
+}
+
+/// A calendar's windows. It keeps its last answers, since each rule that shares it asks about the same instant.
+#[derive(Debug)]
+pub(super) struct Union {
+    pub parts: Vec<Schedule>,
+    last_state: Cell<Option<(i64, State)>>,
+    last_open: Cell<Option<(i64, bool)>>,
+}
+
+impl Union {
+    pub fn of(parts: Vec<Schedule>) -> Self {
+        Self { parts, last_state: Cell::new(None), last_open: Cell::new(None) }
+    }
+
+    pub fn state(&self, now: i64) -> State {
+        remembered(&self.last_state, now, || {
+            let window = around(now, |at| self.parts.iter().filter_map(move |one| one.state(at).window));
+            State { window, next_change: window.map_or_else(|| self.opening_after(now), |window| window.end) }
+        })
+    }
+
+    pub fn is_open(&self, now: i64) -> bool {
+        remembered(&self.last_open, now, || self.parts.iter().any(|one| one.is_open(now)))
+    }
+
+    pub fn opening_after(&self, now: i64) -> Option<i64> {
+        self.parts.iter().filter_map(|one| one.opening_after(now)).min()
     }
 }

@@ -32,6 +32,15 @@ pub const TEMPLATE_BYTES: usize = 4 * 1024;
 pub const WRITTEN_BYTES: usize = 256 * 1024;
 /// Operators' own kinds in scheduled-scaler's settings.
 pub const KINDS: usize = 100;
+/// The `spec` of a time rule object that is created or changed.
+pub const RULE_OBJECT_BYTES: usize = 64 * 1024;
+/// An update brings an object twice, and the policy server takes 2 MiB. A larger one could not be given back.
+pub const OVERRIDDEN_OBJECT_BYTES: usize = 1_020_000;
+/// Likewise, with what the policy adds.
+pub const WRITTEN_OBJECT_BYTES: usize = 1_030_000;
+/// In a pod template under a resource floor.
+pub const CONTAINERS: usize = 1_000;
+pub const TORTOISE_CONTAINERS: usize = 100;
 pub const SELECTOR_DEPTH: usize = 32;
 pub const NODE_SELECTOR_TERMS: usize = 256;
 /// The keys and values in all node selector terms of a pod, beyond which etcd could not store it.

@@ -36,10 +36,6 @@ impl Served {
         group_of(&self.api_version)
     }
 
-    pub fn describes(&self, object: &Value) -> bool {
-        text_at(object, "/kind") == self.kind && group_of(text_at(object, "/apiVersion")) == self.group()
-    }
-
     fn is_called(&self, word: &str) -> bool {
         let (name, group) = word.split_once('.').map_or((word, None), |(name, group)| (name, Some(group)));
         let mut names = [&self.kind, &self.resource.plural].into_iter().chain(&self.short_names);
@@ -52,20 +48,16 @@ impl Served {
 pub struct Catalog(Vec<Served>);
 
 impl Catalog {
-    pub fn of_files(objects: &[Value], kinds: &Kinds) -> Self {
-        let mut catalog = Self::default();
-        for object in objects {
-            let [api_version, kind] = ["/apiVersion", "/kind"].map(|at| text_at(object, at).to_owned());
-            let short_names =
-                SHORT_NAMES.iter().filter(|(known, _)| *known == kind).map(|(_, name)| (*name).to_owned());
-            catalog.add(Served {
-                short_names: short_names.collect(),
-                resource: kinds.resource_of(object),
-                api_version,
-                kind,
-            });
-        }
-        catalog
+    pub fn add_kind_of(&mut self, object: &Value, kinds: &Kinds) {
+        let [api_version, kind] = ["/apiVersion", "/kind"].map(|at| text_at(object, at).to_owned());
+        let short_names =
+            SHORT_NAMES.iter().filter(|(known, _)| *known == kind).map(|(_, name)| (*name).to_owned());
+        self.add(Served {
+            short_names: short_names.collect(),
+            resource: kinds.resource_of(object),
+            api_version,
+            kind,
+        });
     }
 
     pub fn add(&mut self, served: Served) {

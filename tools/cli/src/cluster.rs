@@ -41,11 +41,15 @@ impl State {
         ];
         let mut read = || -> anyhow::Result<()> {
             let kind = live.catalog.at_version(query.kind)?;
-            let found = match name {
-                Some(name) => Vec::from_iter(live.get(&kind, query.namespace, name)?),
-                None => live.list(&kind, query.namespace)?,
-            };
-            found.iter().for_each(|object| objects.insert(object));
+            match name {
+                Some(name) => {
+                    live.get(&kind, query.namespace, name)?.iter().for_each(|object| objects.insert(object))
+                }
+                None => live
+                    .list(&kind, query.namespace)?
+                    .iter()
+                    .for_each(|object| objects.insert(&object.unpack())),
+            }
             Ok(())
         };
         reads

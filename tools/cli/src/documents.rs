@@ -1,13 +1,25 @@
 //! The one place that reads input: Kubernetes objects from files as people save them.
 
+use std::borrow::Cow;
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use wherewhen_shared::json::text_at;
+use wherewhen_shared::json::{Document as JsonDocument, Json};
 
+use crate::packed::Packed;
 use crate::yaml;
+
+/// Of the files behind one flag.
+const MOST_INPUT_BYTES: u64 = 64 << 20;
+/// The API server's limit on a request.
+const MOST_OBJECT_BYTES: usize = 3 << 20;
+
+type Visit<'v> = &'v mut dyn FnMut(Document);
 
 pub struct Document {
     /// As `app.yaml, document 2 (line 14)`.
@@ -22,21 +34,57 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Document>> {
 
 pub(crate) fn load_with_notes(paths: &[PathBuf], notes: &mut dyn Write) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
+    visit_all(paths, notes, &mut |document| documents.push(document))?;
+    Ok(documents)
+}
+
+/// Objects with their sources, and the few that say something about the others.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub objects: Vec<(String, Packed)>,
+    /// The policies, and the CustomResourceDefinitions without their schemas.
+    pub definitions: Vec<Document>,
+}
+
+pub(crate) fn load_packed(paths: &[PathBuf], notes: &mut dyn Write) -> Result<Inputs> {
+    let mut inputs = Inputs::default();
+    visit_all(paths, notes, &mut |Document { source, mut object }| {
+        inputs.objects.push((source.clone(), Packed::of(&object)));
+        let kind = text_at(&object, "/kind");
+        if kind == "CustomResourceDefinition" || kind.contains("AdmissionPolicy") {
+            object.pointer_mut("/spec/versions").map(Value::take);
+            inputs.definitions.push(Document { source, object });
+        }
+    })?;
+    Ok(inputs)
+}
+
+fn visit_all(paths: &[PathBuf], notes: &mut dyn Write, visit: Visit<'_>) -> Result<()> {
+    let (mut room, mut aliased_bytes) = (MOST_INPUT_BYTES, 0);
+    let mut read = |name: &str, from: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        from.take(room + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+        room = room.checked_sub(bytes.len() as u64).with_context(|| {
+            format!(
+                "with {name}, the input is over the limit of {} MiB; give it in parts",
+                MOST_INPUT_BYTES >> 20
+            )
+        })?;
+        visit_file(name, bytes, &mut aliased_bytes, notes, visit)
+    };
     for path in paths {
         if path.as_os_str() == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-            documents.extend(parse_with_notes("standard input", &bytes, notes)?);
+            read("standard input", &mut std::io::stdin())?;
             continue;
         }
         let files = files_in(path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(!files.is_empty(), "{} holds no .yaml, .yml or .json file", path.display());
         for file in files {
-            let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            documents.extend(parse_with_notes(&file.display().to_string(), &bytes, notes)?);
+            let name = file.display().to_string();
+            read(&name, &mut File::open(&file).with_context(|| format!("cannot read {name}"))?)?;
         }
     }
-    Ok(documents)
+    Ok(())
 }
 
 /// Sorted by path. Hidden entries, links to folders and Kustomize's own files are passed over.
@@ -61,45 +109,53 @@ fn files_in(path: &Path) -> std::io::Result<Vec<PathBuf>> {
 }
 
 pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>> {
-    parse_with_notes(file, bytes, &mut std::io::sink())
+    let mut documents = Vec::new();
+    visit_file(file, bytes.to_vec(), &mut 0, &mut std::io::sink(), &mut |document| documents.push(document))?;
+    Ok(documents)
 }
 
-fn parse_with_notes(file: &str, bytes: &[u8], notes: &mut dyn Write) -> Result<Vec<Document>> {
+fn visit_file(
+    file: &str,
+    bytes: Vec<u8>,
+    aliased_bytes: &mut usize,
+    notes: &mut dyn Write,
+    visit: Visit<'_>,
+) -> Result<()> {
     let text = decode(bytes).with_context(|| file.to_owned())?;
-    let mut documents = Vec::new();
     let mut number = 0;
     for (line, chunk) in split(&text) {
         let source = |number: usize| format!("{file}, document {number} (line {line})");
         let mut remarks = Vec::new();
-        let values = parse_chunk(chunk, line, &mut remarks).with_context(|| source(number + 1))?;
+        let texts =
+            parse_chunk(chunk, line, aliased_bytes, &mut remarks).with_context(|| source(number + 1))?;
         for remark in remarks {
             writeln!(notes, "note: {file}: {remark}")?;
         }
-        for value in values.into_iter().filter(|value| !value.is_null()) {
+        for json in texts.into_iter().filter(|json| json.trim() != "null") {
             number += 1;
-            flatten(value, source(number), &mut documents)?;
+            flatten(JsonDocument::parse(json)?.root(), None, source(number), 0, visit)?;
         }
     }
-    Ok(documents)
+    Ok(())
 }
 
 /// Windows PowerShell redirects to UTF-16.
-fn decode(bytes: &[u8]) -> Result<String> {
+fn decode(bytes: Vec<u8>) -> Result<String> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
             .context("it is not valid UTF-16")
     };
-    let text = match bytes {
+    let mut text = match bytes.as_slice() {
         [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).context("it is not UTF-8 text; save it as UTF-8")?,
+        _ => String::from_utf8(bytes).context("it is not UTF-8 text; save it as UTF-8")?,
     };
     // Files that were joined with `cat` have a byte order mark each.
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace("\n\u{feff}", "\n"))
+    for (saved, plain) in [("\r\n", "\n"), ("\r", "\n"), ("\n\u{feff}", "\n")] {
+        text = text.replace(saved, plain);
+    }
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
 }
 
 /// Cuts before each `---` line, as kubectl does, and gives each piece with its first line's number.
@@ -121,38 +177,77 @@ fn split(text: &str) -> Vec<(usize, &str)> {
     chunks
 }
 
-fn parse_chunk(chunk: &str, first_line: usize, notes: &mut Vec<String>) -> Result<Vec<Value>> {
+/// Each document as JSON.
+fn parse_chunk<'c>(
+    chunk: &'c str,
+    first_line: usize,
+    aliased_bytes: &mut usize,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Cow<'c, str>>> {
     if chunk.trim_start().starts_with(['{', '['])
-        && let Ok(values) = serde_json::Deserializer::from_str(chunk).into_iter().collect()
+        && let Some(texts) = json_values(chunk)
     {
-        return Ok(values);
+        return Ok(texts);
     }
-    yaml::parse(chunk, first_line, notes).context("not valid YAML or JSON")
+    let texts = yaml::parse(chunk, first_line, aliased_bytes, notes).context("not valid YAML or JSON")?;
+    Ok(texts.into_iter().map(Cow::from).collect())
 }
 
-/// Unwraps a `List` or an array, and checks that what remains is an object.
-fn flatten(mut value: Value, source: String, documents: &mut Vec<Document>) -> Result<()> {
-    let kind = value.get("kind").and_then(Value::as_str).unwrap_or_default().to_owned();
-    let items = match value.get_mut("items") {
-        Some(items) if kind.ends_with("List") && (items.is_array() || items.is_null()) => Some(items.take()),
-        _ => value.is_array().then(|| value.take()),
-    };
-    if let Some(mut items) = items {
-        for (item, position) in items.as_array_mut().into_iter().flatten().zip(0..) {
-            // The API's own lists, such as a PodList, say the type only once.
-            if let (Some(item), Some(item_kind)) =
-                (item.as_object_mut(), kind.strip_suffix("List").filter(|kind| !kind.is_empty()))
-            {
-                item.entry("kind").or_insert(item_kind.into());
-                item.entry("apiVersion").or_insert(value.get("apiVersion").cloned().unwrap_or_default());
-            }
-            flatten(item.take(), format!("{source}, items[{position}]"), documents)?;
+fn json_values(text: &str) -> Option<Vec<Cow<'_, str>>> {
+    let (mut values, mut texts, mut start) =
+        (serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>(), Vec::new(), 0);
+    while let Some(value) = values.next() {
+        value.ok()?;
+        texts.push(text.get(start..values.byte_offset())?.into());
+        start = values.byte_offset();
+    }
+    Some(texts)
+}
+
+/// Unwraps a `List` or an array. `list` is the one that holds this.
+fn flatten(
+    json: Json<'_>,
+    list: Option<Json<'_>>,
+    source: String,
+    depth: usize,
+    visit: Visit<'_>,
+) -> Result<()> {
+    ensure!(
+        depth <= yaml::DEEPEST,
+        "{source}: it is nested deeper than the limit of {} levels",
+        yaml::DEEPEST
+    );
+    let (kind, items) = (json.get("kind").str_or_empty(), json.get("items"));
+    let is_list = kind.ends_with("List") && items.is_written() && (items.is_array() || items.is_null());
+    if is_list || json.is_array() {
+        for (position, item) in if is_list { items } else { json }.items().enumerate() {
+            flatten(item, Some(json), format!("{source}, items[{position}]"), depth + 1, visit)?;
         }
         return Ok(());
     }
+    ensure!(
+        json.compact_len() <= MOST_OBJECT_BYTES,
+        "{source}: it is over the limit of {} MiB for one object, which is the API server's too",
+        MOST_OBJECT_BYTES >> 20
+    );
+    let mut value: Value =
+        serde_json::from_str(json.raw()).with_context(|| format!("{source}: it is past a limit of JSON"))?;
+    // The API's own lists, such as a PodList, say the type only once.
+    if let Some((members, list)) = value.as_object_mut().zip(list)
+        && let Some(kind) =
+            list.get("kind").str_or_empty().strip_suffix("List").filter(|kind| !kind.is_empty())
+    {
+        members.entry("kind").or_insert(kind.into());
+        members.entry("apiVersion").or_insert(list.get("apiVersion").str_or_empty().into());
+    }
+    visit(as_document(value, source)?);
+    Ok(())
+}
+
+fn as_document(mut value: Value, source: String) -> Result<Document> {
     ensure!(value.is_object(), "{source}: a Kubernetes object is a map, and this is not");
     ensure!(
-        !kind.is_empty() || !value.get("policies").is_some_and(Value::is_object),
+        value.get("kind").is_some() || !value.get("policies").is_some_and(Value::is_object),
         "{source}: these are chart values, which the chart must render first: helm template wherewhen CHART -f VALUES | wherewhen check -p -"
     );
     for key in ["apiVersion", "kind"] {
@@ -173,8 +268,7 @@ fn flatten(mut value: Value, source: String, documents: &mut Vec<Document>) -> R
         ["name", "generateName"].iter().any(|key| metadata.get(*key).is_some_and(Value::is_string)),
         "{source}: it has no metadata.name"
     );
-    documents.push(Document { source, object: value });
-    Ok(())
+    Ok(Document { source, object: value })
 }
 
 /// As kubectl prints it: keys sorted, and nothing folded.

@@ -16,9 +16,10 @@ use crate::args::SourceArgs;
 use crate::catalog::{Catalog, Served};
 use crate::documents::text_at;
 use crate::kinds::Resource;
+use crate::packed::Packed;
 
 const USE_FILES: &str = "or give files with -p POLICIES and --cluster OBJECTS";
-const PAGE: u32 = 500;
+const PAGE: u32 = 250;
 
 /// The API server's refusal, after which a command may go on with less.
 #[derive(Debug)]
@@ -133,7 +134,7 @@ impl Live {
         Ok(self.wait(self.client.request(request))?.map(|object| tidy(object, kind)))
     }
 
-    pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Value>> {
+    pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Packed>> {
         let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE));
         loop {
             let page = self.wait(self.client.request::<Value>(requests(kind, namespace).list(&params)?))?;
@@ -141,7 +142,7 @@ impl Live {
                 format!("the cluster does not serve {} ({})", kind.kind, kind.api_version)
             })?;
             let items = page.get_mut("items").and_then(Value::as_array_mut).map(std::mem::take);
-            objects.extend(items.into_iter().flatten().map(|object| tidy(object, kind)));
+            objects.extend(items.into_iter().flatten().map(|object| Packed::of(&tidy(object, kind))));
             match text_at(&page, "/metadata/continue") {
                 "" => return Ok(objects),
                 token => params = params.continue_token(token),

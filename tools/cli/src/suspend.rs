@@ -11,11 +11,12 @@ use wherewhen_shared::text::keys::SUSPEND_UNTIL;
 use wherewhen_shared::text::message::quote;
 
 use crate::args::{Format, WhichArgs};
-use crate::autoscalers;
 use crate::difference::{self, Difference};
 use crate::documents::to_yaml;
 use crate::live::Forbidden;
 use crate::object::{self, ObjectId, annotation};
+use crate::packed::unpack_all;
+use crate::related;
 use crate::words::{Time, differences, write_json};
 use crate::world::World;
 
@@ -77,7 +78,7 @@ fn write_line(out: &mut dyn Write, written: &Written, world: &World) -> Result<(
 
 fn on_object(asked: Value, until: Option<i64>, world: &World, notes: &mut dyn Write) -> Result<Vec<Written>> {
     let id = ObjectId::of(&asked);
-    let chosen = concerned(autoscalers::with_those_of(asked, world)?, until, world)?;
+    let chosen = concerned(related::with_autoscalers(asked, world)?, until, world)?;
     if chosen.is_empty() {
         world.write_gaps(notes)?;
         ensure!(
@@ -129,7 +130,7 @@ fn in_namespace(
             Err(error) => return Err(error),
         }
     }
-    let mut objects = world.survey_in(Some(name))?;
+    let mut objects: Vec<_> = unpack_all(world.survey_in(Some(name))?).collect();
     if until.is_some() {
         objects = objects
             .into_iter()

@@ -1,13 +1,12 @@
 //! The policies and the objects that a command looks at, from a cluster or from files.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::Value;
 use wherewhen_shared::contract::{Family, Resource};
 use wherewhen_shared::kubernetes::request::group_of;
@@ -22,6 +21,7 @@ use crate::documents::{self, Document, text_at};
 use crate::kinds::Kinds;
 use crate::live::{Forbidden, Live};
 use crate::object::{self, ObjectId};
+use crate::packed::{Packed, unpack_all};
 use crate::policies::{self, AdmissionPolicy};
 use crate::{autoscalers, clock};
 
@@ -39,7 +39,7 @@ pub struct World {
     pub namespace: Option<String>,
     /// Whether the objects are a cluster's, but the time or the policies are not.
     is_hypothetical: bool,
-    files: Vec<Value>,
+    files: BTreeMap<ObjectId, Packed>,
     kinds: Kinds,
     state: State,
     gaps: RefCell<BTreeSet<String>>,
@@ -49,13 +49,13 @@ pub struct World {
 impl World {
     pub fn open(args: &SourceArgs, all_namespaces: bool, notes: &mut dyn Write) -> Result<Self> {
         let given = documents::load_with_notes(&args.policies, notes)?;
-        let files = documents::load_with_notes(&args.cluster, notes)?;
+        let files = documents::load_packed(&args.cluster, notes)?;
         let mut policies =
             if args.policies.is_empty() { Vec::new() } else { policies::recognise(&given, notes)? };
         let live = args.cluster.is_empty().then(|| Live::connect(args).map(Arc::new)).transpose()?;
         let mut gaps = BTreeSet::new();
         if policies.is_empty() {
-            match own_policies(live.as_deref(), &files) {
+            match own_policies(live.as_deref(), &files.definitions) {
                 Ok(own) => policies = own,
                 Err(why) => drop(gaps.insert(format!(
                     "{why:#}. Without the policies, this is only what the objects' own records tell: not where a rule is written, until when a value holds, or what comes next. -p gives them from files"
@@ -71,20 +71,17 @@ impl World {
         // Whoever names such a policy wants to see what it would do.
         policies.iter_mut().for_each(|policy| policy.spec.mode = None);
 
-        let mut kinds = Kinds::learn(given.iter().chain(&files).map(|document| &document.object));
+        let mut kinds = Kinds::learn(given.iter().chain(&files.definitions).map(|document| &document.object));
         let state = live.clone().map(State::of).unwrap_or_default();
-        let mut files: Vec<_> = files.into_iter().map(|document| document.object).collect();
-        for object in &mut files {
-            kinds.place(object, args.namespace.as_deref().unwrap_or("default"));
-            state.store(object);
+        let mut catalog = live.as_ref().map(|live| live.catalog.clone()).unwrap_or_default();
+        let mut stored = BTreeMap::new();
+        for (_, packed) in files.objects {
+            let mut object = packed.unpack();
+            kinds.place(&mut object, args.namespace.as_deref().unwrap_or("default"));
+            state.store(&object);
+            catalog.add_kind_of(&object, &kinds);
+            stored.insert(ObjectId::of(&object), Packed::of(&object));
         }
-        // Of two with one name, the later is the stored one.
-        let mut seen = BTreeSet::new();
-        files.reverse();
-        files.retain(|object| seen.insert(ObjectId::of(object)));
-        files.reverse();
-        let catalog =
-            live.as_ref().map_or_else(|| Catalog::of_files(&files, &kinds), |live| live.catalog.clone());
         for served in catalog.all() {
             kinds.know(&served.api_version, &served.kind, served.resource.clone());
         }
@@ -100,7 +97,7 @@ impl World {
             namespace: if all_namespaces { None } else { namespace },
             live,
             catalog,
-            files,
+            files: stored,
             kinds,
             state,
             gaps: RefCell::new(gaps),
@@ -179,17 +176,17 @@ impl World {
         let namespace = self.namespace.as_deref().filter(|_| kind.resource.is_namespaced);
         let mut found = match &self.live {
             Some(live) => Vec::from_iter(live.get(kind, namespace, name)?),
-            None => self.list(kind, namespace)?,
+            None => unpack_all(self.list(kind, namespace)?)
+                .filter(|object| text_at(object, "/metadata/name") == name)
+                .collect(),
         };
-        found.retain(|object| text_at(object, "/metadata/name") == name);
         if found.len() > 1 {
             let namespaces = names(found.iter().map(|object| text_at(object, "/metadata/namespace")));
             bail!("there is a {} {} in each of {namespaces}; choose one with -n", kind.kind, quote(name));
         }
         found.pop().ok_or_else(|| {
-            let others = self.list(kind, namespace).unwrap_or_default();
-            let help = match did_you_mean(name, others.iter().map(|object| text_at(object, "/metadata/name")))
-            {
+            let others = unpack_all(self.list(kind, namespace).unwrap_or_default());
+            let help = match did_you_mean(name, others.map(|object| ObjectId::of(&object).name)) {
                 none if none.is_empty() => "; check the name, and -n".to_owned(),
                 help => help,
             };
@@ -198,25 +195,24 @@ impl World {
         })
     }
 
-    pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Value>> {
-        let is_within = |object: &&Value| {
-            !kind.resource.is_namespaced
-                || namespace.is_none_or(|name| name == text_at(object, "/metadata/namespace"))
+    fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Packed>> {
+        let is_wanted = |id: &ObjectId| {
+            (id.kind == kind.kind && id.group == kind.group())
+                && (!kind.resource.is_namespaced || namespace.is_none_or(|name| name == id.namespace))
         };
         match &self.live {
             Some(live) => live.list(kind, namespace),
             None => Ok(self
                 .files
                 .iter()
-                .filter(|object| kind.describes(object))
-                .filter(is_within)
-                .cloned()
+                .filter(|(id, _)| is_wanted(id))
+                .map(|(_, object)| object.clone())
                 .collect()),
         }
     }
 
     /// [`Self::list`], where a refusal leaves a gap.
-    pub fn list_allowed(&self, kind: &Served, namespace: Option<&str>) -> Result<Option<Vec<Value>>> {
+    pub fn list_allowed(&self, kind: &Served, namespace: Option<&str>) -> Result<Option<Vec<Packed>>> {
         match self.list(kind, namespace) {
             Err(error) if error.is::<Forbidden>() => {
                 self.gaps.borrow_mut().insert(format!("{} are left out: {error}", kind.resource.plural));
@@ -263,30 +259,28 @@ impl World {
     }
 
     /// The objects in view that a rule may act on, with the workloads and autoscalers beside them.
-    pub fn survey(&self) -> Result<Vec<Value>> {
+    pub fn survey(&self) -> Result<Vec<Packed>> {
         self.survey_in(self.namespace.as_deref())
     }
 
-    pub fn survey_in(&self, namespace: Option<&str>) -> Result<Vec<Value>> {
+    pub fn survey_in(&self, namespace: Option<&str>) -> Result<Vec<Packed>> {
         let (mut objects, mut is_any_allowed, mut kinds) = (Vec::new(), false, 0);
         for kind in self.catalog.all().iter().filter(|kind| self.may_change_with_time(kind)) {
             if kind.resource.is_namespaced || namespace.is_none() {
                 let listed = self.list_allowed(kind, namespace)?;
                 (is_any_allowed, kinds) = (is_any_allowed || listed.is_some(), kinds + 1);
-                objects.extend(listed.into_iter().flatten().filter(|object| !object::is_passive(object)));
+                for packed in listed.into_iter().flatten() {
+                    let object = packed.unpack();
+                    objects.extend((!object::is_passive(&object)).then(|| (ObjectId::of(&object), packed)));
+                }
             }
         }
         if kinds > 0 && !is_any_allowed {
             bail!("nothing can be listed here; try another namespace with -n:\n{}", self.gaps().join("\n"));
         }
-        objects.sort_by_cached_key(ObjectId::of);
-        Ok(objects)
+        objects.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Ok(objects.into_iter().map(|(_, object)| object).collect())
     }
-}
-
-/// It draws only on a terminal.
-pub fn progress(objects: usize) -> ProgressBar {
-    ProgressBar::new(objects as u64).with_finish(ProgressFinish::AndClear)
 }
 
 fn own_policies(live: Option<&Live>, files: &[Document]) -> Result<Vec<AdmissionPolicy>> {
@@ -297,7 +291,7 @@ fn own_policies(live: Option<&Live>, files: &[Document]) -> Result<Vec<Admission
             let kind = live.catalog.get("policies.kubewarden.io", "ClusterAdmissionPolicy");
             let listed = kind.map(|kind| live.list(kind, None)).transpose()?.unwrap_or_default();
             let listed =
-                listed.into_iter().map(|object| Document { source: "the cluster".to_owned(), object });
+                unpack_all(listed).map(|object| Document { source: "the cluster".to_owned(), object });
             (policies::recognise_any(&listed.collect::<Vec<_>>(), others)?, "the cluster has")
         }
     };

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use libyaml_safer::{Event, EventData, Mark, Parser, ScalarStyle};
-use serde_json::{Map, Number, Value};
+use serde_json::{Number, Value};
+use wherewhen_shared::json::Document;
 use wherewhen_shared::text::message::quote;
 
-const DEEPEST: usize = 100;
-/// What aliases may add to a document.
+pub const DEEPEST: usize = 100;
+/// What aliases may add to the input.
 const MOST_ALIASED_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 struct Node {
-    value: Value,
-    /// About what it takes in memory.
-    bytes: usize,
+    json: String,
     height: usize,
     is_merge_key: bool,
 }
@@ -27,15 +26,20 @@ struct Reader<'t, 'n> {
     parser: Parser<&'t [u8]>,
     first_line: usize,
     anchors: BTreeMap<String, Node>,
-    aliased_bytes: usize,
+    aliased_bytes: &'n mut usize,
     notes: &'n mut Vec<String>,
 }
 
-/// The documents in `text`, which begins at this line of its file.
-pub fn parse(text: &str, first_line: usize, notes: &mut Vec<String>) -> Result<Vec<Value>> {
+/// The documents in `text` as JSON. It begins at this line of its file.
+pub fn parse(
+    text: &str,
+    first_line: usize,
+    aliased_bytes: &mut usize,
+    notes: &mut Vec<String>,
+) -> Result<Vec<String>> {
     let mut parser = Parser::new();
     parser.set_input(text.as_bytes());
-    let mut reader = Reader { parser, first_line, anchors: BTreeMap::new(), aliased_bytes: 0, notes };
+    let mut reader = Reader { parser, first_line, anchors: BTreeMap::new(), aliased_bytes, notes };
     let mut documents = Vec::new();
     loop {
         let event = reader.next()?;
@@ -44,7 +48,7 @@ pub fn parse(text: &str, first_line: usize, notes: &mut Vec<String>) -> Result<V
             EventData::StreamStart { .. }
             | EventData::DocumentStart { .. }
             | EventData::DocumentEnd { .. } => {}
-            _ => documents.push(reader.node(event, 0)?.value),
+            _ => documents.push(reader.node(event, 0)?.json),
         }
     }
 }
@@ -73,9 +77,9 @@ impl Reader<'_, '_> {
                     .anchors
                     .get(&anchor)
                     .with_context(|| format!("there is no anchor {} at line {line}", quote(&anchor)))?;
-                self.aliased_bytes += node.bytes;
+                *self.aliased_bytes += node.json.len();
                 ensure!(
-                    self.aliased_bytes <= MOST_ALIASED_BYTES && depth + node.height <= DEEPEST,
+                    *self.aliased_bytes <= MOST_ALIASED_BYTES && depth + node.height <= DEEPEST,
                     "its aliases unfold past the limit of 16 MiB or {DEEPEST} levels at line {line}"
                 );
                 (None, node.clone())
@@ -84,74 +88,89 @@ impl Reader<'_, '_> {
                 let is_typed = tag.map_or(style == ScalarStyle::Plain, |tag| {
                     ["int", "float", "bool", "null"].iter().any(|name| tag.ends_with(&format!("2002:{name}")))
                 });
-                let (bytes, is_merge_key) = (size_of::<Value>() + value.len(), is_typed && value == "<<");
+                let is_merge_key = is_typed && value == "<<";
                 let value = if is_typed { typed(value) } else { value.into() };
-                (anchor, Node { value, bytes, height: 0, is_merge_key })
+                (anchor, Node { json: serde_json::to_string(&value)?, height: 0, is_merge_key })
             }
-            EventData::SequenceStart { anchor, .. } => (
-                anchor,
-                self.collection(depth, |items, _| {
-                    Ok(items.into_iter().map(|(_, node)| node.value).collect())
-                })?,
-            ),
-            EventData::MappingStart { anchor, .. } => (anchor, self.collection(depth, mapping)?),
+            EventData::SequenceStart { anchor, .. } => (anchor, self.sequence(depth)?),
+            EventData::MappingStart { anchor, .. } => (anchor, self.mapping(depth)?),
             _ => bail!("a value is missing at line {line}"),
         };
         if let Some(anchor) = anchor {
+            // Anchors within anchors are each kept whole.
+            *self.aliased_bytes += node.json.len();
+            ensure!(
+                *self.aliased_bytes <= MOST_ALIASED_BYTES,
+                "its anchors are over the limit of 16 MiB at line {line}"
+            );
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
     }
 
-    fn collection(
-        &mut self,
-        depth: usize,
-        build: fn(Vec<Child>, &mut Vec<String>) -> Result<Value>,
-    ) -> Result<Node> {
-        let (mut children, mut bytes, mut height) = (Vec::new(), size_of::<Value>(), 1);
-        loop {
-            let event = self.next()?;
-            if matches!(event.data, EventData::SequenceEnd | EventData::MappingEnd) {
-                return Ok(Node { value: build(children, self.notes)?, bytes, height, is_merge_key: false });
-            }
-            let line = self.first_line as u64 + event.start_mark.line;
-            let child = self.node(event, depth + 1)?;
-            (bytes, height) = (bytes + child.bytes, height.max(child.height + 1));
-            children.push((line, child));
+    /// `None` at the end of the list or the map.
+    fn child(&mut self, depth: usize) -> Result<Option<Child>> {
+        let event = self.next()?;
+        if matches!(event.data, EventData::SequenceEnd | EventData::MappingEnd) {
+            return Ok(None);
         }
+        Ok(Some((self.first_line as u64 + event.start_mark.line, self.node(event, depth + 1)?)))
+    }
+
+    fn sequence(&mut self, depth: usize) -> Result<Node> {
+        let (mut json, mut height) = (String::from("["), 1);
+        while let Some((_, item)) = self.child(depth)? {
+            json.extend([if json.len() > 1 { "," } else { "" }, &item.json]);
+            height = height.max(item.height + 1);
+        }
+        Ok(Node { json: json + "]", height, is_merge_key: false })
+    }
+
+    /// As in kubectl, what comes later wins, even if it comes by a merge.
+    fn mapping(&mut self, depth: usize) -> Result<Node> {
+        let (mut members, mut height) = (Members::new(), 1);
+        while let Some((line, key)) = self.child(depth)? {
+            let (_, value) =
+                self.child(depth)?.with_context(|| format!("a value is missing at line {line}"))?;
+            height = height.max(value.height + 1);
+            if key.is_merge_key {
+                merge(&value.json, &mut members)
+                    .with_context(|| format!("`<<` takes a map or a list of maps at line {line}"))?;
+                continue;
+            }
+            ensure!(key.height == 0 && key.json != "null", "a key must be text at line {line}");
+            let key = if key.json.starts_with('"') { key.json } else { format!("\"{}\"", key.json) };
+            if members.get(&key).is_some_and(|(_, is_merged)| !is_merged) {
+                let name = quote(key.trim_matches('"'));
+                self.notes
+                    .push(format!("the key {name} is given again at line {line}, and the last one wins"));
+            }
+            members.insert(key, (value.json, false));
+        }
+        let mut json = String::from("{");
+        for (key, (value, _)) in members {
+            json.extend([if json.len() > 1 { "," } else { "" }, &key, ":", &value]);
+        }
+        Ok(Node { json: json + "}", height, is_merge_key: false })
     }
 }
 
-/// As in kubectl, what comes later wins, even if it comes by a merge.
-fn mapping(children: Vec<Child>, notes: &mut Vec<String>) -> Result<Value> {
-    let (mut members, mut merged, mut children) = (Map::new(), Map::new(), children.into_iter());
-    while let Some(((line, key), (_, Node { value, .. }))) = children.next().zip(children.next()) {
-        if key.is_merge_key {
-            let sources = if let Value::Array(sources) = value { sources } else { vec![value] };
-            for source in sources.into_iter().rev() {
-                let Value::Object(source) = source else {
-                    bail!("`<<` takes a map or a list of maps at line {line}")
-                };
-                members.retain(|key, _| !source.contains_key(key));
-                merged.extend(source);
-            }
-            continue;
-        }
-        let key = match key.value {
-            Value::String(text) => text,
-            Value::Bool(_) | Value::Number(_) => key.value.to_string(),
-            _ => bail!("a key must be text at line {line}"),
-        };
-        if members.contains_key(&key) {
-            notes.push(format!(
-                "the key {} is given again at line {line}, and the last one wins",
-                quote(&key)
-            ));
-        }
-        members.insert(key, value);
+/// Keys and values as JSON, and whether each came by a merge.
+type Members = BTreeMap<String, (String, bool)>;
+
+fn merge(json: &str, members: &mut Members) -> Option<()> {
+    let document = Document::parse(json).ok()?;
+    let sources: Vec<_> =
+        if document.root().is_array() { document.root().items().collect() } else { vec![document.root()] };
+    for source in sources.into_iter().rev() {
+        source.is_object().then_some(())?;
+        members.extend(
+            source
+                .members()
+                .map(|(key, value)| (Value::from(key).to_string(), (value.raw().to_owned(), true))),
+        );
     }
-    merged.append(&mut members);
-    Ok(merged.into())
+    Some(())
 }
 
 fn typed(text: String) -> Value {

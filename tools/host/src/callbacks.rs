@@ -1,8 +1,12 @@
 //! Kubewarden's `kubernetes` host calls, with its field masks and its wording for a missing object.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query};
+
+pub type SharedCluster = Arc<dyn Cluster + Send + Sync>;
 
 /// What the SDK's three request types have between them.
 #[derive(Deserialize)]

@@ -2,9 +2,10 @@
 //! call, and within the same time limit.
 
 mod callbacks;
+mod metered;
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -13,9 +14,9 @@ use wasmtime_provider::wasmtime::{self, Cache, CacheConfig, Config, Engine};
 use wasmtime_provider::{
     EpochDeadlines, ResourceLimits, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre,
 };
-use wherewhen_shared::kubernetes::cluster::Cluster;
 
-pub type SharedCluster = Arc<dyn Cluster + Send + Sync>;
+pub use callbacks::SharedCluster;
+pub use metered::Metered;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Kubewarden's 2 s.

@@ -22,6 +22,11 @@ const SLOW_RETRY: Duration = Duration::from_secs(60);
 /// recover from an API server's restart.
 const SWEEP_AGAIN_SECONDS: [u64; 3] = [10, 45, 150];
 
+/// After this many failures, the next try is still within 5 s.
+const QUICK_ENOUGH: usize = 3;
+/// How many of the objects that match no rule a periodic sweep looks at.
+const SAMPLE: usize = 100;
+
 /// `None` is every namespace.
 type Reach = Option<Arc<str>>;
 
@@ -40,6 +45,7 @@ pub struct Agenda {
     unconfirmed: BTreeSet<Key>,
     later_sweeps: BTreeMap<Reach, LaterSweep>,
     paused_until: Option<Instant>,
+    sample_start: usize,
 }
 
 #[derive(Debug)]
@@ -91,6 +97,61 @@ impl Agenda {
         if is_rewritten {
             self.update(key, now, |tracked| tracked.look_at(Cause::Write));
         }
+    }
+
+    /// [`Self::observe`], for a write that the policies may have missed: with no stamp to show, nothing says that they saw it.
+    pub fn observe_write(&mut self, key: &Key, summary: Summary, now: Now) {
+        let is_in_doubt = match self.objects.get(key) {
+            Some(Tracked { summary: before, .. }) => {
+                before.inputs != summary.inputs || before.stamps.len() > summary.stamps.len()
+            }
+            None => summary.stamps.is_empty(),
+        };
+        self.observe(key, Some(summary), now);
+        if is_in_doubt {
+            self.update(key, now, |tracked| tracked.look_at(Cause::Sweep));
+        }
+    }
+
+    fn waiting_for_an_answer(&self) -> impl Iterator<Item = (&Key, Failures)> {
+        let waiting =
+            self.retries.iter().filter_map(|(_, key)| Some((key, self.objects.get(key)?.failures?)));
+        waiting.filter(|(_, failures)| failures.is_passing)
+    }
+
+    /// Tries one object ahead of its time, to learn whether an outage is over.
+    pub fn sound_out(&mut self, now: Now) {
+        let longest = self.waiting_for_an_answer().min_by_key(|(_, failures)| failures.last_try);
+        if let Some(key) =
+            longest.filter(|(_, failures)| failures.count > QUICK_ENOUGH).map(|(key, _)| key.clone())
+        {
+            self.update(&key, now, Tracked::stop_backing_off);
+        }
+    }
+
+    fn end_outage(&mut self, now: Now) {
+        let slow = self.waiting_for_an_answer().filter(|(_, failures)| failures.count > QUICK_ENOUGH);
+        for key in slow.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+            self.update(&key, now, Tracked::stop_backing_off);
+        }
+    }
+
+    /// The periodic sweep. Of the objects that are known to match no rule, it takes only a few, in turn.
+    pub fn sweep_what_may_have_changed(&mut self, may_pass_over: impl Fn(&Key) -> bool, now: Now) {
+        let (unmatched, others): (Vec<_>, Vec<_>) =
+            self.objects.iter().partition(|(key, tracked)| tracked.is_unmatched && may_pass_over(key));
+        let start = self.sample_start.checked_rem(unmatched.len()).unwrap_or(0);
+        let sample = unmatched.iter().cycle().skip(start).take(SAMPLE.min(unmatched.len()));
+        let keys: Vec<_> = others.iter().chain(sample).map(|(key, _)| (*key).clone()).collect();
+        self.sample_start = start + SAMPLE;
+        keys.iter().for_each(|key| self.sweep_one(key, now));
+    }
+
+    fn sweep_one(&mut self, key: &Key, now: Now) {
+        self.update(key, now, |tracked| {
+            tracked.look_at(Cause::Sweep);
+            tracked.stop_backing_off();
+        });
     }
 
     fn store(&mut self, key: &Key, summary: Option<Summary>, now: Now) {
@@ -146,10 +207,7 @@ impl Agenda {
             tracked.chores.look.is_none() || matches!(tracked.state, State::BackingOff { .. })
         };
         for key in self.keys_in(reach, is_waiting) {
-            self.update(&key, now, |tracked| {
-                tracked.look_at(Cause::Sweep);
-                tracked.stop_backing_off();
-            });
+            self.sweep_one(&key, now);
         }
     }
 
@@ -276,9 +334,15 @@ impl Agenda {
                         ("status.affectedResources was not stored", true)
                     }
                     _ => {
+                        let failures = self.objects.get(&job.key).and_then(|tracked| tracked.failures);
+                        if failures
+                            .is_some_and(|failures| failures.is_passing && failures.count > QUICK_ENOUGH)
+                        {
+                            self.end_outage(now);
+                        }
                         self.update(&job.key, now, |tracked| {
                             tracked.succeed(job.task, *finding, now);
-                            tracked.learn(job, reply);
+                            tracked.learn(job, reply, *finding);
                         });
                         return Ok(());
                     }
@@ -314,7 +378,7 @@ impl Agenda {
             if is_passing {
                 tracked.look_at(Cause::Sweep);
             }
-            tracked.failures = Some(Failures { count: earlier + 1, last_try: job.started });
+            tracked.failures = Some(Failures { count: earlier + 1, last_try: job.started, is_passing });
             tracked.state = State::BackingOff { until: now.steady + quick.unwrap_or(SLOW_RETRY) };
         });
         quick.is_none()
@@ -342,6 +406,10 @@ impl Agenda {
             State::Queued(_) | State::InFlight(_) => true,
         };
         !self.objects.values().any(is_busy)
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.queue.is_empty()
     }
 
     pub fn has_yielded(&self, key: &Key, now: Now) -> bool {

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     pub watch_namespaces: bool,
     /// The most objects to patch in a second; 0 lifts the cap
-    #[arg(long, default_value_t = 50)]
+    #[arg(long, default_value_t = 1000)]
     pub rate: u32,
     /// The most patches in flight
     #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..))]

@@ -27,8 +27,10 @@ pub struct Notice {
     pub note: String,
     /// Tells this occasion from others with the same reason, and is the same in every replica.
     occasion: u64,
-    /// An Event of the same name that is younger than this is another replica's.
+    /// An Event of the same name from within this time is another replica's.
     repeats_after: TimeDelta,
+    /// When it happened. It may be told later.
+    at: Timestamp,
 }
 
 impl Notice {
@@ -51,9 +53,10 @@ impl Notice {
         (!told.is_empty()).then(|| Self {
             is_warning: false,
             reason: if before.has_baseline() && !is_held { "Restored" } else { "Scheduled" },
-            note: told.join("; "),
+            note: fitted(&told.join("; ")),
             occasion: hash((after.managed, &told)),
             repeats_after: TimeDelta::seconds(if was_repair { 2 } else { 20 }),
+            at: Timestamp::now(),
         })
     }
 
@@ -73,7 +76,14 @@ impl Notice {
 
     fn warning(reason: &'static str, note: String, object: &Summary) -> Self {
         let occasion = hash((reason, object.due_times().collect::<Vec<_>>()));
-        Self { is_warning: true, reason, note, occasion, repeats_after: TimeDelta::minutes(30) }
+        Self {
+            is_warning: true,
+            reason,
+            note: fitted(&note),
+            occasion,
+            repeats_after: TimeDelta::minutes(30),
+            at: Timestamp::now(),
+        }
     }
 
     pub async fn publish(&self, client: Client, regarding: ObjectReference) -> kube::Result<()> {
@@ -84,7 +94,7 @@ impl Notice {
             match api.create(&PostParams::default(), &self.event(&name, &regarding)).await {
                 Err(kube::Error::Api(status)) if status.code == 409 => {
                     let told_at = api.get(&name).await?.event_time.map_or(0, |time| time.0.as_millisecond());
-                    if Utc::now().timestamp_millis() - told_at < self.repeats_after.num_milliseconds() {
+                    if (self.at.as_millisecond() - told_at).abs() < self.repeats_after.num_milliseconds() {
                         break;
                     }
                 }
@@ -95,14 +105,12 @@ impl Notice {
     }
 
     fn event(&self, name: &str, regarding: &ObjectReference) -> Event {
-        let mut note = one_line(&self.note, LONGEST_NOTE).into_owned();
-        note.truncate(note.floor_char_boundary(LONGEST_NOTE));
         Event {
             metadata: ObjectMeta { name: Some(name.to_owned()), ..ObjectMeta::default() },
-            event_time: Some(MicroTime(Timestamp::now())),
+            event_time: Some(MicroTime(self.at)),
             type_: Some(if self.is_warning { "Warning" } else { "Normal" }.to_owned()),
             reason: Some(self.reason.to_owned()),
-            note: Some(note),
+            note: Some(self.note.clone()),
             action: Some("Wake".to_owned()),
             regarding: Some(regarding.clone()),
             reporting_controller: Some(CONTROLLER.to_owned()),
@@ -110,6 +118,12 @@ impl Notice {
             ..Event::default()
         }
     }
+}
+
+fn fitted(note: &str) -> String {
+    let mut note = one_line(note, LONGEST_NOTE).into_owned();
+    note.truncate(note.floor_char_boundary(LONGEST_NOTE));
+    note
 }
 
 /// What one install has done.

@@ -67,13 +67,35 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(marks: &Marks<'_>) -> Self {
+    /// An owner can write thousands. Only the first few keep their details.
+    fn all_in(annotations: &BTreeMap<&str, &str>) -> Vec<Self> {
+        const MOST_OF_A_POLICY: usize = 16;
+        const MOST_IN_DETAIL: usize = 4;
+        const MOST_BYTES_OF_RULES: usize = 2048;
+        let (marks, mut room) = (Marks::all_in(annotations), MOST_BYTES_OF_RULES);
+        let kept = marks
+            .chunk_by(|a, b| a.family == b.family)
+            .flat_map(|of_policy| of_policy.iter().take(MOST_OF_A_POLICY));
+        let stamp = |(position, marks): (usize, &Marks<'_>)| {
+            let mut rules = marks.rules;
+            if rules.len() > room {
+                let within = rules.get(..rules.floor_char_boundary(room)).unwrap_or_default();
+                rules = within.rsplit_once(',').map_or("", |(whole_names, _)| whole_names);
+            }
+            room -= rules.len();
+            Self::of(marks, rules, position < MOST_IN_DETAIL)
+        };
+        kept.enumerate().map(stamp).collect()
+    }
+
+    fn of(marks: &Marks<'_>, rules: &str, is_in_detail: bool) -> Self {
+        let stored = if is_in_detail { marks.stored() } else { None };
         Self {
             install: InstallId { family: marks.family, instance: marks.instance.into() },
             due: marks.due.and_then(|due| due.parse().ok()),
-            rules: marks.rules.into(),
+            rules: rules.into(),
             has_baseline: marks.baseline.is_some(),
-            holding: marks.stored().as_ref().map(Holding::of).unwrap_or_default(),
+            holding: stored.as_ref().map(Holding::of).unwrap_or_default(),
             care: Care::Attended,
         }
     }
@@ -104,8 +126,9 @@ pub struct Summary {
     pub answers: Vec<(InstallId, bool)>,
     /// In the reply to a probe: the rule objects that match.
     pub matches: Vec<(Family, Box<str>)>,
-    /// A hash of its labels.
-    pub labels: u64,
+    /// A hash of all that decides which rules apply: its identity, its labels and its suspension.
+    pub inputs: u64,
+    pub uid: Box<str>,
     pub rule: Option<Box<RuleBrief>>,
     /// A hash of what a policy may change: our annotations, and a rule object's status.
     pub managed: u64,
@@ -131,7 +154,8 @@ impl Summary {
         }
         let ours = metadata.annotations.iter().flatten().filter(|(key, _)| key.starts_with(keys::PREFIX));
         let mut ours: BTreeMap<_, _> = ours.map(|(key, value)| (key.as_str(), value.as_str())).collect();
-        let probe = ours.remove(keys::PROBE).unwrap_or_default();
+        // Real answers are shorter, and an owner could store any.
+        let probe = ours.remove(keys::PROBE).filter(|answers| answers.len() <= 1 << 16).unwrap_or_default();
         let status = body.and_then(|body| body.get("status"));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
@@ -139,7 +163,7 @@ impl Summary {
             controller: controller.map(|owner| {
                 if owner.kind == "ScaledObject" { Controller::ScaledObject } else { Controller::Other }
             }),
-            stamps: Marks::all_in(&ours).iter().map(Stamp::of).collect(),
+            stamps: Stamp::all_in(&ours),
             answers: Answer::all_in(probe)
                 .map(|Answer { family, instance, changes, .. }| {
                     (InstallId { family, instance: instance.into() }, changes)
@@ -148,7 +172,8 @@ impl Summary {
             matches: Answer::all_in(probe)
                 .flat_map(|answer| answer.rule_objects().map(move |name| (answer.family, name.into())))
                 .collect(),
-            labels: hash(&metadata.labels),
+            inputs: hash((&metadata.uid, &metadata.labels, ours.get(keys::SUSPEND_UNTIL))),
+            uid: metadata.uid.as_deref().unwrap_or_default().into(),
             rule: body.map(|body| {
                 Box::new(RuleBrief {
                     aim: body.get("spec").map(Aim::of).unwrap_or_default(),

@@ -1,7 +1,8 @@
 //! A watched resource, and the requests that the waker makes about its objects.
 
 use anyhow::Result;
-use kube::api::{Api, ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams};
+use k8s_openapi::api::core::v1::ObjectReference;
+use kube::api::{Api, ApiResource, Patch, PatchParams};
 use kube::core::Resource as KubeResource;
 use kube::{Client, discovery};
 use serde_json::Value;
@@ -9,11 +10,10 @@ use wherewhen_shared::contract::Family;
 
 use crate::events::Notice;
 use crate::job::Objects;
+use crate::lean::{Metadata, Whole};
 use crate::object::{Key, Summary};
 
 const MANAGER: &str = "wherewhen-waker";
-
-pub type Metadata = PartialObjectMeta<DynamicObject>;
 
 /// As it is named on the command line.
 #[derive(Clone)]
@@ -67,13 +67,20 @@ impl Resource {
         (&self.api.kind, &self.api.plural)
     }
 
-    pub async fn tell(&self, key: &Key, notice: &Notice) -> kube::Result<()> {
-        let object: Metadata = self.api(&key.namespace).get(&key.name).await?;
-        notice.publish(self.client.clone(), object.object_ref(&self.api)).await
+    pub async fn tell(&self, key: &Key, uid: &str, notice: &Notice) -> kube::Result<()> {
+        let regarding = ObjectReference {
+            api_version: Some(self.api.api_version.clone()),
+            kind: Some(self.api.kind.clone()),
+            namespace: (!key.namespace.is_empty()).then(|| key.namespace.to_string()),
+            name: Some(key.name.to_string()),
+            uid: Some(uid.to_owned()),
+            ..ObjectReference::default()
+        };
+        notice.publish(self.client.clone(), regarding).await
     }
 
-    pub fn summarise_whole(&self, object: &DynamicObject) -> Option<Summary> {
-        Summary::of(&self.api.kind, &object.metadata, Some(&object.data))
+    pub fn summarise_whole(&self, object: &Whole) -> Option<Summary> {
+        Summary::of(&self.api.kind, &object.metadata, Some(&object.body()))
     }
 
     pub fn summarise(&self, object: &Metadata) -> Option<Summary> {

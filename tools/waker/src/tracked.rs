@@ -50,6 +50,8 @@ pub struct Chores {
 pub struct Failures {
     pub count: usize,
     pub last_try: WallTime,
+    /// Whether the last one may have been the policy server's absence.
+    pub is_passing: bool,
 }
 
 #[derive(Default)]
@@ -63,6 +65,8 @@ pub struct Tracked {
     pub refusal: Option<Box<str>>,
     /// The rule objects that match it. `None` until a look has told.
     pub matches: Option<Box<[(Family, Box<str>)]>>,
+    /// Whether the policies have said that no rule is for it, and nothing has changed since.
+    pub is_unmatched: bool,
     pub contest: Contest,
     /// The due time that it has a timer for.
     pub alarm: Option<WallTime>,
@@ -131,9 +135,9 @@ impl Tracked {
     /// Takes in a new state of the object.
     pub fn see(&mut self, summary: Summary) {
         let before = std::mem::replace(&mut self.summary, summary);
-        self.summary.matches = Vec::new();
-        if before.labels != self.summary.labels || before.stamps.len() != self.summary.stamps.len() {
-            self.matches = None;
+        (self.summary.matches, self.summary.answers) = (Vec::new(), Vec::new());
+        if before.inputs != self.summary.inputs || before.stamps.len() != self.summary.stamps.len() {
+            (self.matches, self.is_unmatched) = (None, false);
         }
         if before.spec != self.summary.spec {
             self.chores.observed = None;
@@ -168,10 +172,12 @@ impl Tracked {
         (self.state, self.failures, self.refusal) = (State::Resting, None, None);
     }
 
-    pub fn learn(&mut self, job: &Job, reply: &Summary) {
+    pub fn learn(&mut self, job: &Job, reply: &Summary, finding: Finding) {
         match job.task {
-            Task::Look { .. } if reply.labels == self.summary.labels => {
+            Task::Look { .. } if reply.inputs == self.summary.inputs => {
                 self.matches = Some(reply.matches.as_slice().into());
+                self.is_unmatched =
+                    finding == Finding::UpToDate && !job.awaited.is_empty() && reply.stamps.is_empty();
             }
             Task::Report => self.chores.has_reported |= self.chores.observed == job.observed,
             _ => {}

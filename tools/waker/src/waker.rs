@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use tokio::task::JoinSet;
 use tracing::{info, warn};
 use wherewhen_shared::contract::Family;
 
@@ -18,13 +17,13 @@ use crate::job::{Finding, Job, Outcome, Task};
 use crate::metrics::Metrics;
 use crate::object::{Key, Summary};
 use crate::observing::{Scene, Watched};
+use crate::outbox::{Letter, Outbox};
 use crate::policies::Policies;
 use crate::resource::{Resource, Wanted};
 use crate::watch::News;
 
 const NAMESPACES: &str = "the Namespaces' labels";
-/// More would only pile up behind a slow API server.
-const MOST_EVENTS_UNDER_WAY: usize = 1_000;
+const SOUND_OUT_EVERY: Duration = Duration::from_secs(4);
 
 pub struct Waker<'a> {
     args: &'a Args,
@@ -42,7 +41,8 @@ pub struct Waker<'a> {
     /// With `--once`, the objects that could not be brought up to date, and why.
     given_up: BTreeMap<Key, String>,
     has_been_answered: bool,
-    events: JoinSet<()>,
+    events: Outbox,
+    sounded_out: Option<Instant>,
 }
 
 fn name_of(wanted: &[Wanted], position: usize) -> &str {
@@ -83,7 +83,8 @@ impl<'a> Waker<'a> {
             broken_watches: BTreeSet::new(),
             given_up: BTreeMap::new(),
             has_been_answered: false,
-            events: JoinSet::new(),
+            events: Outbox::default(),
+            sounded_out: None,
         }
     }
 
@@ -93,6 +94,14 @@ impl<'a> Waker<'a> {
 
     fn namespace_of<'k>(&self, key: &'k Key) -> &'k str {
         key.enclosing_namespace(name_of(&self.wanted, key.resource))
+    }
+
+    /// To a policy with rules by the clock. Only then does silence show that the policy server is away.
+    fn is_sure_to_be_sent(&self, key: &Key) -> bool {
+        let (resource, namespace) = (name_of(&self.wanted, key.resource), self.namespace_of(key));
+        let mut timed = self.policies.installs().filter(|install| install.id.family != Family::Affinity);
+        !self.args.once
+            && timed.any(|install| !install.is_monitoring() && install.is_sure_to_see(resource, namespace))
     }
 
     pub fn hear(&mut self, news: News, now: Now) -> Result<()> {
@@ -113,7 +122,12 @@ impl<'a> Waker<'a> {
                     if let Some(summary) = &mut summary {
                         self.policies.appraise(name_of(&self.wanted, key.resource), summary, now.wall);
                     }
-                    self.agenda.observe(&key, summary, now);
+                    match summary {
+                        Some(summary) if self.is_sure_to_be_sent(&key) => {
+                            self.agenda.observe_write(&key, summary, now)
+                        }
+                        summary => self.agenda.observe(&key, summary, now),
+                    }
                 }
             }
             News::Broken(position, cause) => {
@@ -172,7 +186,16 @@ impl<'a> Waker<'a> {
     }
 
     pub fn sweep(&mut self, now: Now) {
-        self.agenda.sweep(&None, now);
+        let hears_every_change = self.args.watch_namespaces && self.broken_watches.is_empty();
+        // A rule finds a Tortoise's HPA through that Tortoise's status, which no watch of metadata shows.
+        let has_tortoises =
+            self.resources.values().any(|resource| resource.kind_and_plural().0 == "Tortoise");
+        let is_autoscaler =
+            |key: &Key| name_of(&self.wanted, key.resource).starts_with("horizontalpodautoscalers.");
+        self.agenda.sweep_what_may_have_changed(
+            |key| hears_every_change && !(has_tortoises && is_autoscaler(key)),
+            now,
+        );
     }
 
     pub fn next_job(&mut self, now: Now) -> Option<Job> {
@@ -200,7 +223,7 @@ impl<'a> Waker<'a> {
             self.metrics.failures.inc();
             warn!(object = self.title(&job.key), cause = failure.cause, "not brought up to date");
             if failure.is_news {
-                self.tell(&job.key, Notice::of_failure(&job.before, &failure.cause));
+                self.tell(job, Notice::of_failure(&job.before, &failure.cause), now);
             }
             if failure.has_slowed && self.args.once {
                 self.given_up.insert(job.key.clone(), failure.cause);
@@ -211,24 +234,20 @@ impl<'a> Waker<'a> {
         if !had_yielded && self.agenda.has_yielded(&job.key, now) {
             let notice = Notice::of_contest(&job.before);
             warn!(object = self.title(&job.key), "contested: {}", notice.note);
-            self.tell(&job.key, notice);
+            self.tell(job, notice, now);
         }
         if let Outcome::Replied(reply, finding) = &outcome {
             self.count(job, reply, *finding, now);
         }
     }
 
-    fn tell(&mut self, key: &Key, notice: Notice) {
-        let (object, key) = (self.title(key), key.clone());
-        let Some(resource) = self.resources.get(&key.resource).cloned() else { return };
-        if self.events.len() >= MOST_EVENTS_UNDER_WAY {
-            return warn!(object, "cannot leave an Event: too many are under way");
+    fn tell(&mut self, job: &Job, notice: Notice, now: Now) {
+        if let Some(resource) = self.resources.get(&job.key.resource).cloned() {
+            self.events.add(
+                Letter { resource, key: job.key.clone(), uid: job.before.uid.clone(), notice },
+                now.steady,
+            );
         }
-        self.events.spawn(async move {
-            if let Err(error) = resource.tell(&key, &notice).await {
-                warn!(object, "cannot leave an Event: {error}");
-            }
-        });
     }
 
     fn count(&mut self, job: &Job, reply: &Summary, finding: Finding, now: Now) {
@@ -252,7 +271,7 @@ impl<'a> Waker<'a> {
                 "woke"
             );
             if let Some(notice) = Notice::of_change(&job.before, reply, job.task != Task::Wake) {
-                self.tell(&job.key, notice);
+                self.tell(job, notice, now);
             }
         }
     }
@@ -266,7 +285,11 @@ impl<'a> Waker<'a> {
             self.agenda.count(|position| self.wanted.get(position)?.counted_family(), now);
             self.agenda.assess(&scene(&self.wanted, &self.resources, &self.policies), now);
         }
-        while self.events.try_join_next().is_some() {}
+        if !self.args.once && self.sounded_out.is_none_or(|last| last + SOUND_OUT_EVERY <= now.steady) {
+            self.sounded_out = Some(now.steady);
+            self.agenda.sound_out(now);
+        }
+        self.events.send(self.agenda.has_work(), now.steady);
         self.metrics.count_by_rule(self.agenda.summaries());
         let overdue = self.agenda.summaries().filter(|(_, summary)| summary.is_due(now.wall));
         self.metrics.overdue.set(overdue.count() as i64);

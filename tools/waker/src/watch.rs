@@ -6,19 +6,21 @@ use std::time::Duration;
 use futures::stream::{self, LocalBoxStream};
 use futures::{Stream, StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::Namespace;
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, PartialObjectMeta};
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
 use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Client, ResourceExt};
 use wherewhen_shared::text::keys;
 
+use crate::lean::{Metadata, Whole};
 use crate::object::{Key, Summary, hash};
-use crate::resource::{Metadata, Resource, Wanted};
+use crate::resource::{Resource, Wanted};
 use crate::throttle::Throttle;
 
 /// It does not grow, since rule changes go unseen meanwhile.
 const RETRY: Duration = Duration::from_secs(4);
 /// Small pages keep a list of large objects from being held all at once.
-pub const PAGE: u32 = 250;
+pub const PAGE: u32 = 25;
+const PAGE_OF_WHOLE_OBJECTS: u32 = 5;
 
 pub enum News {
     Found(usize, Resource),
@@ -109,7 +111,7 @@ fn news<K: kube::Resource>(
 fn follow(position: usize, resource: Resource) -> Feed {
     let config = watcher::Config::default().page_size(PAGE);
     let events = if resource.holds_rules {
-        let events = watcher(resource.api::<DynamicObject>(""), config);
+        let events = watcher(resource.api::<Whole>(""), config.page_size(PAGE_OF_WHOLE_OBJECTS));
         events
             .map_ok(move |event| news(position, event, |object| resource.summarise_whole(object)))
             .boxed_local()
@@ -121,7 +123,7 @@ fn follow(position: usize, resource: Resource) -> Feed {
 }
 
 pub fn namespaces(client: Client, throttle: Throttle) -> Feed {
-    let api = Api::<PartialObjectMeta<Namespace>>::all(client);
+    let api = Api::<Metadata>::all_with(client, &ApiResource::erase::<Namespace>(&()));
     repeated(throttle, move || {
         let news = watcher(api.clone(), watcher::Config::default().page_size(PAGE)).try_filter_map(|event| {
             ready(Ok(match event {

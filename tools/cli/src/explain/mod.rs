@@ -1,5 +1,6 @@
 //! `wherewhen explain`.
 
+mod explanation;
 mod place;
 mod rules;
 mod text;
@@ -7,54 +8,26 @@ mod text;
 use std::io::Write;
 
 use anyhow::Result;
-use serde::Serialize;
 use wherewhen_shared::schedule::DAY;
 
 use crate::args::{ExplainArgs, Format};
-use crate::autoscalers;
 use crate::course::Course;
-use crate::difference::Difference;
 use crate::holds::Holdings;
 use crate::object::{ObjectId, timed_marks};
+use crate::related;
 use crate::words::{Time, write_json};
 use crate::world::World;
-use place::Placement;
-use rules::OtherRule;
+use explanation::{Explanation, NextChange};
 
 /// How far the next change is looked for.
 const DAYS_AHEAD: i64 = 31;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Explanation {
-    at: Time,
-    /// The one that was asked about, and then its autoscalers.
-    objects: Vec<Holdings>,
-    next_change: Option<NextChange>,
-    placement: Vec<Placement>,
-    other_rules: Vec<OtherRule>,
-    /// What the policies say on a write, and which of them are not sent the object.
-    remarks: Vec<String>,
-    /// The command that holds the time rules off.
-    suspend: Option<String>,
-    /// The command that ends a suspension.
-    resume: Option<String>,
-    missing: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct NextChange {
-    at: Time,
-    object: ObjectId,
-    fields: Vec<Difference>,
-}
 
 pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
     let world = World::open(&args.source, false, notes)?;
     let asked = world.find(&args.object)?;
     let id = ObjectId::of(&asked);
     let (placement, placing) = place::of(&asked, &world)?;
-    let related = autoscalers::with_those_of(asked, &world)?;
+    let related = related::with_autoscalers(asked, &world)?;
     let objects =
         related.into_iter().map(|object| Holdings::of(object, &world)).collect::<Result<Vec<_>>>()?;
     let upcoming =

@@ -7,7 +7,7 @@ use wherewhen_shared::admission::Standing;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::{clip, one_line, quote};
 
-use super::Explanation;
+use super::explanation::Explanation;
 use super::place::Placement;
 use super::rules::OtherRule;
 use crate::holds::{Ending, Hold, Holdings};

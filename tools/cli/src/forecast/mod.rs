@@ -1,6 +1,7 @@
 //! `wherewhen forecast`.
 
 mod capacity;
+mod outlook;
 mod size;
 mod text;
 
@@ -9,7 +10,6 @@ use std::io::Write;
 use std::rc::Rc;
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
 use serde_json::Value;
 use wherewhen_shared::admission::Standing;
 use wherewhen_shared::schedule::DAY;
@@ -18,63 +18,18 @@ use wherewhen_shared::text::{keys, limits};
 use crate::args::{ForecastArgs, Format};
 use crate::chain::{Outcome, PolicyTrace};
 use crate::course::{Course, Wake};
-use crate::difference::Difference;
 use crate::object::{self, ObjectId};
+use crate::packed::unpack_all;
+use crate::style::progress;
 use crate::words::{Time, write_json};
-use crate::world::{World, progress};
+use crate::world::World;
 use capacity::{Capacity, Sizes};
+use outlook::{Change, Collision, Forecast, Refusal};
 use size::Size;
 
 /// Of all objects together.
 const MOST_WAKES: usize = 1_000_000;
 const FOR_GOOD: &str = "9999-01-01T00:00:00Z";
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Forecast {
-    from: Time,
-    to: Time,
-    changes: Vec<Change>,
-    /// What follows one of these is not known.
-    refusals: Vec<Refusal>,
-    collisions: Vec<Collision>,
-    #[serde(flatten)]
-    capacity: Capacity,
-    missing: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Change {
-    at: Time,
-    #[serde(serialize_with = "shared")]
-    object: Rc<ObjectId>,
-    fields: Vec<Difference>,
-    /// The rules that come into force then, and those that end.
-    opened: Vec<String>,
-    closed: Vec<String>,
-}
-
-fn shared<S: serde::Serializer>(id: &Rc<ObjectId>, serializer: S) -> Result<S::Ok, S::Error> {
-    ObjectId::serialize(id, serializer)
-}
-
-#[derive(Serialize)]
-struct Refusal {
-    at: Time,
-    object: ObjectId,
-    policy: String,
-    message: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Collision {
-    policy: String,
-    rule: String,
-    outranked_by: String,
-    first: Time,
-    objects: BTreeSet<ObjectId>,
-}
 
 struct Run<'w> {
     world: &'w World,
@@ -100,7 +55,7 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         collisions: BTreeMap::new(),
     };
     let mut sizes = Vec::new();
-    for object in progress(objects.len()).wrap_iter(objects.into_iter()) {
+    for object in progress(objects.len()).wrap_iter(unpack_all(objects)) {
         sizes.extend(run.follow(object)?);
     }
     run.changes.sort_by_key(|change| change.at);

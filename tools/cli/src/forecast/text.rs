@@ -8,7 +8,7 @@ use wherewhen_shared::schedule::{DAY, Zone};
 use wherewhen_shared::text::message::{clip, names, quote, some_of};
 
 use super::capacity::{Amount, Capacity, Hour, Totals};
-use super::{Change, Forecast};
+use super::outlook::{Change, Forecast};
 use crate::style::{BAD, HEADING, QUIET};
 use crate::words::differences;
 

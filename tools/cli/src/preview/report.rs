@@ -17,7 +17,6 @@ pub struct Report<'w> {
     format: PreviewFormat,
     out: &'w mut dyn Write,
     notes: &'w mut dyn Write,
-    entries: Vec<String>,
     changed: usize,
     unchanged: usize,
     rejected: usize,
@@ -25,7 +24,7 @@ pub struct Report<'w> {
 
 impl<'w> Report<'w> {
     pub fn new(format: PreviewFormat, out: &'w mut dyn Write, notes: &'w mut dyn Write) -> Self {
-        Self { format, out, notes, entries: Vec::new(), changed: 0, unchanged: 0, rejected: 0 }
+        Self { format, out, notes, changed: 0, unchanged: 0, rejected: 0 }
     }
 
     /// A workload whose pods would be refused counts as rejected.
@@ -69,7 +68,9 @@ impl<'w> Report<'w> {
                 }
             }
             PreviewFormat::Json => {
-                self.entries.push(serde_json::to_string_pretty(&Reported::new(source, object, pod))?);
+                let is_first = self.changed + self.unchanged + self.rejected == 1;
+                self.out.write_all(if is_first { b"[" } else { b",\n" })?;
+                serde_json::to_writer_pretty(&mut *self.out, &Reported::new(source, object, pod))?;
             }
         }
         Ok(())
@@ -82,7 +83,9 @@ impl<'w> Report<'w> {
             PreviewFormat::Diff => {
                 writeln!(self.out, "{changed} changed, {unchanged} unchanged, {rejected} rejected")?
             }
-            PreviewFormat::Json => writeln!(self.out, "[{}]", self.entries.join(",\n"))?,
+            PreviewFormat::Json => {
+                writeln!(self.out, "{}", if changed + unchanged + rejected == 0 { "[]" } else { "]" })?
+            }
             PreviewFormat::Yaml => {}
         }
         Ok(rejected == 0)

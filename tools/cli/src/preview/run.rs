@@ -12,9 +12,10 @@ use super::report::Report;
 use crate::args::PreviewArgs;
 use crate::chain::{Chain, Request};
 use crate::cluster::State;
-use crate::documents::{self, Document, text_at};
+use crate::documents::{self, text_at};
 use crate::kinds::Kinds;
 use crate::policies::{self, AdmissionPolicy};
+use crate::style::progress;
 
 const USER: &str = "wherewhen-preview";
 
@@ -24,17 +25,23 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     AdmissionPolicy::require_valid(&policies)?;
     policies.iter().try_for_each(|policy| note_limits(policy, notes))?;
     let (existing, manifests) = (
-        documents::load_with_notes(&args.state.cluster, notes)?,
-        documents::load_with_notes(&args.manifests, notes)?,
+        documents::load_packed(&args.state.cluster, notes)?,
+        documents::load_packed(&args.manifests, notes)?,
     );
-    if manifests.is_empty() {
+    if manifests.objects.is_empty() {
         writeln!(notes, "note: the manifests hold no object")?;
     }
 
-    let kinds =
-        Kinds::learn(policy_files.iter().chain(&existing).chain(&manifests).map(|document| &document.object));
+    let kinds = Kinds::learn(
+        policy_files
+            .iter()
+            .chain(&existing.definitions)
+            .chain(&manifests.definitions)
+            .map(|document| &document.object),
+    );
     let state = State::default();
-    for Document { mut object, .. } in existing {
+    for (_, packed) in existing.objects {
+        let mut object = packed.unpack();
         kinds.place(&mut object, &args.state.namespace);
         state.store(&object);
     }
@@ -46,7 +53,9 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     };
 
     let mut report = Report::new(args.output, out, notes);
-    for (Document { source, mut object }, number) in manifests.into_iter().zip(1..) {
+    let progress = progress(manifests.objects.len());
+    for ((source, packed), number) in progress.wrap_iter(manifests.objects.into_iter()).zip(1..) {
+        let mut object = packed.unpack();
         kinds.place(&mut object, &args.state.namespace);
         let is_named = !text_at(&object, "/metadata/name").is_empty();
         let old = if is_named { state.stored(&object) } else { None };
@@ -64,6 +73,7 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
         }
         report.add(&source, &admission, pod.as_ref())?;
     }
+    drop(progress);
     let passed = report.finish()?;
     let assumed = state.assumed_namespaces();
     if !assumed.is_empty() {

@@ -15,6 +15,7 @@ use crate::documents::text_at;
 use crate::holds::Holdings;
 use crate::kinds::Kinds;
 use crate::object::ObjectId;
+use crate::packed::unpack_all;
 use crate::policies::AdmissionPolicy;
 use crate::world::World;
 
@@ -66,7 +67,9 @@ impl Matches {
         {
             idle.extend(self.in_settings(policy, world));
             if let Some(kind) = world.rule_kind(policy) {
-                for object in world.list_allowed(kind, world.namespace.as_deref())?.unwrap_or_default() {
+                for object in
+                    unpack_all(world.list_allowed(kind, world.namespace.as_deref())?.unwrap_or_default())
+                {
                     idle.extend(self.in_object(&object, policy, world)?);
                 }
             }
@@ -160,7 +163,7 @@ fn by_their_own_status(world: &World) -> Result<Vec<IdleRule>> {
     let mut idle = Vec::new();
     for resource in Family::ALL.into_iter().filter_map(Family::rule_objects) {
         let Some(kind) = world.catalog.get(resource.group(), resource.kind) else { continue };
-        for object in world.list_allowed(kind, world.namespace.as_deref())?.unwrap_or_default() {
+        for object in unpack_all(world.list_allowed(kind, world.namespace.as_deref())?.unwrap_or_default()) {
             let [reason, message] = ["reason", "message"]
                 .map(|key| text_at(&object, &format!("/status/observed/unmatched/{key}")).to_owned());
             let ObjectId { namespace, kind, name, .. } = ObjectId::of(&object);

@@ -6,13 +6,17 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::Value;
 use wherewhen_shared::text::message::{clip, names, one_line, some_of};
 
 use crate::args::{Format, SurveyArgs};
+use crate::chain::Outcome;
 use crate::holds::{Ending, Holdings};
+use crate::packed::unpack_all;
 use crate::style::HEADING;
+use crate::style::progress;
 use crate::words::{Time, differences, shown, write_json};
-use crate::world::{World, progress};
+use crate::world::World;
 use idle::{IdleRule, Matches};
 
 #[derive(Serialize)]
@@ -49,9 +53,10 @@ pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     let world = World::open(&args.source, args.all_namespaces, notes)?;
     let objects = world.survey()?;
     let (mut rows, mut matches) = (Vec::new(), Matches::default());
-    for object in progress(objects.len()).wrap_iter(objects.into_iter()) {
+    for object in progress(objects.len()).wrap_iter(unpack_all(objects)) {
         let holdings = Holdings::of(object, &world)?;
         matches.add(&holdings);
+        let holdings = Holdings { outcome: Outcome::default(), settled: Value::Null, ..holdings };
         rows.extend(state_of(&holdings).map(|state| Row { state, holdings }));
     }
     let idle_rules = matches.idle_rules(&world)?;

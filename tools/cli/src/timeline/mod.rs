@@ -23,9 +23,10 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     let policies = policies::recognise(&documents::load_with_notes(&args.policies.policies, notes)?, notes)?;
     AdmissionPolicy::require_valid(&policies)?;
     let mut objects = Vec::new();
-    for mut document in documents::load_with_notes(&args.state.cluster, notes)? {
-        Kinds::default().place(&mut document.object, &args.state.namespace);
-        objects.push((document.source, JsonDocument::parse(document.object.to_string())?));
+    for (source, packed) in documents::load_packed(&args.state.cluster, notes)?.objects {
+        let mut object = packed.unpack();
+        Kinds::default().place(&mut object, &args.state.namespace);
+        objects.push((source, JsonDocument::parse(object.to_string())?));
     }
     let (policies, rules) = timings(&policies, &objects, notes)?;
     ensure!(

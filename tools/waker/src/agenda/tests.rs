@@ -285,3 +285,39 @@ fn a_wall_clock_that_is_set_back_delays_no_retry() {
     agenda.finish(&job, &Outcome::Throttled(Duration::from_secs(2)), at(NOW)).unwrap_err();
     assert!(agenda.next_job(Now { wall: at(0).wall, ..at(NOW + 2000) }).is_some());
 }
+
+#[test]
+fn a_periodic_sweep_takes_a_hundred_of_the_unmatched_objects_in_turn() {
+    let mut agenda = with((0..250).map(|number| (key("a", number), Summary::default())));
+    let mut sweep = |may_pass_over: bool| {
+        agenda.sweep_what_may_have_changed(|_| may_pass_over, at(NOW));
+        let mut swept = BTreeSet::new();
+        while let Some(mut job) = agenda.next_job(at(NOW)) {
+            job.awaited.insert(InstallId { family: Family::Scaling, instance: "".into() });
+            agenda.finish(&job, &Outcome::Replied(Summary::default(), Finding::UpToDate), at(NOW)).unwrap();
+            swept.insert(job.key);
+        }
+        swept
+    };
+    assert_eq!(sweep(true).len(), 250);
+    let turns = [sweep(true), sweep(true), sweep(true)];
+    assert_eq!(turns.each_ref().map(BTreeSet::len), [100; 3]);
+    assert_eq!(turns.iter().flatten().collect::<BTreeSet<_>>().len(), 250);
+    assert_eq!(sweep(false).len(), 250);
+}
+
+#[test]
+fn after_an_outage_one_answer_brings_every_retry_forward() {
+    let mut agenda = Agenda::default();
+    (0..3).for_each(|number| agenda.observe_write(&key("a", number), Summary::default(), at(NOW)));
+    let silence = Outcome::Failed { cause: "no answer".to_owned(), is_passing: true };
+    let later = NOW + 10 * 60_000;
+    for minute in (NOW..=later).step_by(60_000) {
+        while let Some(job) = agenda.next_job(at(minute)) {
+            agenda.finish(&job, &silence, at(minute)).unwrap_err();
+        }
+    }
+    assert!(agenda.next_job(at(later + 4_000)).is_none());
+    agenda.sound_out(at(later + 4_000));
+    assert_eq!(drain(&mut agenda, later + 4_000).len(), 3);
+}

@@ -14,9 +14,10 @@ use super::policy::Policy;
 use super::release::Release;
 use crate::install::{Install, InstallId, Labels};
 use crate::job::Objects;
+use crate::lean::Metadata;
 use crate::object::Key;
 use crate::pace::Pace;
-use crate::resource::{Metadata, Resource, Wanted};
+use crate::resource::{Resource, Wanted};
 use crate::watch::PAGE;
 
 /// The most objects that a message names.
