@@ -32,10 +32,10 @@ REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e interop bench bench-modules bench-cli bench-waker fuzz generate waker other-waker push sign clean programs wasm-target
+.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz generate waker other-waker push sign clean programs wasm-target
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
 demo: ## Run the examples through the policies
 	cargo build --locked -p wherewhen
@@ -81,7 +81,11 @@ interop: ## Test with other projects' programs from PATH, and their CRDs from th
 	$(MAKE) dist programs
 	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(PROJECTS:%=%::)
 
-bench: bench-modules bench-cli bench-waker ## Run all three benchmarks
+bench: bench-admission bench-modules bench-cli bench-waker ## Run all the benchmarks
+
+bench-admission: dist programs ## Time a pod's creation beside the peers; for Kyverno, put it on PATH and its CRDs in CRDS
+	@$(NEED) $(CONTROL_PLANE)
+	$$(! command -v kyverno >/dev/null || echo tools/scripts/loopback-only.sh) cargo test $(NATIVE) --offline --bench admission
 
 bench-modules: dist ## Time the modules beside two baselines
 	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)

@@ -9,13 +9,13 @@ use wherewhen_tests::process::eventually;
 use wherewhen_tests::root;
 
 const LONE_WAKES: i64 = 10;
-const TOGETHER: usize = 1_000;
+const TOGETHER: usize = 2_500;
 const HELD: usize = 10_000;
 
 fn main() {
     // 100 rules: short windows for one lone object, one for a crowd, and the rest for other teams.
     let start = in_seconds(120);
-    let (by_hand, by_waker) = (start + 30, start + 75);
+    let (by_hand, by_waker) = (start + 30, start + 100);
     let rule = |number: i64| {
         let (namespace, schedule) = match number {
             0 => ("crowd".to_owned(), window(by_hand, by_waker)),
@@ -33,7 +33,7 @@ fn main() {
         )
     };
     let settings = json!({ "rules": (0..100).map(rule).collect::<Vec<_>>() });
-    let values = json!({ "waker": { "rate": 0 }, "policies": { "scheduled-scaler": { "enabled": true, "settings": settings } } });
+    let values = json!({ "policies": { "scheduled-scaler": { "enabled": true, "settings": settings } } });
     let mut release = Release::install(ControlPlane::start(), &values);
     release.waker_program = root().join("dist/wherewhen-waker");
     let client = release.plane.client();
@@ -53,7 +53,7 @@ fn main() {
     });
     let mean = release.waker_metric("lateness_seconds_sum") / LONE_WAKES as f64;
     println!(
-        "a lone object, {LONE_WAKES} wakes: {mean:.3} s late on average, at most {} s (target: 2 s)",
+        "a lone object, {LONE_WAKES} wakes: {mean:.3} s late on average, at most {} s",
         covering.next().unwrap()
     );
 
@@ -73,7 +73,7 @@ fn main() {
         std::thread::sleep(Duration::from_millis(50));
     }
     let waking = now() - by_waker as f64;
-    println!("{TOGETHER} objects due together: {waking:.1} s (target: twice a bare loop)");
+    println!("{TOGETHER} objects due together: {waking:.1} s");
     println!("  {:.2} of a bare loop over objects that are due ({writing:.1} s)", waking / writing);
     println!("  {:.2} of a bare loop that changes nothing ({idle:.1} s)", waking / idle);
 
@@ -85,15 +85,9 @@ fn main() {
             release.waker_metric("swept_objects_total") >= (HELD / 10 * part) as f64
         });
     }
-    let status =
-        std::fs::read_to_string(format!("/proc/{}/status", release.waker.as_ref().unwrap().id())).unwrap();
-    let peak: f64 = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
-        .unwrap();
     println!(
-        "{} objects listed and swept: {:.0} MB at the peak (target: 100 MB)",
+        "{} objects listed and swept: {:.0} MB at the peak",
         release.waker_metric("watched_objects"),
-        peak * 1024.0 / 1e6
+        release.waker.as_ref().unwrap().peak_megabytes()
     );
 }

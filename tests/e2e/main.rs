@@ -5,6 +5,7 @@ mod examples;
 mod explain;
 mod faults;
 mod lifecycle;
+mod load;
 mod owners;
 mod placement;
 mod pools;

@@ -61,18 +61,12 @@ fn bring_to_work(plane: &ControlPlane) {
         set_status(
             plane,
             "tortoise web",
-            "{tortoisePhase: Working, containerResourcePhases: [{containerName: app, resourcePhases: {cpu: &on {phase: Working}, memory: *on}}]}",
+            "{tortoisePhase: Working, containerResourcePhases: [{containerName: app, resourcePhases: {cpu: &on {phase: Working}, memory: *on}}],
+              recommendations: {horizontal: {minReplicas: [{from: 0, to: 24, timezone: UTC, value: 3}], maxReplicas: [{from: 0, to: 24, timezone: UTC, value: 10}]}}}",
         );
         await_its_writes(plane, 1);
-        let status = plane.get("tortoise web")["status"].take();
-        println!(
-            "{} {} {} {}",
-            status["tortoisePhase"],
-            status["containerResourcePhases"],
-            status["autoscalingPolicy"],
-            plane.get(HPA)["spec"]
-        );
-        status["tortoisePhase"] == "Working" && plane.get(HPA)["spec"]["maxReplicas"] != 100
+        plane.get("tortoise web")["status"]["tortoisePhase"] == "Working"
+            && plane.get(HPA)["spec"]["maxReplicas"].as_u64() < Some(20)
     });
 }
 
@@ -106,7 +100,7 @@ fn our_floor_outlasts_its_webhook_if_that_runs_first() {
     bring_to_work(plane);
     let bounds = || ["minReplicas", "maxReplicas"].map(|key| plane.get(HPA)["spec"][key].as_u64().unwrap());
     let own = bounds();
-    assert!(own[0] < 20, "{own:?}");
+    assert!(own[1] < 20, "{own:?}");
 
     // Under the name that it is shipped with, its webhook has the last word.
     register_webhook(plane, "tortoise-mutating-webhook-configuration");
@@ -124,10 +118,7 @@ fn our_floor_outlasts_its_webhook_if_that_runs_first() {
     plane.reaches(HPA, "/spec/minReplicas", 20);
     let held = plane.get(HPA)["metadata"]["resourceVersion"].take();
     await_its_writes(plane, 10);
-    assert_eq!(
-        (bounds(), plane.get(HPA)["metadata"]["resourceVersion"].take()),
-        ([20, own[1].max(20)], held)
-    );
+    assert_eq!((bounds(), plane.get(HPA)["metadata"]["resourceVersion"].take()), ([20, 20], held));
 
     plane.kubectl("delete scheduledscaling launch", "").ok();
     plane.reaches(HPA, "/metadata/annotations/wherewhen.policy~1scaling-baseline", Value::Null);

@@ -148,6 +148,14 @@ impl Daemon {
         self.child.id()
     }
 
+    /// The most that it has had resident.
+    pub fn peak_megabytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let kibibytes =
+            |line: &str| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok();
+        status.lines().find_map(kibibytes).unwrap() * 1024.0 / 1e6
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(&self.log).unwrap_or_default()
     }

@@ -261,3 +261,35 @@ policies:
         assert_eq!(spec["settings"]["calendars"][0]["name"], "office");
     }
 }
+
+#[test]
+fn monitoring_selects_the_waker_and_alerts_on_its_own_metrics() {
+    let values = wherewhen_tests::yaml(
+        "{policies: {scheduled-scaler: {enabled: true}}, waker: {monitoring: {serviceMonitor: true, alerts: true, labels: {release: mine}}}}",
+    );
+    let objects = wherewhen_tests::chart::render(&values);
+    let [waker, service, monitor, alerts] = ["Deployment", "Service", "ServiceMonitor", "PrometheusRule"]
+        .map(|kind| objects.iter().find(|object| object["kind"] == kind).unwrap());
+    let selects = |selector: &Value, labels: &Value| {
+        selector.as_object().unwrap().iter().all(|(key, value)| labels[key] == *value)
+    };
+    assert!(selects(&service["spec"]["selector"], &waker["spec"]["template"]["metadata"]["labels"]));
+    assert!(selects(&monitor["spec"]["selector"]["matchLabels"], &service["metadata"]["labels"]));
+    assert_eq!([monitor, alerts].map(|object| &object["metadata"]["labels"]["release"]), ["mine"; 2]);
+    let manual = crate::cli::read("docs/waker.md");
+    for alert in alerts["spec"]["groups"][0]["rules"].as_array().unwrap() {
+        let (metric, selector) = alert["expr"]
+            .as_str()
+            .unwrap()
+            .split_once("wherewhen_waker_")
+            .unwrap()
+            .1
+            .split_once('{')
+            .unwrap();
+        assert!(
+            manual.contains(&format!("`{metric}`"))
+                && selector.starts_with(&format!("job={}", service["metadata"]["name"])),
+            "{alert}"
+        );
+    }
+}

@@ -267,6 +267,51 @@ fn yaml_that_unfolds_without_end_is_refused_at_once() {
     }
 }
 
+/// With at most so much memory of its own, which unlike its address space leaves out the program.
+fn within(kibibytes: usize, arguments: &str, input: &str) -> Finished {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    let line = format!("ulimit -d {kibibytes}; exec \"$0\" {arguments} \"$1\"");
+    run(command("sh").args(["-c", &line]).arg(built_program("wherewhen")).arg(file.path()), "")
+}
+
+#[test]
+fn it_needs_at_most_eight_times_its_input() {
+    let one = objects_in(&read("examples/first-rule/manifests.yaml")).remove(0);
+    let text = wherewhen::documents::to_yaml(&one).unwrap();
+    let each = || (0..6000).map(|number| text.replace("\n  name: web", &format!("\n  name: web-{number}")));
+    let as_documents: String = each().map(|object| format!("---\n{object}")).collect();
+    let items: String =
+        each().map(|object| format!("- {}\n", object.trim_end().replace('\n', "\n  "))).collect();
+    let as_list = format!("apiVersion: v1\nkind: List\nitems:\n{items}");
+    const POLICY: &str = "-p examples/first-rule/policy.yaml";
+    const FOR_NO_INPUT: usize = 4096;
+    for (input, arguments) in
+        [(&as_documents, format!("preview {POLICY} -f")), (&as_list, format!("status {POLICY} --cluster"))]
+    {
+        within(FOR_NO_INPUT + 8 * input.len() / 1024, &arguments, input).ok();
+        assert_ne!(within(input.len() / 1024, &arguments, input).status, Some(0), "the cap must bite");
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_under_a_cap_on_memory() {
+    let scalar = "x".repeat(1_000_000);
+    let aliasing = |count| format!("{POD}a: &a {scalar}\nb: [{}]\n", vec!["*a"; count].join(","));
+    let table = [
+        (aliasing(5000), "16 MiB"),
+        (aliasing(5), "3 MiB"),
+        (format!("---\n{}", aliasing(1)).repeat(9), "16 MiB"),
+        ("#\n".repeat(33 << 20), "64 MiB"),
+        ("[".repeat(100_000) + &"]".repeat(100_000), "100 levels"),
+    ];
+    for (input, limit) in table {
+        let finished = within(300_000, &format!("preview -p {POOLS} -f"), &input);
+        assert_eq!(finished.status, Some(2), "{limit}");
+        assert_mentions(&finished.err, &[limit]);
+    }
+}
+
 #[test]
 fn files_as_people_save_them_read_like_clean_ones() {
     let preview = |input: &[u8]| wherewhen(&format!("preview -p {POOLS} -f - -n team-a -o yaml"), input).ok();

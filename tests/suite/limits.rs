@@ -1,10 +1,11 @@
 //! Each limit from both sides, on the modules, under a memory cap and the host's limit of 2 s.
 
 use serde_json::{Value, json};
-use wherewhen_tests::control_plane::objects::{object, patched};
+use wherewhen_shared::kubernetes::cluster::{Cluster, Query, Snapshot};
+use wherewhen_tests::control_plane::objects::{namespace, object, patched, rule};
 use wherewhen_tests::policy::{cluster, decode, module, payload, request, settings_faults};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, annotation, assert_mentions};
+use wherewhen_tests::{POLICIES, annotation, assert_mentions, yaml};
 
 const MEMORY_CAP: usize = 96 << 20;
 const LEAF: &str = "{clusterProvider: p, clusterLabel: tier}";
@@ -352,4 +353,140 @@ fn what_write_to_may_write() {
     assert_limit(32, "32", |depth| {
         write(json!([{ "field": "spec.on", "one": (1..depth).fold(json!(1), |inner, _| json!([inner])) }]), 1)
     });
+}
+
+/// The object as the policy admits it, and its warnings.
+fn passed(
+    policy: &str,
+    settings: &Value,
+    object: &Value,
+    old: Option<&Value>,
+    objects: &[Value],
+) -> (Value, String) {
+    let sent = payload(settings, &request(object, old));
+    let answer = decode(&module(policy).call("validate", &sent, cluster(objects)).unwrap());
+    assert_eq!(answer.message, None);
+    (answer.mutated_object.unwrap_or_else(|| object.clone()), answer.warnings.unwrap_or_default().join("\n"))
+}
+
+fn annotating(name: &str, bytes: usize) -> Value {
+    let spec = json!({ "schedule": { "type": "time", "startAt": "2020-01-01" }, "annotations": { format!("a/{name}"): "x".repeat(bytes) } });
+    rule("AnnotationScheduleRule", "shop", name, spec)
+}
+
+fn from_rule_objects() -> Value {
+    yaml("{allowedPrefixes: [a/], rulesFrom: {apiVersion: @/v1alpha1, kind: AnnotationScheduleRule}}")
+}
+
+#[test]
+fn a_rule_object_that_would_block_its_namespace_is_refused() {
+    let (annotator, settings) = ("time-window-annotator", from_rule_objects());
+    assert_limit(2000, "2,000", |count| {
+        let stored: Vec<_> = (1..count).map(|number| annotating(&format!("r{number}"), 1)).collect();
+        outcome(annotator, &settings, &annotating("new", 1), &stored)
+    });
+    let overhead = annotating("big", 0)["spec"].to_string().len();
+    assert_limit(64 * 1024, "64 KiB", |bytes| {
+        outcome(annotator, &settings, &annotating("big", bytes - overhead), &[])
+    });
+    // One that an earlier release took can still be labelled.
+    let stored = annotating("big", 100_000);
+    passed(
+        annotator,
+        &settings,
+        &patched(stored.clone(), yaml("metadata: {labels: {a: b}}")),
+        Some(&stored),
+        &[],
+    );
+
+    let settings = yaml(
+        "{targets: [{name: a}], rulesFrom: {apiVersion: @/v1alpha1, kind: TargetScheduling, namespace: shop}}",
+    );
+    let scheduling = |name, count| {
+        rule(
+            "TargetScheduling",
+            "shop",
+            name,
+            json!({ "rules": list(count, |_| json!({ "targets": [{ "name": "a" }] })) }),
+        )
+    };
+    assert_limit(2000, "2,000", |count| {
+        outcome("target-selector", &settings, &scheduling("new", count - 1500), &[scheduling("old", 1500)])
+    });
+}
+
+#[test]
+fn a_time_policy_passes_a_workload_that_it_cannot_serve() {
+    let (annotator, web) = ("time-window-annotator", object("v1", "Pod", "shop", "web", json!({})));
+    let too_many: Vec<_> = (0..2001).map(|number| annotating(&format!("r{number}"), 1)).collect();
+    for (stored, limit) in [(too_many, "2,000"), (vec![annotating("big", 140_000)], "256 KiB")] {
+        let (admitted, warnings) = passed(annotator, &from_rule_objects(), &web, None, &stored);
+        assert_eq!(admitted, web);
+        assert_mentions(&warnings, &["admitted unchanged", limit]);
+        let strict = patched(from_rule_objects(), json!({ "onError": "reject" }));
+        assert_mentions(&outcome(annotator, &strict, &web, &stored).unwrap_err(), &[limit]);
+    }
+
+    let floor = yaml(
+        "rules: [{name: r, schedule: {type: time, startAt: '2020-01-01'}, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {cpu: 1}}}}]",
+    );
+    for (count, is_floored) in [(1000, true), (1001, false)] {
+        let template = json!({ "template": { "spec": { "containers": list(count, |number| json!({ "name": format!("c{number}") })) } } });
+        let crowded = object("apps/v1", "Deployment", "shop", "web", template);
+        let (admitted, warnings) = passed("scheduled-scaler", &floor, &crowded, None, &[]);
+        assert_eq!((admitted != crowded, warnings.contains("limit of 1,000")), (is_floored, !is_floored));
+    }
+}
+
+#[test]
+fn nothing_is_overridden_that_could_not_be_given_back() {
+    let send = |object: &Value, old, bytes| {
+        passed("time-window-annotator", &from_rule_objects(), object, old, &[annotating("r", bytes)])
+    };
+    let sized = |object: &Value, bytes: usize| {
+        patched(object.clone(), json!({ "spec": { "filler": "x".repeat(bytes) } }))
+    };
+    let web = object("v1", "Pod", "shop", "web", json!({}));
+    let (held, _) = send(&sized(&web, 1_000_000), None, 1);
+    assert_eq!(held["metadata"]["annotations"]["a/r"], "x");
+    for (object, old, bytes) in [
+        (sized(&web, 1_100_000), None, 1),
+        (sized(&web, 1_000_000), None, 50_000),
+        (sized(&held, 1_030_000), Some(&held), 1),
+    ] {
+        let (admitted, warnings) = send(&object, old, bytes);
+        assert_eq!(admitted["metadata"], web["metadata"]);
+        assert_mentions(&warnings, &["limit", "gives its values back"]);
+    }
+}
+
+#[test]
+fn rule_objects_are_not_listed_in_a_namespace_that_has_not_opted_in() {
+    struct NoLists(Snapshot);
+    impl Cluster for NoLists {
+        fn list(&self, _: Query<'_>) -> Result<String, String> {
+            Err("a list would start a watch".to_owned())
+        }
+        fn get(&self, query: Query<'_>, name: &str) -> Result<Option<String>, String> {
+            self.0.get(query, name)
+        }
+    }
+    let settings = patched(from_rule_objects(), yaml("rulesFromNamespaces: {matchLabels: {rules: own}}"));
+    let (web, rule) = (object("v1", "Pod", "shop", "web", json!({})), annotating("r", 1));
+    let unlisted = std::sync::Arc::new(NoLists([namespace("shop")].iter().collect()));
+    let answer = decode(
+        &module("time-window-annotator")
+            .call("validate", &payload(&settings, &request(&web, None)), unlisted)
+            .unwrap(),
+    );
+    assert_eq!((answer.accepted, answer.warnings), (true, None));
+    let (unread, _) = passed("time-window-annotator", &settings, &rule, None, &[namespace("shop")]);
+    assert_mentions(unread["status"]["problem"].as_str().unwrap(), &["rulesFromNamespaces"]);
+
+    let opted_in = patched(namespace("shop"), yaml("metadata: {labels: {rules: own}}"));
+    assert_eq!(
+        passed("time-window-annotator", &settings, &web, None, &[opted_in, rule]).0["metadata"]["annotations"]
+            ["a/r"],
+        "x"
+    );
 }

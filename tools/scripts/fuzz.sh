@@ -10,5 +10,7 @@ for target in ${*:-$(cargo fuzz list --fuzz-dir fuzz)}; do
   mkdir -p "fuzz/corpus/$target"
   declare -i number=0
   while IFS= read -r seed; do printf %s "$seed" >"fuzz/corpus/$target/seed-$((number += 1))"; done <"fuzz/seeds/$target.txt"
-  cargo fuzz run --fuzz-dir fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -timeout=10 -max_len=8192 -verbosity=0 -print_funcs=0 -print_final_stats=1
+  declare -a features=()
+  [[ $target != manifests ]] || features=(--features cli)
+  cargo fuzz run --fuzz-dir fuzz --sanitizer none "${features[@]}" "$target" -- -max_total_time="$seconds" -timeout=10 -max_len=8192 -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

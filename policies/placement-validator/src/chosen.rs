@@ -177,18 +177,17 @@ fn surplus(mut optional: FixedBitSet, groups: &Groups<'_, '_>) -> Option<String>
         .collect();
     // With more clusters than places, one too many is enough to show it.
     let clusters: Vec<_> = optional.ones().take(choices.len() + 1).collect();
-    let groups_of = |cluster: &ClusterId| {
-        let mut holders = FixedBitSet::with_capacity(choices.len());
-        holders.extend(
-            choices
-                .iter()
-                .enumerate()
-                .filter(|(_, members)| members.contains(*cluster))
-                .map(|(group, _)| group),
-        );
-        holders
-    };
-    let options: Vec<_> = clusters.iter().map(groups_of).collect();
+    let (mut options, considered) = (
+        vec![FixedBitSet::with_capacity(choices.len()); clusters.len()],
+        fleet.set(clusters.iter().copied()),
+    );
+    for (group, members) in choices.iter().enumerate() {
+        for cluster in members.intersection(&considered) {
+            if let Some(holders) = options.get_mut(clusters.partition_point(|earlier| *earlier < cluster)) {
+                holders.insert(group);
+            }
+        }
+    }
     let unpaired = first_unpaired(&options, choices.len())?;
     let own_groups = options.get(unpaired)?;
     let rivals =

@@ -7,15 +7,21 @@ use fixedbitset::FixedBitSet;
 /// `options[c]` holds the groups that cluster `c` is in. Gives the first cluster that cannot have a
 /// group of its own, however the ones before it are paired.
 pub fn first_unpaired(options: &[FixedBitSet], groups: usize) -> Option<usize> {
-    let mut holder = vec![None; groups];
-    (0..options.len()).find(|cluster| pair(*cluster, options, &mut holder).is_none())
+    let (mut holder, mut taker) = (vec![None; groups], vec![None; groups]);
+    (0..options.len()).find(|cluster| pair(*cluster, options, &mut holder, &mut taker).is_none())
 }
 
+/// For a group that a search has reached: the cluster that would take it, and the group that this cluster would leave.
+type Move = (usize, Option<usize>);
+
 /// Searches breadth first for a chain of clusters that can each move over, ending at a free group.
-fn pair(newcomer: usize, options: &[FixedBitSet], holder: &mut [Option<usize>]) -> Option<()> {
+fn pair(
+    newcomer: usize,
+    options: &[FixedBitSet],
+    holder: &mut [Option<usize>],
+    taker: &mut [Option<Move>],
+) -> Option<()> {
     let mut reached = FixedBitSet::with_capacity(holder.len());
-    // For each group reached: the cluster that would take it, and the group that this cluster would leave.
-    let mut taker = vec![None; holder.len()];
     let mut queue = VecDeque::from([(newcomer, None)]);
     while let Some((cluster, leaves)) = queue.pop_front() {
         let mut fresh = options.get(cluster)?.clone();

@@ -1,11 +1,11 @@
 //! What every answer of a policy must be.
 
 use serde_json::{Value, json};
-use wherewhen::engine::Linked;
+use wherewhen_linked::Linked;
 use wherewhen_shared::json::Document;
 use wherewhen_shared::kubernetes::cluster::Snapshot;
 
-const NOW: i64 = 1_799_236_800;
+pub const NOW: i64 = 1_799_236_800;
 
 /// The payload may hold a `cluster`, which the policy does not read, so that listed objects are fuzzed too.
 pub fn validate(policy: &str, payload: &[u8]) {
@@ -34,6 +34,22 @@ pub fn validate(policy: &str, payload: &[u8]) {
             "not idempotent: {request}\n{again}"
         );
     }
+}
+
+/// The answer to a CREATE, which is held to [`validate`] too. `None` if the settings are not valid.
+pub fn create(policy: &str, settings: &Value, object: &Value) -> Option<Value> {
+    let linked = Linked::for_module(policy).unwrap();
+    (linked.check)(Document::parse(settings.to_string()).unwrap().root()).ok()?;
+    let payload =
+        json!({ "settings": settings, "request": { "operation": "CREATE", "object": object } }).to_string();
+    validate(policy, payload.as_bytes());
+    serde_json::from_slice(&(linked.validate)(payload.as_bytes(), &Snapshot::default(), NOW)).ok()
+}
+
+/// A cron window, from `EXPRESSION|DURATION|LEAD`.
+pub fn window(text: &str) -> Value {
+    let given = ["cronExpression", "duration", "leadTime"].into_iter().zip(text.split('|'));
+    given.filter(|(_, value)| !value.is_empty()).chain([("type", "cron")]).collect()
 }
 
 /// If the object's record is at odds with the old object's, taking back the one can leave a value

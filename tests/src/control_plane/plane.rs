@@ -88,7 +88,8 @@ impl ControlPlane {
             "--etcd-servers={} --bind-address=127.0.0.1 --secure-port={} --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
              --tls-cert-file=tls.crt --tls-private-key-file=tls.key --token-auth-file=tokens.csv --authorization-mode=RBAC
              --service-account-issuer=test --service-account-key-file=ca.crt --service-account-signing-key-file=ca.key
-             --service-cluster-ip-range=10.0.0.0/24 --disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+             --service-cluster-ip-range=10.0.0.0/24 --disable-admission-plugins=ServiceAccount,TaintNodesByCondition
+             --feature-gates=MutatingAdmissionPolicy=true --runtime-config=admissionregistration.k8s.io/v1beta1=true",
             self.etcd_url, self.port
         );
         self.api_server = Some(self.daemon("kube-apiserver", &flags).listening_on(self.port));

@@ -71,10 +71,7 @@ fn main() -> Result<()> {
     }
     let medians = times.map(|mut times| *times.select_nth_unstable(ROUNDS / 2).1);
     for ((name, _), median) in contenders.iter().zip(medians) {
-        println!(
-            "{name}: {median:.0?}, {:.2} of parsing and printing (target: 3)",
-            median.div_duration_f64(medians[0])
-        );
+        println!("{name}: {median:.0?}, {:.2} of parsing and printing", median.div_duration_f64(medians[0]));
     }
     Ok(())
 }
