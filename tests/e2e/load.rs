@@ -69,3 +69,43 @@ fn an_object_that_is_written_in_an_outage_does_not_wait_for_the_periodic_sweep()
     }
     println!("all were right {:.1} s after the policy server's return", now() - back);
 }
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn hashed_spreads_a_burst_that_balanced_need_not() {
+    let instance = |strategy: &str| {
+        let targets: Vec<_> = ["a", "b", "c", "d"]
+            .map(|name| json!({ "name": name, "capacity": (strategy == "balanced").then_some(10) }))
+            .into();
+        json!({
+            "resources": ["configmaps"],
+            "objectSelector": { "matchLabels": { "by": strategy } },
+            "settings": { "strategy": strategy, "targets": targets, "loadFrom": [{ "apiVersion": "v1", "kind": "ConfigMap", "namespace": strategy }] },
+        })
+    };
+    let selector = patched(
+        instance("balanced"),
+        json!({ "enabled": true, "instances": { "hashed": instance("hashed") } }),
+    );
+    let release =
+        Release::install(ControlPlane::start(), &json!({ "policies": { "target-selector": selector } }));
+    let client = &release.plane.client();
+    let busiest = ["balanced", "hashed"].map(|strategy| {
+        release.plane.apply(&[namespace(strategy)]);
+        let path = &format!("/api/v1/namespaces/{strategy}/configmaps");
+        std::thread::scope(|scope| {
+            for number in 0..200 {
+                let map =
+                    json!({ "metadata": { "name": format!("m{number}"), "labels": { "by": strategy } } });
+                scope.spawn(move || client.send("POST", path, &map));
+            }
+        });
+        let on = |target| {
+            release.plane.list(&format!("configmaps -n {strategy} -l wherewhen.policy/target={target}")).len()
+        };
+        let counts = ["a", "b", "c", "d"].map(on);
+        println!("of 200 at once, {strategy} placed {counts:?}");
+        (counts.iter().sum::<usize>(), counts.into_iter().max().unwrap())
+    });
+    assert!(busiest[0].0 >= 40 && busiest[1].0 == 200 && busiest[1].1 < 70, "{busiest:?}");
+}

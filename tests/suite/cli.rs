@@ -259,6 +259,14 @@ fn yaml_that_kubectl_takes_is_taken() {
 }
 
 #[test]
+fn a_long_document_of_wide_characters_is_read_whole() {
+    let text = "é😀語".repeat(20_000);
+    for shift in ["", " ", "  ", "   "] {
+        assert_eq!(objects_in(&format!("{POD}note: {shift}{text}\n"))[0]["note"], text);
+    }
+}
+
+#[test]
 fn yaml_that_unfolds_without_end_is_refused_at_once() {
     let aliases: String =
         (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();

@@ -267,7 +267,7 @@ fn each_dead_end_names_its_cause_and_the_next_step() {
             "explain deploy/frontned -n shop",
             &["no Deployment", "in namespace shop", r#"did you mean "frontend""#],
         ),
-        ("explain deploy/web", &["in each of shop, other", "-n"]),
+        ("explain deploy/web", &["in each of other, shop", "-n"]),
         (
             "suspend deploy/frontend --for 2h",
             &["no time rule", "wherewhen explain deployment/frontend -n shop"],

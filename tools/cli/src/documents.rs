@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use wherewhen_shared::json::text_at;
-use wherewhen_shared::json::{Document as JsonDocument, Json};
 
 use crate::packed::Packed;
 use crate::yaml;
@@ -133,7 +132,7 @@ fn visit_file(
         }
         for json in texts.into_iter().filter(|json| json.trim() != "null") {
             number += 1;
-            flatten(JsonDocument::parse(json)?.root(), None, source(number), 0, visit)?;
+            flatten(json.trim(), None, source(number), 0, visit)?;
         }
     }
     Ok(())
@@ -193,21 +192,37 @@ fn parse_chunk<'c>(
     Ok(texts.into_iter().map(Cow::from).collect())
 }
 
-fn json_values(text: &str) -> Option<Vec<Cow<'_, str>>> {
-    let (mut values, mut texts, mut start) =
-        (serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>(), Vec::new(), 0);
-    while let Some(value) = values.next() {
-        value.ok()?;
-        texts.push(text.get(start..values.byte_offset())?.into());
-        start = values.byte_offset();
+fn json_values(mut text: &str) -> Option<Vec<Cow<'_, str>>> {
+    let mut texts = Vec::new();
+    while !text.trim().is_empty() {
+        let (value, rest) = first_value(text)?;
+        texts.push(value.into());
+        text = rest;
     }
     Some(texts)
 }
 
-/// Unwraps a `List` or an array. `list` is the one that holds this.
+/// The JSON value that the text begins with, and the rest.
+fn first_value(text: &str) -> Option<(&str, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    text.split_at_checked(values.byte_offset())
+}
+
+/// The items of a JSON list, or the keys and values of a map in turn. Nothing is built, since a `List` may be the whole input.
+fn children(json: &str) -> impl Iterator<Item = &str> {
+    let mut rest = json.strip_prefix(['[', '{']).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (child, after) = first_value(rest.trim_start().trim_start_matches([',', ':']))?;
+        rest = after;
+        Some(child.trim())
+    })
+}
+
+/// Unwraps a `List` or an array. The API's own lists, such as a PodList, say the `item_type` only once.
 fn flatten(
-    json: Json<'_>,
-    list: Option<Json<'_>>,
+    json: &str,
+    item_type: Option<[&str; 2]>,
     source: String,
     depth: usize,
     visit: Visit<'_>,
@@ -217,28 +232,35 @@ fn flatten(
         "{source}: it is nested deeper than the limit of {} levels",
         yaml::DEEPEST
     );
-    let (kind, items) = (json.get("kind").str_or_empty(), json.get("items"));
-    let is_list = kind.ends_with("List") && items.is_written() && (items.is_array() || items.is_null());
-    if is_list || json.is_array() {
-        for (position, item) in if is_list { items } else { json }.items().enumerate() {
-            flatten(item, Some(json), format!("{source}, items[{position}]"), depth + 1, visit)?;
+    let (mut kind, mut api_version, mut items) = ("", "", None);
+    let mut members = children(if json.starts_with('{') { json } else { "" });
+    while let Some((key, value)) = members.next().zip(members.next()) {
+        match key.trim_matches('"') {
+            "kind" => kind = value.trim_matches('"'),
+            "apiVersion" => api_version = value.trim_matches('"'),
+            "items" if value.starts_with('[') || value == "null" => items = Some(value),
+            _ => {}
+        }
+    }
+    let item_kind = kind.strip_suffix("List");
+    if let Some(items) = item_kind.and(items).or(json.starts_with('[').then_some(json)) {
+        let item_type = item_kind.filter(|kind| !kind.is_empty()).map(|kind| [api_version, kind]);
+        for (position, item) in children(items).enumerate() {
+            flatten(item, item_type, format!("{source}, items[{position}]"), depth + 1, visit)?;
         }
         return Ok(());
     }
     ensure!(
-        json.compact_len() <= MOST_OBJECT_BYTES,
+        json.len() <= MOST_OBJECT_BYTES
+            || json.split_ascii_whitespace().map(str::len).sum::<usize>() <= MOST_OBJECT_BYTES,
         "{source}: it is over the limit of {} MiB for one object, which is the API server's too",
         MOST_OBJECT_BYTES >> 20
     );
     let mut value: Value =
-        serde_json::from_str(json.raw()).with_context(|| format!("{source}: it is past a limit of JSON"))?;
-    // The API's own lists, such as a PodList, say the type only once.
-    if let Some((members, list)) = value.as_object_mut().zip(list)
-        && let Some(kind) =
-            list.get("kind").str_or_empty().strip_suffix("List").filter(|kind| !kind.is_empty())
-    {
+        serde_json::from_str(json).with_context(|| format!("{source}: it is past a limit of JSON"))?;
+    if let Some((members, [api_version, kind])) = value.as_object_mut().zip(item_type) {
+        members.entry("apiVersion").or_insert(api_version.into());
         members.entry("kind").or_insert(kind.into());
-        members.entry("apiVersion").or_insert(list.get("apiVersion").str_or_empty().into());
     }
     visit(as_document(value, source)?);
     Ok(())

@@ -1,6 +1,7 @@
 //! YAML as kubectl reads it: libyaml's grammar, of which kubectl's parser is a port, and YAML 1.1's types.
 
 use std::collections::BTreeMap;
+use std::io::BufReader;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use libyaml_safer::{Event, EventData, Mark, Parser, ScalarStyle};
@@ -23,7 +24,7 @@ struct Node {
 type Child = (u64, Node);
 
 struct Reader<'t, 'n> {
-    parser: Parser<&'t [u8]>,
+    parser: Parser<BufReader<&'t [u8]>>,
     first_line: usize,
     anchors: BTreeMap<String, Node>,
     aliased_bytes: &'n mut usize,
@@ -38,7 +39,8 @@ pub fn parse(
     notes: &mut Vec<String>,
 ) -> Result<Vec<String>> {
     let mut parser = Parser::new();
-    parser.set_input(text.as_bytes());
+    // The parser widens all that it is offered to four bytes a character.
+    parser.set_input(BufReader::with_capacity(text.len().clamp(4, 8192), text.as_bytes()));
     let mut reader = Reader { parser, first_line, anchors: BTreeMap::new(), aliased_bytes, notes };
     let mut documents = Vec::new();
     loop {

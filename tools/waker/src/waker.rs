@@ -23,7 +23,7 @@ use crate::resource::{Resource, Wanted};
 use crate::watch::News;
 
 const NAMESPACES: &str = "the Namespaces' labels";
-const SOUND_OUT_EVERY: Duration = Duration::from_secs(4);
+const SOUND_OUT_EVERY: Duration = Duration::from_secs(2);
 
 pub struct Waker<'a> {
     args: &'a Args,
