@@ -27,7 +27,7 @@ fn builtin_policy() -> Value {
                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: builtin}},
                resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
              reinvocationPolicy: Never,
-             mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: 'Object{spec: Object.spec{nodeSelector: {\"pool\": \"a\"}}}'}}]}},
+             mutations: [{patchType: JSONPatch, jsonPatch: {expression: '[JSONPatch{op: \"add\", path: \"/spec/nodeSelector\", value: {\"pool\": \"a\"}}]'}}]}},
           {apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicyBinding, metadata: {name: pool}, spec: {policyName: pool}}]",
     )
 }

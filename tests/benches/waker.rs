@@ -9,10 +9,10 @@ use wherewhen_tests::process::eventually;
 use wherewhen_tests::root;
 
 const LONE_WAKES: i64 = 10;
-const TOGETHER: usize = 2_500;
 const HELD: usize = 10_000;
 
 fn main() {
+    let together: usize = std::env::var("TOGETHER").map_or(1_000, |count| count.parse().unwrap());
     // 100 rules: short windows for one lone object, one for a crowd, and the rest for other teams.
     let start = in_seconds(120);
     let (by_hand, by_waker) = (start + 30, start + 100);
@@ -40,7 +40,7 @@ fn main() {
     let many = |namespace: &str, count| {
         (0..count).map(|number| autoscaler(namespace, &format!("web-{number}"))).collect::<Vec<Value>>()
     };
-    let crowd = many("crowd", TOGETHER);
+    let crowd = many("crowd", together);
     release.plane.apply(&[namespace("crowd"), namespace("team-99"), autoscaler("default", "lone")]);
     client.create_all(&crowd);
     release.start_waker();
@@ -68,17 +68,17 @@ fn main() {
     release.start_waker();
     assert!(in_seconds(15) < by_waker, "the loops took too long for the schedule");
     sleep_until(by_waker);
-    while release.waker_metric("wakes_total") < TOGETHER as f64 {
+    while release.waker_metric("wakes_total") < together as f64 {
         assert!(now() < by_waker as f64 + 300.0, "the waker never finished");
         std::thread::sleep(Duration::from_millis(50));
     }
     let waking = now() - by_waker as f64;
-    println!("{TOGETHER} objects due together: {waking:.1} s");
+    println!("{together} objects due together: {waking:.1} s");
     println!("  {:.2} of a bare loop over objects that are due ({writing:.1} s)", waking / writing);
     println!("  {:.2} of a bare loop that changes nothing ({idle:.1} s)", waking / idle);
 
     release.waker = None;
-    client.create_all(&many("team-99", HELD - TOGETHER - 1));
+    client.create_all(&many("team-99", HELD - together - 1));
     release.start_waker();
     for part in 1..=10 {
         eventually("the sweep goes on", || {

@@ -64,7 +64,7 @@ pub struct Tracked {
     /// Why it could not be brought up to date, once the quick retries are over.
     pub refusal: Option<Box<str>>,
     /// The rule objects that match it. `None` until a look has told.
-    pub matches: Option<Box<[(Family, Box<str>)]>>,
+    pub matches: Option<Vec<(Family, Box<str>)>>,
     /// Whether the policies have said that no rule is for it, and nothing has changed since.
     pub is_unmatched: bool,
     pub contest: Contest,
@@ -175,7 +175,7 @@ impl Tracked {
     pub fn learn(&mut self, job: &Job, reply: &Summary, finding: Finding) {
         match job.task {
             Task::Look { .. } if reply.inputs == self.summary.inputs => {
-                self.matches = Some(reply.matches.as_slice().into());
+                self.matches = Some(reply.matches.clone());
                 self.is_unmatched =
                     finding == Finding::UpToDate && !job.awaited.is_empty() && reply.stamps.is_empty();
             }
