@@ -47,6 +47,8 @@ fn two_thousand_rules_and_ten_thousand_targets() {
             if POLICIES[..2].contains(&policy) { (10_000, "10,000") } else { (2_000, "2,000") };
         assert_limit(limit, named, |count| {
             let Workload { settings, object, cluster } = Workload::new(policy, 9_000, count, source);
+            // By default a time policy would pass the object, with a warning.
+            let settings = patched(settings, json!({ "onError": "reject" }));
             outcome(policy, &settings, &object, &cluster).inspect(|changed| assert!(changed.is_object()))
         });
     }
