@@ -87,11 +87,11 @@ fn hashed_spreads_a_burst_that_balanced_need_not() {
         instance("balanced"),
         json!({ "enabled": true, "instances": { "hashed": instance("hashed") } }),
     );
-    let release =
-        Release::install(ControlPlane::start(), &json!({ "policies": { "target-selector": selector } }));
+    let plane = ControlPlane::start();
+    plane.apply(&[namespace("balanced"), namespace("hashed")]);
+    let release = Release::install(plane, &json!({ "policies": { "target-selector": selector } }));
     let client = &release.plane.client();
     let busiest = ["balanced", "hashed"].map(|strategy| {
-        release.plane.apply(&[namespace(strategy)]);
         let path = &format!("/api/v1/namespaces/{strategy}/configmaps");
         std::thread::scope(|scope| {
             for number in 0..200 {
