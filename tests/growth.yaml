@@ -89,6 +89,18 @@ scheduled-scaler:
   a Tortoise's containers:
     settings: {rules: [{name: r, schedule: *always, targetRefs: {tortoiseName: web}, strategy: {static: {minAllocatedResources: {cpu: 1}}}}]}
     object: {apiVersion: autoscaling.mercari.com/v1beta3, kind: Tortoise, spec: {autoscalingPolicy: [{MANY: {containerName: "c#"}}]}}
+  a crowded Tortoise's containers that are given back:
+    from: 150
+    settings: {rules: []}
+    object:
+      apiVersion: autoscaling.mercari.com/v1beta3
+      kind: Tortoise
+      metadata: {annotations: {"@/scaling-baseline": {JSON: {v: 1, fields: {MANY: {"resourcePolicy[c#].minAllocatedResources.cpu": {was: "1", wrote: "2"}}}}}}}
+      spec: {resourcePolicy: [{MANY: {containerName: "c#", minAllocatedResources: {cpu: "2"}}}]}
+  a crowded template with a record:
+    from: 1100
+    settings: *cpu_floor
+    object: {<<: *crowded, metadata: {annotations: {"@/scaling-baseline": {JSON: {v: 1, fields: {"containers[c1].resources.limits.cpu": {was: "1"}}}}}}}
   rules in force:
     settings: {calendars: *office, rules: [{MANY: {name: "r#", schedule: {calendar: office}, targetRefs: *web, strategy: &nine {static: {minimumMinReplicas: 9}}}}]}
     object: *deployment

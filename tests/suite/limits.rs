@@ -436,7 +436,53 @@ fn a_time_policy_passes_a_workload_that_it_cannot_serve() {
         let template = json!({ "template": { "spec": { "containers": list(count, |number| json!({ "name": format!("c{number}") })) } } });
         let crowded = object("apps/v1", "Deployment", "shop", "web", template);
         let (admitted, warnings) = passed("scheduled-scaler", &floor, &crowded, None, &[]);
-        assert_eq!((admitted != crowded, warnings.contains("limit of 1,000")), (is_floored, !is_floored));
+        assert_eq!(
+            (admitted["spec"] != crowded["spec"], warnings.contains("limit of 1,000")),
+            (is_floored, !is_floored)
+        );
+    }
+}
+
+#[test]
+fn an_object_with_too_many_containers_still_gets_its_values_back_and_its_replica_floor() {
+    let floors = yaml("{minimumMinReplicas: 9, minAllocatedResources: {cpu: 2}}");
+    let settings = |target: &Value, floors: &Value| json!({ "rules": [{ "name": "r", "schedule": { "type": "time", "startAt": "2020-01-01" }, "targetRefs": target, "strategy": { "static": floors } }] });
+    let deployment = yaml("template: {spec: {containers: [{name: app, resources: {requests: {cpu: '1'}}}]}}");
+    let tortoise = yaml(
+        "{resourcePolicy: [{containerName: app, minAllocatedResources: {cpu: '1'}}], autoscalingPolicy: [{containerName: side}]}",
+    );
+    let table = [
+        (
+            object("apps/v1", "Deployment", "shop", "web", deployment),
+            "{kind: Deployment, name: web}",
+            "/spec/template/spec/containers",
+            "name",
+            Some(9),
+        ),
+        (
+            object("autoscaling.mercari.com/v1beta3", "Tortoise", "shop", "web", tortoise),
+            "{tortoiseName: web}",
+            "/spec/resourcePolicy",
+            "containerName",
+            None,
+        ),
+    ];
+    for (owners, target, pointer, name_key, replicas) in table {
+        let settings = settings(&yaml(target), &floors);
+        let crowded = |mut object: Value| {
+            let containers = object.pointer_mut(pointer).unwrap().as_array_mut().unwrap();
+            // Out of order, and with names that come twice.
+            containers
+                .extend((0..1500).rev().map(|number| json!({ name_key: format!("c{}", number % 1400) })));
+            object
+        };
+        let (floored, _) = passed("scheduled-scaler", &settings, &owners, None, &[]);
+        assert_ne!(floored.pointer(pointer), owners.pointer(pointer));
+        let (admitted, warnings) =
+            passed("scheduled-scaler", &settings, &crowded(floored.clone()), Some(&floored), &[]);
+        assert!(admitted.pointer(pointer) == crowded(owners).pointer(pointer), "{target}");
+        assert_eq!(admitted["spec"]["replicas"].as_u64(), replicas);
+        assert_mentions(&warnings, &["no resource floor applies", "limit"]);
     }
 }
 

@@ -1,11 +1,19 @@
 //! A container's resources, as a floor sees them.
 
-use serde_json::Value;
 use wherewhen_shared::baseline::{Meaning, Place};
 
 use crate::bounds::{Absent, Bound, Bounds};
 
 pub const RESOURCES: [&str; 2] = ["cpu", "memory"];
+
+/// What a request has to do with an object's containers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Work {
+    None,
+    GiveBack,
+    /// Give back, and then apply the floors that are in force.
+    Floor,
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Container {
@@ -21,13 +29,6 @@ pub struct Amounts {
 }
 
 impl Container {
-    pub fn all_in(list: Option<&Value>, name_key: &str, is_init: bool) -> Vec<Self> {
-        let items = list.and_then(Value::as_array).into_iter().flatten();
-        items
-            .filter_map(|item| Some(Self { name: item.get(name_key)?.as_str()?.to_owned(), is_init }))
-            .collect()
-    }
-
     /// One for each of [`RESOURCES`].
     pub fn bounds(&self, Amounts { base, low: (low, absent), high }: Amounts) -> [Bounds; 2] {
         RESOURCES.map(|resource| Bounds {

@@ -13,7 +13,7 @@ use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::bounds::Bounds;
 use crate::caps::{Caps, would_lose_volumes};
-use crate::containers::RESOURCES;
+use crate::containers::{RESOURCES, Work};
 use crate::floors::{self, Floors};
 use crate::kinds::{Containers, Scalable, Sleep, TORTOISE};
 use crate::lowering::Lowering;
@@ -21,7 +21,7 @@ use crate::plan::{Plan, Planner};
 use crate::reason::Reason;
 use crate::refs::Aim;
 use crate::waking::{Scene, Waking};
-use crate::{pod_level, tortoise, tracing, undo};
+use crate::{pod_level, template, tortoise, tracing, undo};
 
 pub fn decide<'a>(
     scalable: &Scalable<'_>,
@@ -69,7 +69,7 @@ fn hold<'a>(
 ) -> Result<Decision<'a>, Stop> {
     let (rules, replicas) = (&evaluation.in_force, scalable.replicas());
     let has_template = scalable.containers == Containers::InPodTemplate;
-    let (mut draft, with_containers) = open(scalable, evaluation, now, context)?;
+    let (mut draft, work) = open(scalable, evaluation, now, context)?;
     let floor = floors::highest(rules, |floors| floors.replicas.as_ref()).map(|floor| floor.amount);
     let mut caps = Caps::of(rules, scalable);
     if !caps.is_empty() && would_lose_volumes(context.request.object) {
@@ -95,14 +95,13 @@ fn hold<'a>(
 
     let mut overridden: Vec<_> = recorded.iter().flat_map(Bounds::fields).cloned().collect();
     overridden.extend(scalable.switch().map(|(field, _)| field));
-    if has_template && with_containers {
+    if has_template && work != Work::None {
         overridden.extend(RESOURCES.map(pod_level::bounds).iter().flat_map(Bounds::fields).cloned());
     }
     let applied_caps = if waking.woken_at.is_some() { Caps::default() } else { caps.clone().above(floor) };
     let mut plan = Plan::default();
     draft.settle(&overridden, |owners| {
-        plan = Planner { scalable, caps: &applied_caps, rules, owners, context }
-            .plan(&recorded, with_containers);
+        plan = Planner { scalable, caps: &applied_caps, rules, owners, context }.plan(&recorded, work);
         std::mem::take(&mut plan.changes)
     })?;
     tracing::losers(rules, &caps, (&plan.held, plan.asleep_by), context);
@@ -131,13 +130,12 @@ fn hold<'a>(
     Ok(decision)
 }
 
-/// The draft, and whether it has the containers.
 fn open(
     scalable: &Scalable<'_>,
     evaluation: &Evaluation<'_, Floors<'_>>,
     now: i64,
     context: &Context<'_>,
-) -> Result<(Draft, bool), Stop> {
+) -> Result<(Draft, Work), Stop> {
     let (request, has_template) = (&context.request, scalable.containers == Containers::InPodTemplate);
     let mut records = Records::among_rivals(&keys::SCALING, now, context);
     if let Some(count) = scalable.least.filter(|_| has_template)
@@ -148,19 +146,39 @@ fn open(
     }
     let may_bring_floors_back =
         has_template && evaluation.effects().any(Floors::has_resources) && request.is_rollback();
-    let with_containers = may_bring_floors_back
-        || evaluation.in_force.iter().any(|rule| rule.effect.has_resources())
-        || records.ids().iter().any(|id| scalable.least.is_none_or(|count| id != count.name));
-    if with_containers && scalable.containers == Containers::InResourcePolicy {
-        let named: BTreeSet<_> =
-            evaluation.in_force.iter().flat_map(|rule| rule.effect.named_containers()).collect();
-        tortoise::check_size(request.object, named.len())?;
+    let has_floors = evaluation.in_force.iter().any(|rule| rule.effect.has_resources());
+    let crowding =
+        (has_floors || may_bring_floors_back).then(|| crowding(scalable, evaluation, request.object));
+    let work = match &crowding {
+        Some(None) => Work::Floor,
+        _ if records.ids().iter().any(|id| scalable.least.is_none_or(|count| id != count.name)) => {
+            Work::GiveBack
+        }
+        _ => Work::None,
+    };
+    if let Some(why) = crowding.flatten().filter(|_| has_floors) {
+        context.warn(format!("no resource floor applies: {why}"));
     }
-    let mut draft = records.into_draft(scalable.copy(request.object, with_containers)?);
-    if let (true, Some(old)) = (may_bring_floors_back, request.old) {
+    let mut draft = records.into_draft(scalable.copy(request.object, work != Work::None)?);
+    if let Some(old) = request.old.filter(|_| may_bring_floors_back && work == Work::Floor) {
         undo::drop_returned_floors(&mut draft, &scalable.copy(old, true)?, evaluation);
     }
-    Ok((draft, with_containers))
+    Ok((draft, work))
+}
+
+fn crowding(
+    scalable: &Scalable<'_>,
+    evaluation: &Evaluation<'_, Floors<'_>>,
+    object: Json<'_>,
+) -> Option<String> {
+    match scalable.containers {
+        Containers::None => None,
+        Containers::InPodTemplate => template::crowding(object),
+        Containers::InResourcePolicy => {
+            let named = evaluation.in_force.iter().flat_map(|rule| rule.effect.named_containers());
+            tortoise::crowding(object, named.collect::<BTreeSet<_>>().len())
+        }
+    }
 }
 
 /// Whether the request's records may be about the replicas, and are to be believed.

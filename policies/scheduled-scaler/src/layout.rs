@@ -36,7 +36,7 @@ impl Scalable<'_> {
 
     pub fn put_back(&self, draft: Draft, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
         if self.containers == Containers::InResourcePolicy {
-            tortoise::put_back(&draft, edits)?;
+            tortoise::put_back(&draft, context.request.object, edits)?;
         }
         let fields = draft.finish(edits)?;
         for count in self.counts() {

@@ -9,7 +9,7 @@ use wherewhen_shared::text::message::{install, quote};
 
 use crate::bounds::Bounds;
 use crate::caps::Caps;
-use crate::containers::{Container, RESOURCES};
+use crate::containers::{Container, RESOURCES, Work};
 use crate::floors::{self, Floor, Floors};
 use crate::kinds::{Containers, Scalable, Sleep};
 use crate::reason::{Held, Lowered};
@@ -35,14 +35,14 @@ pub struct Plan<'r> {
 
 impl<'r> Planner<'_, 'r, '_> {
     /// `recorded` are the pairs that may have been given back.
-    pub fn plan(&self, recorded: &[Bounds], with_containers: bool) -> Plan<'r> {
+    pub fn plan(&self, recorded: &[Bounds], work: Work) -> Plan<'r> {
         let mut plan = Plan::default();
         let planned_replicas = self.plan_replicas(&mut plan);
         self.plan_switch(&mut plan);
         let mut wanted = Vec::new();
         let mut totals = Vec::new();
-        if with_containers {
-            let containers = self.containers();
+        if work != Work::None {
+            let containers = if work == Work::Floor { self.containers() } else { Vec::new() };
             for (position, resource) in RESOURCES.into_iter().enumerate() {
                 let floors = self.resource_floors(&containers, position);
                 if self.scalable.containers == Containers::InPodTemplate

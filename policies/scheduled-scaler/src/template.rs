@@ -19,20 +19,18 @@ pub const POD_LEVEL: &str = "resources";
 
 const POSITION: &str = "position";
 
+/// Why its containers get no floors, if they are too many.
+pub fn crowding(object: Json<'_>) -> Option<String> {
+    let count =
+        [CONTAINERS, INIT_CONTAINERS].map(|list| object.at(POD_SPEC).get(list).items().count()).iter().sum();
+    (count > limits::CONTAINERS).then(|| limits::exceeded(count, "containers", limits::CONTAINERS))
+}
+
 /// Of each container, the position and the resources, by name.
 pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Stop> {
-    let lists = [CONTAINERS, INIT_CONTAINERS].map(|list| (list, object.at(POD_SPEC).get(list)));
-    let count = lists.iter().map(|(_, containers)| containers.items().count()).sum();
-    if count > limits::CONTAINERS {
-        return Err(Stop::reject(limits::exceeded(
-            count,
-            "containers under a resource floor",
-            limits::CONTAINERS,
-        )));
-    }
-    for (list, containers) in lists {
+    for list in [CONTAINERS, INIT_CONTAINERS] {
         let mut briefs = Map::new();
-        for (position, container) in containers.items().enumerate() {
+        for (position, container) in object.at(POD_SPEC).get(list).items().enumerate() {
             let mut brief = Map::from_iter([(POSITION.to_owned(), position.into())]);
             // With this beside it, no record can pass a container off as one that the policy made.
             brief.insert("name".to_owned(), Value::Null);

@@ -1,8 +1,10 @@
 //! Resources in a Tortoise's `resourcePolicy`, and the HPA that it manages.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 use wherewhen_shared::baseline::{Draft, Place};
-use wherewhen_shared::json::{Edits, Json};
+use wherewhen_shared::json::{Edits, Json, text_at};
 use wherewhen_shared::kubernetes::cluster::{Kind, Query};
 use wherewhen_shared::text::{limits, names};
 use wherewhen_shared::{Context, Stop};
@@ -13,39 +15,57 @@ use crate::kinds::TORTOISE;
 
 const POLICIES: &str = "resourcePolicy";
 const NAME: &str = "containerName";
+const NAME_POINTER: &str = "/containerName";
 
+/// A list that is too long for floors is held as a map by name, so that giving back searches nothing.
 pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Stop> {
-    fields.insert(POLICIES.to_owned(), object.at(&["spec", POLICIES]).to_value()?);
+    let copied = match object.at(&["spec", POLICIES]).to_value()? {
+        Value::Array(items) if items.len() > limits::TORTOISE_CONTAINERS => {
+            let mut by_name = Map::new();
+            for item in items {
+                by_name.entry(text_at(&item, NAME_POINTER).to_owned()).or_insert(item);
+            }
+            by_name.into()
+        }
+        other => other,
+    };
+    fields.insert(POLICIES.to_owned(), copied);
     Ok(())
 }
 
-/// `named` counts the containers in the rules.
-pub fn check_size(object: Json<'_>, named: usize) -> Result<(), Stop> {
-    let in_policy = |part| object.at(&[part, "autoscalingPolicy"]).items().count();
-    let count = object
-        .at(&["spec", POLICIES])
-        .items()
-        .count()
-        .max(in_policy("spec"))
-        .max(in_policy("status"))
-        .max(named);
-    if count > limits::TORTOISE_CONTAINERS {
-        return Err(Stop::reject(limits::exceeded(
-            count,
-            "containers of a Tortoise",
-            limits::TORTOISE_CONTAINERS,
-        )));
-    }
-    Ok(())
+/// Why its containers get no floors, if they are too many. `named` counts those in the rules.
+pub fn crowding(object: Json<'_>, named: usize) -> Option<String> {
+    let lists = [["spec", POLICIES], ["spec", "autoscalingPolicy"], ["status", "autoscalingPolicy"]];
+    let count = lists.iter().map(|path| object.at(path).items().count()).fold(named, usize::max);
+    (count > limits::TORTOISE_CONTAINERS)
+        .then(|| limits::exceeded(count, "containers of a Tortoise", limits::TORTOISE_CONTAINERS))
 }
 
-pub fn put_back(draft: &Draft, edits: &mut Edits<'_>) -> Result<(), Stop> {
-    let place = Place::new(&[POLICIES]);
-    // Our entries were taken out and added again. If that only moved them, they stay where they were.
-    if sorted_items(draft.incoming(&place)) == sorted_items(draft.get(&place)) {
-        return Ok(());
+pub fn put_back(draft: &Draft, object: Json<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
+    let (place, path) = (Place::new(&[POLICIES]), ["spec", POLICIES]);
+    let (before, after) = (draft.incoming(&place), draft.get(&place));
+    match after {
+        Some(Value::Object(by_name)) if before != after => {
+            edits.set(&path, Some(in_order_of(object.at(&path), by_name)?))
+        }
+        // Our entries were taken out and added again. If that only moved them, they stay where they were.
+        _ if before == after
+            || before.is_some_and(Value::is_array) && sorted_items(before) == sorted_items(after) =>
+        {
+            Ok(())
+        }
+        _ => edits.set(&path, after.cloned()),
     }
-    edits.set(&["spec", POLICIES], draft.get(&place).cloned())
+}
+
+/// The list, with the first item of each name as the map has it now.
+fn in_order_of(list: Json<'_>, by_name: &Map<String, Value>) -> Result<Value, Stop> {
+    let (mut seen, mut items) = (BTreeSet::new(), Vec::new());
+    for item in list.items() {
+        let name = item.get(NAME).str_or_empty();
+        items.extend(if seen.insert(name) { by_name.get(name).cloned() } else { Some(item.to_value()?) });
+    }
+    Ok(items.into())
 }
 
 fn sorted_items(list: Option<&Value>) -> Option<Vec<String>> {
@@ -55,7 +75,12 @@ fn sorted_items(list: Option<&Value>) -> Option<Vec<String>> {
 }
 
 pub fn containers<'v>(get: impl Fn(&Place) -> Option<&'v Value>) -> Vec<Container> {
-    Container::all_in(get(&Place::new(&[POLICIES])), NAME, false)
+    let policies = get(&Place::new(&[POLICIES]));
+    let by_name = policies.and_then(Value::as_object).into_iter().flat_map(Map::values);
+    let items = policies.and_then(Value::as_array).into_iter().flatten().chain(by_name);
+    items
+        .filter_map(|item| Some(Container { name: item.get(NAME)?.as_str()?.to_owned(), is_init: false }))
+        .collect()
 }
 
 /// A Tortoise has no pod template, so these are its containers too.

@@ -110,7 +110,9 @@ impl Place {
     pub(super) fn remove(&self, root: &mut Value) {
         let Some((last, way)) = self.0.split_last() else { return };
         match (way.iter().try_fold(root, |value, step| step.get_mut(value)), last) {
-            (Some(Value::Object(map)), Step::Key(key)) => drop(map.remove(key)),
+            (Some(Value::Object(map)), Step::Key(key) | Step::Item { name: key, .. }) => {
+                drop(map.remove(key))
+            }
             (Some(Value::Array(list)), _) => drop(last.position(list).map(|position| list.remove(position))),
             _ => {}
         }
