@@ -50,21 +50,23 @@ fn an_object_that_is_written_in_an_outage_does_not_wait_for_the_periodic_sweep()
         autoscaler_floor(window(in_seconds(-60), in_seconds(3600))),
         yaml("{name: peak, selector: {matchLabels: {tier: web}}}"),
     );
-    let values =
-        json!({ "policies": { "scheduled-scaler": { "enabled": true, "settings": { "rules": [floor] } } } });
-    let mut release = with_waker(ControlPlane::start(), &values);
+    let values = json!({ "policies": { "scheduled-scaler": { "enabled": true, "settings": { "rules": [floor] }, "objectSelector": { "matchLabels": { "tier": "web" } }, "namespaceSelector": { "matchLabels": { "scaled": "yes" } } } } });
+    let plane = ControlPlane::start();
+    plane.kubectl("label namespace default scaled=yes", "").ok();
+    let mut release = with_waker(plane, &values);
     let labelled = |name| patched(autoscaler("default", name), yaml("metadata: {labels: {tier: web}}"));
-    release.plane.apply(&[autoscaler("default", "relabelled"), labelled("replaced")]);
+    release.plane.apply(&[autoscaler("default", "relabelled"), labelled("replaced"), labelled("lowered")]);
     // The sweeps that follow the start would hide a fault.
     sleep_until(in_seconds(13));
 
     release.stop_server();
     release.plane.apply(&[labelled("created"), labelled("relabelled")]);
     release.plane.kubectl("replace -f -", labelled("replaced")).ok();
-    eventually("the quick retries are over", || release.waker_metric("failures_total") >= 18.0);
+    release.plane.kubectl(r#"patch hpa lowered -p {"spec":{"minReplicas":2}}"#, "").ok();
+    eventually("the quick retries are over", || release.waker_metric("failures_total") >= 24.0);
     release.start_server();
     let back = now();
-    for name in ["created", "relabelled", "replaced"] {
+    for name in ["created", "relabelled", "replaced", "lowered"] {
         release.plane.reaches(&format!("hpa {name}"), "/spec/minReplicas", 20);
     }
     println!("all were right {:.1} s after the policy server's return", now() - back);

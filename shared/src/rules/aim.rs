@@ -19,14 +19,18 @@ impl Aim {
     /// Of a rule in the settings, or of a rule object's `spec`.
     pub fn of(rule: &Value) -> Self {
         const LONGEST_NAME: usize = 253;
-        let kept = |text: &str| text.chars().take(LONGEST_NAME).collect();
+        const LONGEST_KIND: usize = 63;
+        let kept = |longest| {
+            move |text: &str| text.get(..text.floor_char_boundary(longest)).unwrap_or_default().to_owned()
+        };
+        let (kind, name) = (kept(LONGEST_KIND), kept(LONGEST_NAME));
         let text = |pointer| rule.pointer(pointer).and_then(Value::as_str);
         if let Some(tortoise) = text("/targetRefs/tortoiseName") {
-            return Self { kinds: vec!["Tortoise".to_owned()], name: Some(kept(tortoise)) };
+            return Self { kinds: vec!["Tortoise".to_owned()], name: Some(name(tortoise)) };
         }
         let plurals = rule.get("targetResources").and_then(Value::as_array).into_iter().flatten();
         let kinds = text("/targetRefs/kind").into_iter().chain(plurals.filter_map(Value::as_str));
-        Self { kinds: kinds.take(MOST_KINDS).map(kept).collect(), name: text("/targetRefs/name").map(kept) }
+        Self { kinds: kinds.take(MOST_KINDS).map(kind).collect(), name: text("/targetRefs/name").map(name) }
     }
 
     pub fn kinds(&self) -> &[String] {

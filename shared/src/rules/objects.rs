@@ -101,12 +101,14 @@ pub fn read_spec<'a, T>(
     Reading::strict(object).of(object, |object| read(object.get("spec")))
 }
 
+pub(super) fn keeps_spec(request: &Request<'_>) -> bool {
+    request.old.is_some_and(|old| old.get("spec").same_as(request.object.get("spec")))
+}
+
 /// One that is stored goes on being read, and can still be labelled or deleted.
 pub(super) fn check_size(request: &Request<'_>) -> Result<(), Stop> {
     let spec = request.object.get("spec");
-    if spec.compact_len() <= limits::RULE_OBJECT_BYTES
-        || request.old.is_some_and(|old| old.get("spec").same_as(spec))
-    {
+    if spec.compact_len() <= limits::RULE_OBJECT_BYTES || keeps_spec(request) {
         return Ok(());
     }
     Err(Stop::reject(format!(
@@ -120,9 +122,8 @@ pub(super) fn check_size(request: &Request<'_>) -> Result<(), Stop> {
 /// Refuses a bad rule object. If its `spec` is unchanged, the settings have turned it bad, and
 /// refusing would only block its labels and finalizers.
 pub fn refuse_if_changed(faults: &Faults, context: &Context<'_>) -> Result<(), Stop> {
-    let Request { kind, object, old, .. } = context.request;
-    let message = format!("this {kind} is not valid: {faults}");
-    if !old.is_some_and(|old| old.get("spec").same_as(object.get("spec"))) {
+    let message = format!("this {} is not valid: {faults}", context.request.kind);
+    if !keeps_spec(&context.request) {
         return Err(Stop::Reject(message));
     }
     context.warn(message);

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::objects::keeps_spec;
 use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::json::Json;
 use crate::kubernetes::request::Request;
 use crate::text::message::one_line;
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Hash, PartialEq, Eq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Observed {
     /// `None` for a rule that matches something.
@@ -18,7 +19,7 @@ pub struct Observed {
     pub last_refusal: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Deserialize, Hash, PartialEq, Eq, Serialize)]
 pub struct Unmatched {
     pub reason: String,
     pub message: String,
@@ -49,7 +50,7 @@ pub(super) struct Finding<'a> {
 
 /// Nothing, once the `spec` is another than the waker saw.
 pub(super) fn of<'a>(request: &Request<'a>) -> Option<Json<'a>> {
-    let old = request.old.filter(|old| old.get("spec").same_as(request.object.get("spec")))?;
+    let old = request.old.filter(|_| keeps_spec(request))?;
     [request.object, old]
         .into_iter()
         .map(|object| object.at(&["status", "observed"]))

@@ -1,39 +1,21 @@
 //! What to do next, and when. It does no I/O and reads no clock.
 
+mod outcomes;
+mod rule_objects;
+mod sweeps;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use wherewhen_shared::contract::Family;
-use wherewhen_shared::text::message::one_line;
-
+use self::outcomes::RETRY_SECONDS;
+use self::sweeps::{LaterSweep, Reach};
+use crate::budget::Budget;
 use crate::clock::{Now, WallTime};
-use crate::contest::Contest;
-use crate::job::{Job, Outcome, Task};
+use crate::job::Job;
 use crate::object::{Key, Summary};
-use crate::observing::{Assessment, Scene};
 use crate::queue::Queue;
-use crate::tracked::{Cause, Failures, State, Tracked};
-
-/// After these, one try a minute.
-const RETRY_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
-const SLOW_RETRY: Duration = Duration::from_secs(60);
-/// The policy server's cache lags: by seconds as a rule, and by up to two minutes while its watches
-/// recover from an API server's restart.
-const SWEEP_AGAIN_SECONDS: [u64; 3] = [10, 45, 150];
-
-/// After this many failures, the next try is still within 5 s.
-const QUICK_ENOUGH: usize = 3;
-/// How many of the objects that match no rule a periodic sweep looks at.
-const SAMPLE: usize = 100;
-
-/// `None` is every namespace.
-type Reach = Option<Arc<str>>;
-
-struct LaterSweep {
-    at: Instant,
-    repeats: usize,
-}
+use crate::tracked::{Cause, State, Tracked};
 
 #[derive(Default)]
 pub struct Agenda {
@@ -46,21 +28,15 @@ pub struct Agenda {
     later_sweeps: BTreeMap<Reach, LaterSweep>,
     paused_until: Option<Instant>,
     sample_start: usize,
-}
-
-#[derive(Debug)]
-pub struct Failure {
-    pub cause: String,
-    /// Whether the quick retries are over.
-    pub has_slowed: bool,
-    /// Whether they are over only now.
-    pub is_news: bool,
+    budget: Budget,
+    has_changed: bool,
 }
 
 impl Agenda {
     /// Changes the object, and puts it where it then belongs: in the queue, on a timer, or nowhere.
     fn update(&mut self, key: &Key, now: Now, change: impl FnOnce(&mut Tracked)) {
         let Some(tracked) = self.objects.get_mut(key) else { return };
+        self.has_changed = true;
         let mut ticket = None;
         match tracked.state {
             State::BackingOff { until } => drop(self.retries.remove(&(until, key.clone()))),
@@ -88,14 +64,19 @@ impl Agenda {
 
     /// Takes in what a watch has seen. A rule object that is new, changed or gone sweeps its namespace.
     pub fn observe(&mut self, key: &Key, summary: Option<Summary>, now: Now) {
-        // `kubectl scale` and autoscalers write past admission.
-        let is_rewritten = self.objects.get(key).zip(summary.as_ref()).is_some_and(|(tracked, summary)| {
+        let cause = self.objects.get(key).zip(summary.as_ref()).and_then(|(tracked, summary)| {
             let is_in_force = summary.attended().any(|stamp| stamp.has_baseline || !stamp.rules.is_empty());
-            is_in_force && tracked.summary.generation != summary.generation
+            match &tracked.summary {
+                _ if !is_in_force => None,
+                // `kubectl scale` and autoscalers write past admission.
+                before if before.generation != summary.generation => Some(Cause::Write),
+                // So does anyone, while the policy server is away.
+                before => (before.writes != summary.writes).then_some(Cause::Sweep),
+            }
         });
         self.store(key, summary, now);
-        if is_rewritten {
-            self.update(key, now, |tracked| tracked.look_at(Cause::Write));
+        if let Some(cause) = cause {
+            self.update(key, now, |tracked| tracked.look_at(cause));
         }
     }
 
@@ -113,53 +94,16 @@ impl Agenda {
         }
     }
 
-    fn waiting_for_an_answer(&self) -> impl Iterator<Item = (&Key, Failures)> {
-        let waiting =
-            self.retries.iter().filter_map(|(_, key)| Some((key, self.objects.get(key)?.failures?)));
-        waiting.filter(|(_, failures)| failures.is_passing)
-    }
-
-    /// Tries one object ahead of its time, to learn whether an outage is over.
-    pub fn sound_out(&mut self, now: Now) {
-        let longest = self.waiting_for_an_answer().min_by_key(|(_, failures)| failures.last_try);
-        if let Some(key) =
-            longest.filter(|(_, failures)| failures.count > QUICK_ENOUGH).map(|(key, _)| key.clone())
-        {
-            self.update(&key, now, Tracked::stop_backing_off);
-        }
-    }
-
-    fn end_outage(&mut self, now: Now) {
-        let slow = self.waiting_for_an_answer().filter(|(_, failures)| failures.count > QUICK_ENOUGH);
-        for key in slow.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
-            self.update(&key, now, Tracked::stop_backing_off);
-        }
-    }
-
-    /// The periodic sweep. Of the objects that are known to match no rule, it takes only a few, in turn.
-    pub fn sweep_what_may_have_changed(&mut self, may_pass_over: impl Fn(&Key) -> bool, now: Now) {
-        let (unmatched, others): (Vec<_>, Vec<_>) =
-            self.objects.iter().partition(|(key, tracked)| tracked.is_unmatched && may_pass_over(key));
-        let start = self.sample_start.checked_rem(unmatched.len()).unwrap_or(0);
-        let sample = unmatched.iter().cycle().skip(start).take(SAMPLE.min(unmatched.len()));
-        let keys: Vec<_> = others.iter().chain(sample).map(|(key, _)| (*key).clone()).collect();
-        self.sample_start = start + SAMPLE;
-        keys.iter().for_each(|key| self.sweep_one(key, now));
-    }
-
-    fn sweep_one(&mut self, key: &Key, now: Now) {
-        self.update(key, now, |tracked| {
-            tracked.look_at(Cause::Sweep);
-            tracked.stop_backing_off();
-        });
-    }
-
     fn store(&mut self, key: &Key, summary: Option<Summary>, now: Now) {
         self.unconfirmed.remove(key);
         let spec_before = self.objects.get(key).and_then(|tracked| tracked.summary.spec);
         let spec_changed = spec_before != summary.as_ref().and_then(|summary| summary.spec);
+        if let Some(tracked) = self.objects.get(key) {
+            self.budget.release(&tracked.summary);
+        }
         match summary {
-            Some(summary) => {
+            Some(mut summary) => {
+                self.budget.admit(&mut summary);
                 self.objects.entry(key.clone()).or_default();
                 self.update(key, now, |tracked| tracked.see(summary));
             }
@@ -202,15 +146,6 @@ impl Agenda {
         within.filter(|(_, tracked)| is_wanted(tracked)).map(|(key, _)| key.clone()).collect()
     }
 
-    pub fn sweep(&mut self, reach: &Reach, now: Now) {
-        let is_waiting = |tracked: &Tracked| {
-            tracked.chores.look.is_none() || matches!(tracked.state, State::BackingOff { .. })
-        };
-        for key in self.keys_in(reach, is_waiting) {
-            self.sweep_one(&key, now);
-        }
-    }
-
     /// Judges every stamp again, as after news of the policies.
     pub fn appraise(&mut self, appraise: impl Fn(&Key, &mut Summary), now: Now) {
         for key in self.keys_in(&None, |tracked| !tracked.summary.stamps.is_empty()) {
@@ -218,72 +153,8 @@ impl Agenda {
         }
     }
 
-    /// For when the rules have changed, which may have ended a contest too.
-    pub fn sweep_now_and_later(&mut self, reach: Reach, now: Now) {
-        for key in self.keys_in(&reach, |tracked| !matches!(tracked.contest, Contest::None)) {
-            self.update(&key, now, |tracked| tracked.contest = Contest::None);
-        }
-        self.sweep(&reach, now);
-        self.sweep_later(reach, 0, now);
-    }
-
-    /// Only rule objects come through the policy server's cache, so a sweep of everything is repeated just once.
-    pub fn sweep_later(&mut self, reach: Reach, repeats: usize, now: Now) {
-        if let Some(seconds) = SWEEP_AGAIN_SECONDS.get(repeats)
-            && (repeats == 0 || reach.is_some())
-        {
-            let at = now.steady + Duration::from_secs(*seconds);
-            self.later_sweeps.insert(reach, LaterSweep { at, repeats: repeats + 1 });
-        }
-    }
-
-    pub fn cancel_later_sweeps(&mut self) {
-        self.later_sweeps.clear();
-    }
-
-    /// Works out `affectedResources` for the rule objects whose resource has a family.
-    pub fn count(&mut self, family_of: impl Fn(usize) -> Option<Family>, now: Now) {
-        let mut counts: BTreeMap<_, u64> = BTreeMap::new();
-        for (key, tracked) in &self.objects {
-            for (family, name) in tracked.summary.rules_in_force() {
-                *counts.entry((&*key.namespace, family, name)).or_default() += 1;
-            }
-        }
-        let changed = self.objects.iter().filter_map(|(key, tracked)| {
-            let count =
-                counts.get(&(&*key.namespace, family_of(key.resource)?, &*key.name)).copied().unwrap_or(0);
-            (tracked.chores.affected != Some(count)).then(|| (key.clone(), count))
-        });
-        for (key, count) in changed.collect::<Vec<_>>() {
-            self.update(&key, now, |tracked| tracked.chores.affected = Some(count));
-        }
-    }
-
-    /// Works out `status.observed` for the rule objects, and looks at objects of which too little is known for that.
-    pub fn assess(&mut self, scene: &Scene<'_>, now: Now) {
-        let all: Vec<_> = self.objects.iter().collect();
-        let mut assessment = Assessment::default();
-        for namespace in all.chunk_by(|(a, _), (b, _)| a.namespace == b.namespace) {
-            // Until the first repeat, the policy server's cache may not have the rule.
-            let is_early =
-                |reach: Reach| self.later_sweeps.get(&reach).is_some_and(|later| later.repeats == 1);
-            let name = namespace.first().map(|(key, _)| Arc::clone(&key.namespace));
-            assessment.add(namespace, is_early(name) || is_early(None), scene, now);
-        }
-        for key in assessment.to_look_at {
-            self.update(&key, now, |tracked| tracked.look_at(Cause::Sweep));
-        }
-        for (key, observed) in assessment.reports {
-            self.update(&key, now, |tracked| tracked.report(observed));
-        }
-    }
-
     fn run_timers(&mut self, now: Now) {
-        let ripe: Vec<_> = self.later_sweeps.extract_if(.., |_, later| later.at <= now.steady).collect();
-        for (reach, later) in ripe {
-            self.sweep(&reach, now);
-            self.sweep_later(reach, later.repeats, now);
-        }
+        self.run_later_sweeps(now);
         while let Some((_, key)) = self.alarms.first().filter(|(at, _)| *at <= now.wall).cloned() {
             self.update(&key, now, |tracked| tracked.look_at(Cause::Turn));
         }
@@ -305,83 +176,12 @@ impl Agenda {
             before: tracked.summary.clone(),
             started: now.wall,
             awaited: BTreeSet::new(),
+            is_sent_to_none: false,
             observed: tracked.pending_report().cloned(),
         };
         // Any patch runs the policies, so it does a sweep's work too.
         self.update(&key, now, |tracked| tracked.state = State::InFlight(tracked.chores.look.take()));
         Some(job)
-    }
-
-    /// `Err` says why the job does not count, and whether it will be tried again.
-    pub fn finish(&mut self, job: &Job, outcome: &Outcome, now: Now) -> Result<(), Failure> {
-        // The watch may be ahead of this reply, even with a new object of the same name.
-        let is_news =
-            self.objects.get(&job.key).is_some_and(|tracked| tracked.summary.version == job.before.version);
-        let (cause, is_passing) = match outcome {
-            Outcome::Gone if is_news || !self.objects.contains_key(&job.key) => {
-                self.observe(&job.key, None, now);
-                return Ok(());
-            }
-            Outcome::Gone => ("it was replaced meanwhile", true),
-            Outcome::Replied(reply, finding) => {
-                if is_news {
-                    self.store(&job.key, Some(reply.clone()), now);
-                }
-                match job.task {
-                    // Clock skew, an old policy server and a webhook that failed open all answer 200.
-                    Task::Wake if reply.is_due(job.started) => ("it is still due after the patch", true),
-                    Task::SetAffectedResources(count) if reply.affected_resources != Some(count) => {
-                        ("status.affectedResources was not stored", true)
-                    }
-                    _ => {
-                        let failures = self.objects.get(&job.key).and_then(|tracked| tracked.failures);
-                        if failures
-                            .is_some_and(|failures| failures.is_passing && failures.count > QUICK_ENOUGH)
-                        {
-                            self.end_outage(now);
-                        }
-                        self.update(&job.key, now, |tracked| {
-                            tracked.succeed(job.task, *finding, now);
-                            tracked.learn(job, reply, *finding);
-                        });
-                        return Ok(());
-                    }
-                }
-            }
-            Outcome::Throttled(pause) => {
-                self.paused_until = Some(now.steady + *pause);
-                ("the API server asked for a pause", true)
-            }
-            Outcome::Failed { cause, is_passing } => (cause.as_str(), *is_passing),
-        };
-        let (has_slowed, mut is_news) = (self.back_off(job, is_passing, now), false);
-        // The first is kept, since a cause may differ in a port or a time, and a status must not churn.
-        if let Some(tracked) =
-            self.objects.get_mut(&job.key).filter(|tracked| has_slowed && tracked.refusal.is_none())
-        {
-            (tracked.refusal, is_news) = (Some(one_line(cause, 300).into()), true);
-        }
-        Err(Failure { cause: cause.to_owned(), has_slowed, is_news })
-    }
-
-    /// Whether the quick retries are over.
-    fn back_off(&mut self, job: &Job, is_passing: bool, now: Now) -> bool {
-        let earlier = self
-            .objects
-            .get(&job.key)
-            .and_then(|tracked| tracked.failures)
-            .map_or(0, |failures| failures.count);
-        let quick =
-            if is_passing { RETRY_SECONDS.get(earlier).copied().map(Duration::from_secs) } else { None };
-        self.update(&job.key, now, |tracked| {
-            // A sweep that is refused waits for the next sweep. A due time stays due, and is tried slowly.
-            if is_passing {
-                tracked.look_at(Cause::Sweep);
-            }
-            tracked.failures = Some(Failures { count: earlier + 1, last_try: job.started, is_passing });
-            tracked.state = State::BackingOff { until: now.steady + quick.unwrap_or(SLOW_RETRY) };
-        });
-        quick.is_none()
     }
 
     /// When [`Self::next_job`] may next have something.
@@ -406,6 +206,11 @@ impl Agenda {
             State::Queued(_) | State::InFlight(_) => true,
         };
         !self.objects.values().any(is_busy)
+    }
+
+    /// Whether any object has changed since this was last asked.
+    pub fn take_changed(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
     }
 
     pub fn has_work(&self) -> bool {

@@ -45,6 +45,15 @@ impl Holding {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        let of_field = |held: &Held| size_of::<Held>() + held.field.len() + held.was.len() + held.wrote.len();
+        self.fields.iter().map(of_field).sum()
+    }
+
+    pub fn forget_fields(&mut self) {
+        self.is_cut |= !std::mem::take(&mut self.fields).is_empty();
+    }
+
     fn get(&self, field: &str) -> Option<&Held> {
         self.fields.iter().find(|held| *held.field == *field)
     }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::api::DynamicObject;
-use kube::core::{Selector, SelectorExt};
-use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_shared::contract::Family;
-use wherewhen_shared::json::text_at;
+use wherewhen_shared::json::{Document, Json, text_at};
+use wherewhen_shared::kubernetes::selector::{self, Selector};
 use wherewhen_shared::text::{keys, names};
+
+use crate::labels::KeptLabels;
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
@@ -33,6 +33,37 @@ pub struct Install {
     pub id: InstallId,
     /// The policy's, without its settings.
     spec: Value,
+    /// The same, for its selectors.
+    indexed: Document<'static>,
+}
+
+/// What a webhook's selectors look at. Labels that are not known are `None`.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// As `deployments.apps`.
+    pub resource: &'a str,
+    /// Empty for a cluster-wide object, but for a Namespace.
+    pub namespace: &'a str,
+    pub labels: Option<&'a KeptLabels>,
+    pub namespace_labels: Option<&'a KeptLabels>,
+}
+
+/// Whether an install is sent an object. Of two conditions, the lesser counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sending {
+    Never,
+    Perhaps,
+    Sure,
+}
+
+impl Sending {
+    fn by(selector: Json<'_>, labels: Option<&KeptLabels>) -> Self {
+        match labels.map(|labels| labels.are_selected_by(selector)) {
+            Some(false) => Self::Never,
+            None if Selector::is_narrowing(selector) => Self::Perhaps,
+            Some(true) | None => Self::Sure,
+        }
+    }
 }
 
 fn items<'v>(holder: &'v Value, pointer: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
@@ -59,7 +90,8 @@ impl Install {
             Some(Value::String(text)) => text.as_str().into(),
             Some(unquoted) => unquoted.to_string().into(),
         };
-        Some(Self { id: InstallId { family, instance }, spec })
+        let indexed = Document::parse(spec.to_string()).ok()?;
+        Some(Self { id: InstallId { family, instance }, spec, indexed })
     }
 
     pub fn is_monitoring(&self) -> bool {
@@ -91,8 +123,8 @@ impl Install {
     /// A cluster-wide object has no `namespace_labels`.
     pub fn can_restore(&self, resource: &str, labels: &Labels, namespace_labels: Option<&Labels>) -> bool {
         let selects = |key: &str, labels: &Labels| {
-            let selector = self.spec.get(key).and_then(|selector| LabelSelector::deserialize(selector).ok());
-            Selector::try_from(selector.unwrap_or_default()).is_ok_and(|selector| selector.matches(labels))
+            let labels = labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+            !Selector::rules_out(self.indexed.root().get(key), &selector::Labels::new(labels))
         };
         !self.is_monitoring()
             && self.is_sent(resource)
@@ -100,25 +132,29 @@ impl Install {
             && namespace_labels.is_none_or(|labels| selects("namespaceSelector", labels))
     }
 
-    /// Whether it is sent every object of this resource in this namespace, whatever their labels.
-    pub fn is_sure_to_see(&self, resource: &str, namespace: &str) -> bool {
-        let has_labels = |pointer| {
-            self.spec.pointer(pointer).and_then(Value::as_object).is_some_and(|labels| !labels.is_empty())
-        };
-        let is_narrowed =
-            ["/objectSelector/matchLabels", "/namespaceSelector/matchLabels"].into_iter().any(has_labels)
-                || items(&self.spec, "/objectSelector/matchExpressions")
-                    .chain(items(&self.spec, "/matchConditions"))
-                    .next()
-                    .is_some();
-        let admits =
-            |expression: &Value| match (text_at(expression, "/key"), text_at(expression, "/operator")) {
-                (NAME_LABEL, "In") => lists(expression, "/values", namespace),
-                (NAME_LABEL, "NotIn") => !lists(expression, "/values", namespace),
-                _ => false,
-            };
-        self.is_sent(resource)
-            && !is_narrowed
-            && items(&self.spec, "/namespaceSelector/matchExpressions").all(admits)
+    /// The waker evaluates no `matchConditions`.
+    pub fn sending(&self, subject: Subject<'_>) -> Sending {
+        if !self.is_sent(subject.resource) {
+            return Sending::Never;
+        }
+        let has_conditions = items(&self.spec, "/matchConditions").next().is_some();
+        Sending::by(self.indexed.root().get("objectSelector"), subject.labels)
+            .min(self.sending_by_namespace(subject))
+            .min(if has_conditions { Sending::Perhaps } else { Sending::Sure })
+    }
+
+    fn sending_by_namespace(&self, subject: Subject<'_>) -> Sending {
+        if subject.namespace.is_empty() {
+            return Sending::Sure;
+        }
+        let selector = self.indexed.root().get("namespaceSelector");
+        let is_on_name = |expression: Json<'_>| expression.get("key").as_str() == Some(NAME_LABEL);
+        if selector.get("matchLabels").members().next().is_none()
+            && selector.get("matchExpressions").items().all(is_on_name)
+        {
+            let name = selector::Labels::new([(NAME_LABEL, subject.namespace)]);
+            return if Selector::rules_out(selector, &name) { Sending::Never } else { Sending::Sure };
+        }
+        Sending::by(selector, subject.namespace_labels)
     }
 }

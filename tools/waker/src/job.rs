@@ -34,6 +34,8 @@ pub struct Job {
     pub started: WallTime,
     /// The installs that must answer a look.
     pub awaited: BTreeSet<InstallId>,
+    /// Whether it is certain that none will answer.
+    pub is_sent_to_none: bool,
     pub observed: Option<Observed>,
 }
 

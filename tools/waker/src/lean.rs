@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{OwnerReference, Time};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, OwnerReference, Time};
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::{DynamicResourceScope, Resource};
 use serde::{Deserialize, Deserializer};
@@ -42,7 +42,20 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         labels: Option<BTreeMap<String, String>>,
         annotations: Option<BTreeMap<String, String>>,
         owner_references: Option<Vec<OwnerReference>>,
+        managed_fields: Option<Vec<Writer>>,
     }
+    #[derive(Deserialize)]
+    struct Writer {
+        manager: Option<String>,
+        subresource: Option<String>,
+        time: Option<Time>,
+    }
+    let entry = |Writer { manager, subresource, time }| ManagedFieldsEntry {
+        manager,
+        subresource,
+        time,
+        ..ManagedFieldsEntry::default()
+    };
     let mut read = Read::deserialize(deserializer)?;
     read.annotations.iter_mut().for_each(|all| all.retain(|key, _| key.starts_with(keys::PREFIX)));
     Ok(ObjectMeta {
@@ -55,6 +68,7 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         labels: read.labels,
         annotations: read.annotations,
         owner_references: read.owner_references,
+        managed_fields: read.managed_fields.map(|writers| writers.into_iter().map(entry).collect()),
         ..ObjectMeta::default()
     })
 }

@@ -3,6 +3,7 @@
 
 mod agenda;
 mod args;
+mod budget;
 mod clock;
 mod contest;
 mod events;
@@ -10,6 +11,7 @@ mod holding;
 mod hook;
 mod install;
 mod job;
+mod labels;
 mod lean;
 mod metrics;
 mod object;

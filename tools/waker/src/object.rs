@@ -9,12 +9,14 @@ use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_shared::baseline::Marks;
 use wherewhen_shared::contract::{Answer, Family};
+use wherewhen_shared::json::Document;
 use wherewhen_shared::rules::{Aim, Observed};
 use wherewhen_shared::text::keys;
 
 use crate::clock::WallTime;
 use crate::holding::Holding;
 use crate::install::InstallId;
+use crate::labels::KeptLabels;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
@@ -105,7 +107,42 @@ impl Stamp {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RuleBrief {
     pub aim: Aim,
-    pub observed: Option<Observed>,
+    /// As JSON, or empty if it has none or one that is too long to keep.
+    pub selector: Box<str>,
+    /// A hash of `status.observed`, where an owner could write anything.
+    pub observed: Option<u64>,
+}
+
+impl RuleBrief {
+    fn of(body: &Value) -> Self {
+        const LONGEST_SELECTOR: usize = 2048;
+        let selector = body.pointer("/spec/selector").map(Value::to_string);
+        let observed = body.pointer("/status/observed").and_then(|stored| Observed::deserialize(stored).ok());
+        Self {
+            aim: body.get("spec").map(Aim::of).unwrap_or_default(),
+            selector: selector.filter(|text| text.len() <= LONGEST_SELECTOR).unwrap_or_default().into(),
+            observed: observed.as_ref().map(hash),
+        }
+    }
+
+    /// A test of whether the rule may be for an object, as far as its selector goes.
+    pub fn may_select(&self) -> impl Fn(&Summary) -> bool {
+        let selector = Document::parse(&*self.selector).ok();
+        move |object| {
+            let known = selector.as_ref().zip(object.labels.as_ref());
+            known.is_none_or(|(selector, labels)| labels.are_selected_by(selector.root()))
+        }
+    }
+}
+
+/// A hash of a rule object's family and name. Each object may match a hundred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RuleTag(u64);
+
+impl RuleTag {
+    pub fn of(family: Family, name: &str) -> Self {
+        Self(hash((family.policy(), name)))
+    }
 }
 
 /// The kind of an object's controller, as far as it matters.
@@ -120,12 +157,16 @@ pub enum Controller {
 pub struct Summary {
     pub version: Box<str>,
     pub generation: Option<i64>,
+    /// A hash of who wrote it, and when, but for its status. An HPA has no generation, and annotations raise none.
+    pub writes: u64,
+    /// `None` if they are too long to keep.
+    pub labels: Option<KeptLabels>,
     pub controller: Option<Controller>,
     pub stamps: Vec<Stamp>,
     /// In the reply to a probe: each install that answered, and whether it would change anything.
     pub answers: Vec<(InstallId, bool)>,
     /// In the reply to a probe: the rule objects that match.
-    pub matches: Vec<(Family, Box<str>)>,
+    pub matches: Vec<RuleTag>,
     /// A hash of all that decides which rules apply: its identity, its labels and its suspension.
     pub inputs: u64,
     pub uid: Box<str>,
@@ -157,9 +198,15 @@ impl Summary {
         // Real answers are shorter, and an owner could store any.
         let probe = ours.remove(keys::PROBE).filter(|answers| answers.len() <= 1 << 16).unwrap_or_default();
         let status = body.and_then(|body| body.get("status"));
+        let writers = metadata.managed_fields.iter().flatten();
+        let writes = writers
+            .filter(|writer| writer.subresource.as_deref() != Some("status"))
+            .map(|writer| (&writer.manager, writer.time.as_ref().map(|time| time.0)));
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
             generation: metadata.generation,
+            writes: hash(writes.collect::<Vec<_>>()),
+            labels: KeptLabels::of(metadata.labels.as_ref()),
             controller: controller.map(|owner| {
                 if owner.kind == "ScaledObject" { Controller::ScaledObject } else { Controller::Other }
             }),
@@ -170,16 +217,11 @@ impl Summary {
                 })
                 .collect(),
             matches: Answer::all_in(probe)
-                .flat_map(|answer| answer.rule_objects().map(move |name| (answer.family, name.into())))
+                .flat_map(|answer| answer.rule_objects().map(move |name| RuleTag::of(answer.family, name)))
                 .collect(),
             inputs: hash((&metadata.uid, &metadata.labels, ours.get(keys::SUSPEND_UNTIL))),
             uid: metadata.uid.as_deref().unwrap_or_default().into(),
-            rule: body.map(|body| {
-                Box::new(RuleBrief {
-                    aim: body.get("spec").map(Aim::of).unwrap_or_default(),
-                    observed: status.and_then(|status| Observed::deserialize(status.get("observed")?).ok()),
-                })
-            }),
+            rule: body.map(|body| Box::new(RuleBrief::of(body))),
             managed: hash((&ours, status)),
             spec: body.map(|body| hash(body.get("spec"))),
             affected_resources: status.and_then(|status| status.get("affectedResources")?.as_u64()),

@@ -7,7 +7,7 @@ use wherewhen_shared::contract::{Answer, Family};
 use wherewhen_shared::rules::{Aim, Observed, Unmatched};
 
 use crate::clock::Now;
-use crate::object::Key;
+use crate::object::{Key, RuleTag};
 use crate::tracked::{State, Tracked};
 
 /// A wake that is this late is worth telling, even if nothing has refused it.
@@ -34,9 +34,9 @@ pub struct Assessment {
     pub to_look_at: Vec<Key>,
 }
 
-fn rules_of(tracked: &Tracked) -> BTreeSet<(Family, &str)> {
-    let matches = tracked.matches.iter().flatten().map(|(family, name)| (*family, &**name));
-    tracked.summary.rules_in_force().chain(matches).collect()
+fn rules_of(tracked: &Tracked) -> BTreeSet<RuleTag> {
+    let in_force = tracked.summary.rules_in_force().map(|(family, name)| RuleTag::of(family, name));
+    in_force.chain(tracked.matches.iter().flatten().copied()).collect()
 }
 
 impl Assessment {
@@ -54,7 +54,8 @@ impl Assessment {
                 count(tracked, by_rule.entry(rule).or_default(), now);
             }
         }
-        let refused: Vec<_> = others.iter().filter(|(_, tracked)| tracked.refusal.is_some()).collect();
+        let refused = others.iter().filter(|(_, tracked)| tracked.refusal.is_some());
+        let refused: Vec<_> = refused.map(|(key, tracked)| (*key, *tracked, rules_of(tracked))).collect();
         let is_unknown = |tracked: &Tracked| tracked.matches.is_none() && tracked.refusal.is_none();
         let is_busy = |tracked: &Tracked| tracked.state != State::Resting && tracked.refusal.is_none();
         let is_settled =
@@ -68,16 +69,20 @@ impl Assessment {
                     .get(&other.resource)
                     .is_some_and(|watched| rule.aim.covers_kind(watched.kind, watched.plural))
             };
-            let mut observed = by_rule.remove(&(family, &*key.name));
+            let (tag, may_select) = (RuleTag::of(family, &key.name), rule.may_select());
+            let mut observed = by_rule.remove(&tag);
             // A write that is refused brings no answer, so only the rule's own words can tell whether it is the cause.
-            for (other, tracked) in refused.iter().filter(|(other, _)| covers(other)) {
-                if rule.aim.covers_name(&other.name) && !rules_of(tracked).contains(&(family, &*key.name)) {
+            for (other, tracked, counted_for) in refused.iter().filter(|(other, ..)| covers(other)) {
+                if rule.aim.covers_name(&other.name)
+                    && !counted_for.contains(&tag)
+                    && may_select(&tracked.summary)
+                {
                     count(tracked, observed.get_or_insert_default(), now);
                 }
             }
             let observed = match observed {
                 Some(observed) => observed,
-                None if by_rule.contains_key(&(family, Answer::MANY)) => Observed::default(),
+                None if by_rule.contains_key(&RuleTag::of(family, Answer::MANY)) => Observed::default(),
                 None if is_settled => {
                     let present =
                         others.iter().filter(|(other, _)| covers(other)).map(|(other, _)| &*other.name);

@@ -9,7 +9,7 @@ use kube::api::DynamicObject;
 use serde_json::Value;
 
 use crate::clock::WallTime;
-use crate::install::{Install, InstallId};
+use crate::install::{Install, InstallId, Sending, Subject};
 use crate::object::{Care, Controller, Summary};
 
 /// A policy's status stays as it was until Kubewarden's controller has begun the rollout.
@@ -104,15 +104,19 @@ impl Policies {
         }
     }
 
+    pub fn sure_to_answer(&self, subject: Subject<'_>) -> impl Iterator<Item = &InstallId> {
+        let answers =
+            move |install: &&Install| !install.is_monitoring() && install.sending(subject) == Sending::Sure;
+        self.installs().filter(answers).map(|install| &install.id)
+    }
+
+    pub fn is_sent_to_none(&self, subject: Subject<'_>) -> bool {
+        self.installs().map(|install| install.sending(subject)).max() == Some(Sending::Never)
+    }
+
     /// The installs without whose answer a look at this object does not count.
-    pub fn awaited(&self, resource: &str, namespace: &str, summary: &Summary) -> BTreeSet<InstallId> {
-        let sure = self
-            .installs()
-            .filter(|install| !install.is_monitoring() && install.is_sure_to_see(resource, namespace));
-        sure.map(|install| &install.id)
-            .chain(summary.attended().map(|stamp| &stamp.install))
-            .cloned()
-            .collect()
+    pub fn awaited(&self, subject: Subject<'_>, summary: &Summary) -> BTreeSet<InstallId> {
+        self.sure_to_answer(subject).chain(summary.attended().map(|stamp| &stamp.install)).cloned().collect()
     }
 }
 

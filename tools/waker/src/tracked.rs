@@ -8,7 +8,7 @@ use wherewhen_shared::rules::Observed;
 use crate::clock::{Now, WallTime};
 use crate::contest::Contest;
 use crate::job::{Finding, Job, Task};
-use crate::object::Summary;
+use crate::object::{RuleTag, Summary, hash};
 use crate::queue::{Lane, Ticket};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,13 @@ pub struct Failures {
     pub is_passing: bool,
 }
 
+impl Failures {
+    /// Whether the policy server may be away, and the next try is more than 5 s off.
+    pub fn is_outage(self) -> bool {
+        self.is_passing && self.count > 3
+    }
+}
+
 #[derive(Default)]
 pub struct Tracked {
     pub summary: Summary,
@@ -64,7 +71,7 @@ pub struct Tracked {
     /// Why it could not be brought up to date, once the quick retries are over.
     pub refusal: Option<Box<str>>,
     /// The rule objects that match it. `None` until a look has told.
-    pub matches: Option<Vec<(Family, Box<str>)>>,
+    pub matches: Option<Vec<RuleTag>>,
     /// Whether the policies have said that no rule is for it, and nothing has changed since.
     pub is_unmatched: bool,
     pub contest: Contest,
@@ -77,17 +84,17 @@ impl Tracked {
         self.chores.affected.filter(|count| self.summary.affected_resources != Some(*count))
     }
 
-    fn stored_report(&self) -> Option<&Observed> {
-        self.summary.rule.as_ref()?.observed.as_ref()
+    fn stored_report(&self) -> Option<u64> {
+        self.summary.rule.as_ref()?.observed
     }
 
     pub fn pending_report(&self) -> Option<&Observed> {
         let Chores { observed, has_reported, .. } = &self.chores;
-        observed.as_ref().filter(|observed| !has_reported && self.stored_report() != Some(observed))
+        observed.as_ref().filter(|observed| !has_reported && self.stored_report() != Some(hash(observed)))
     }
 
     pub fn report(&mut self, observed: Observed) {
-        self.chores.has_reported = self.stored_report() == Some(&observed);
+        self.chores.has_reported = self.stored_report() == Some(hash(&observed));
         self.chores.observed = Some(observed);
     }
 
@@ -176,8 +183,12 @@ impl Tracked {
         match job.task {
             Task::Look { .. } if reply.inputs == self.summary.inputs => {
                 self.matches = Some(reply.matches.clone());
-                self.is_unmatched =
-                    finding == Finding::UpToDate && !job.awaited.is_empty() && reply.stamps.is_empty();
+                self.is_unmatched = reply.stamps.is_empty()
+                    && match finding {
+                        Finding::UpToDate => !job.awaited.is_empty(),
+                        Finding::Unattended => job.is_sent_to_none,
+                        Finding::Patched | Finding::LeftUndone => false,
+                    };
             }
             Task::Report => self.chores.has_reported |= self.chores.observed == job.observed,
             _ => {}

@@ -13,6 +13,7 @@ use crate::agenda::Agenda;
 use crate::args::Args;
 use crate::clock::Now;
 use crate::events::Notice;
+use crate::install::Subject;
 use crate::job::{Finding, Job, Outcome, Task};
 use crate::metrics::Metrics;
 use crate::object::{Key, Summary};
@@ -20,10 +21,12 @@ use crate::observing::{Scene, Watched};
 use crate::outbox::{Letter, Outbox};
 use crate::policies::Policies;
 use crate::resource::{Resource, Wanted};
-use crate::watch::News;
+use crate::watch::{NamespaceBrief, News};
 
 const NAMESPACES: &str = "the Namespaces' labels";
 const SOUND_OUT_EVERY: Duration = Duration::from_secs(2);
+/// Even with no news, objects become overdue and contests lapse.
+const TAKE_STOCK_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Waker<'a> {
     args: &'a Args,
@@ -32,8 +35,7 @@ pub struct Waker<'a> {
     pub metrics: Arc<Metrics>,
     agenda: Agenda,
     policies: Policies,
-    /// A hash of what the policies read of each.
-    namespaces: BTreeMap<String, u64>,
+    namespaces: BTreeMap<String, NamespaceBrief>,
     unlisted: BTreeSet<usize>,
     /// Until they are known, it is not known whose answers to wait for.
     unheard_policies: BTreeSet<String>,
@@ -43,6 +45,7 @@ pub struct Waker<'a> {
     has_been_answered: bool,
     events: Outbox,
     sounded_out: Option<Instant>,
+    took_stock: Option<Instant>,
 }
 
 fn name_of(wanted: &[Wanted], position: usize) -> &str {
@@ -85,6 +88,7 @@ impl<'a> Waker<'a> {
             has_been_answered: false,
             events: Outbox::default(),
             sounded_out: None,
+            took_stock: None,
         }
     }
 
@@ -96,12 +100,20 @@ impl<'a> Waker<'a> {
         key.enclosing_namespace(name_of(&self.wanted, key.resource))
     }
 
-    /// To a policy with rules by the clock. Only then does silence show that the policy server is away.
-    fn is_sure_to_be_sent(&self, key: &Key) -> bool {
+    fn subject<'s>(&'s self, key: &'s Key, summary: &'s Summary) -> Subject<'s> {
         let (resource, namespace) = (name_of(&self.wanted, key.resource), self.namespace_of(key));
-        let mut timed = self.policies.installs().filter(|install| install.id.family != Family::Affinity);
-        !self.args.once
-            && timed.any(|install| !install.is_monitoring() && install.is_sure_to_see(resource, namespace))
+        let labels = summary.labels.as_ref();
+        let namespace_labels = match resource {
+            "namespaces" => labels,
+            _ => self.namespaces.get(namespace).and_then(|brief| brief.labels.as_ref()),
+        };
+        Subject { resource, namespace, labels, namespace_labels }
+    }
+
+    /// To a policy with rules by the clock. Only then does silence show that the policy server is away.
+    fn is_sure_to_be_sent(&self, key: &Key, summary: &Summary) -> bool {
+        let mut sure = self.policies.sure_to_answer(self.subject(key, summary));
+        !self.args.once && sure.any(|install| install.family != Family::Affinity)
     }
 
     pub fn hear(&mut self, news: News, now: Now) -> Result<()> {
@@ -123,7 +135,7 @@ impl<'a> Waker<'a> {
                         self.policies.appraise(name_of(&self.wanted, key.resource), summary, now.wall);
                     }
                     match summary {
-                        Some(summary) if self.is_sure_to_be_sent(&key) => {
+                        Some(summary) if self.is_sure_to_be_sent(&key, &summary) => {
                             self.agenda.observe_write(&key, summary, now)
                         }
                         summary => self.agenda.observe(&key, summary, now),
@@ -150,8 +162,9 @@ impl<'a> Waker<'a> {
                 }
             }
             News::Namespace(name, None) => drop(self.namespaces.remove(&name)),
-            News::Namespace(name, Some(read)) => {
-                if self.namespaces.insert(name.clone(), read).is_some_and(|before| before != read) {
+            News::Namespace(name, Some(brief)) => {
+                let inputs = brief.inputs;
+                if self.namespaces.insert(name.clone(), brief).is_some_and(|before| before.inputs != inputs) {
                     self.agenda.sweep_now_and_later(Some(name.into()), now);
                 }
             }
@@ -203,11 +216,10 @@ impl<'a> Waker<'a> {
             return None;
         }
         let job = self.agenda.next_job(now)?;
-        let resource = name_of(&self.wanted, job.key.resource);
-        Some(Job {
-            awaited: self.policies.awaited(resource, self.namespace_of(&job.key), &job.before),
-            ..job
-        })
+        let subject = self.subject(&job.key, &job.before);
+        let (awaited, is_sent_to_none) =
+            (self.policies.awaited(subject, &job.before), self.policies.is_sent_to_none(subject));
+        Some(Job { awaited, is_sent_to_none, ..job })
     }
 
     pub fn next_moment(&self, now: Now) -> Option<Instant> {
@@ -281,16 +293,16 @@ impl<'a> Waker<'a> {
             info!("sweeping: a policy has new settings, and no rollout was seen");
             self.agenda.sweep_now_and_later(None, now);
         }
-        if self.unlisted.is_empty() {
-            self.agenda.count(|position| self.wanted.get(position)?.counted_family(), now);
-            self.agenda.assess(&scene(&self.wanted, &self.resources, &self.policies), now);
+        if self.agenda.take_changed()
+            || self.took_stock.is_none_or(|last| last + TAKE_STOCK_EVERY <= now.steady)
+        {
+            self.take_stock(now);
         }
         if !self.args.once && self.sounded_out.is_none_or(|last| last + SOUND_OUT_EVERY <= now.steady) {
             self.sounded_out = Some(now.steady);
             self.agenda.sound_out(now);
         }
         self.events.send(self.agenda.has_work(), now.steady);
-        self.metrics.count_by_rule(self.agenda.summaries());
         let overdue = self.agenda.summaries().filter(|(_, summary)| summary.is_due(now.wall));
         self.metrics.overdue.set(overdue.count() as i64);
         self.metrics.watched.set(self.agenda.summaries().count() as i64);
@@ -298,6 +310,16 @@ impl<'a> Waker<'a> {
         self.metrics.broken_watches.set(self.broken_watches.len() as i64);
         self.metrics.is_ready.store(self.unlisted.is_empty(), Relaxed);
         self.metrics.heartbeat.send_replace(now.steady);
+    }
+
+    /// The counts by rule, which take a pass over every object.
+    fn take_stock(&mut self, now: Now) {
+        if self.unlisted.is_empty() {
+            self.took_stock = Some(now.steady);
+            self.agenda.count(|position| self.wanted.get(position)?.counted_family(), now);
+            self.agenda.assess(&scene(&self.wanted, &self.resources, &self.policies), now);
+        }
+        self.metrics.count_by_rule(self.agenda.summaries());
     }
 
     pub fn is_settled(&self) -> bool {

@@ -11,6 +11,7 @@ use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Client, ResourceExt};
 use wherewhen_shared::text::keys;
 
+use crate::labels::KeptLabels;
 use crate::lean::{Metadata, Whole};
 use crate::object::{Key, Summary, hash};
 use crate::resource::{Resource, Wanted};
@@ -36,10 +37,16 @@ pub enum News {
     Policy(String, Option<Box<DynamicObject>>),
     PolicyListed(String),
     PolicyBroken(String, String),
-    /// A hash of what the policies read of it. `None` for one that is gone.
-    Namespace(String, Option<u64>),
+    /// `None` for one that is gone.
+    Namespace(String, Option<NamespaceBrief>),
     NamespacesListed,
     NamespacesBroken(String),
+}
+
+pub struct NamespaceBrief {
+    /// A hash of what the policies read of it.
+    pub inputs: u64,
+    pub labels: Option<KeptLabels>,
 }
 
 type Feed = LocalBoxStream<'static, News>;
@@ -129,8 +136,11 @@ pub fn namespaces(client: Client, throttle: Throttle) -> Feed {
             ready(Ok(match event {
                 Event::Init => None,
                 Event::InitApply(namespace) | Event::Apply(namespace) => {
-                    let read = hash((namespace.labels(), namespace.annotations().get(keys::SUSPEND_UNTIL)));
-                    Some(News::Namespace(namespace.name_any(), Some(read)))
+                    let brief = NamespaceBrief {
+                        inputs: hash((namespace.labels(), namespace.annotations().get(keys::SUSPEND_UNTIL))),
+                        labels: KeptLabels::of(Some(namespace.labels())),
+                    };
+                    Some(News::Namespace(namespace.name_any(), Some(brief)))
                 }
                 Event::Delete(namespace) => Some(News::Namespace(namespace.name_any(), None)),
                 Event::InitDone => Some(News::NamespacesListed),

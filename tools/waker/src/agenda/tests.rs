@@ -1,7 +1,13 @@
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use wherewhen_shared::contract::Family;
+
 use super::*;
 use crate::install::InstallId;
-use crate::job::Finding;
+use crate::job::{Finding, Outcome, Task};
 use crate::object::{Care, Stamp};
+use crate::observing::Watched;
 
 /// Tests count in milliseconds.
 const NOW: u64 = 1_000_000;
@@ -153,10 +159,10 @@ fn affected_resources_counts_one_namespace_and_one_family() {
 #[test]
 fn replica_sets_with_a_controller_and_dying_objects_are_never_tracked() {
     let summary = |kind, metadata| Summary::of(kind, &serde_json::from_value(metadata).unwrap(), None);
-    let owned = serde_json::json!({ "ownerReferences": [{ "apiVersion": "v1", "kind": "K", "name": "n", "uid": "u", "controller": true }] });
+    let owned = json!({ "ownerReferences": [{ "apiVersion": "v1", "kind": "K", "name": "n", "uid": "u", "controller": true }] });
     assert!(summary("ReplicaSet", owned.clone()).is_none());
     assert!(summary("Pod", owned).is_some());
-    assert!(summary("Pod", serde_json::json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" })).is_none());
+    assert!(summary("Pod", json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" })).is_none());
 }
 
 #[test]
@@ -320,4 +326,67 @@ fn after_an_outage_one_answer_brings_every_retry_forward() {
     assert!(agenda.next_job(at(later + 4_000)).is_none());
     agenda.sound_out(at(later + 4_000));
     assert_eq!(drain(&mut agenda, later + 4_000).len(), 3);
+}
+
+#[test]
+fn a_held_object_with_no_generation_is_looked_at_when_more_than_its_status_is_written() {
+    let written = |by_owner: u8, by_controller: u8| {
+        let entry = |manager: &str, subresource: Value, second: u8| json!({ "manager": manager, "subresource": subresource, "time": format!("2027-01-01T00:00:0{second}Z") });
+        let metadata = json!({
+            "annotations": { "wherewhen.policy/scaling-rules": "peak" },
+            "managedFields": [entry("kubectl", Value::Null, by_owner), entry("controller", "status".into(), by_controller)],
+        });
+        let read: crate::lean::Metadata = serde_json::from_value(json!({ "metadata": metadata })).unwrap();
+        Summary::of("HorizontalPodAutoscaler", &read.metadata, None)
+    };
+    let mut agenda = with([(key("a", "web"), written(0, 0).unwrap())]);
+    let looks = [(0, 1), (2, 1), (2, 3)].map(|(by_owner, by_controller)| {
+        agenda.observe(&key("a", "web"), written(by_owner, by_controller), at(NOW));
+        drain(&mut agenda, NOW).len()
+    });
+    assert_eq!(looks, [0, 1, 0]);
+}
+
+#[test]
+fn a_periodic_sweep_passes_over_what_no_policy_is_sent_but_not_what_got_no_answer() {
+    for (is_sent_to_none, expected) in [(true, [250, 100]), (false, [250, 250])] {
+        let mut agenda = with((0..250).map(|number| (key("a", number), Summary::default())));
+        let swept = [(); 2].map(|()| {
+            agenda.sweep_what_may_have_changed(|_| true, at(NOW));
+            let visit = || {
+                let job = Job { is_sent_to_none, ..agenda.next_job(at(NOW))? };
+                agenda.finish(&job, &Outcome::Replied(Summary::default(), Finding::Unattended), at(NOW)).ok()
+            };
+            std::iter::from_fn(visit).count()
+        });
+        assert_eq!(swept, expected);
+    }
+}
+
+#[test]
+fn a_refused_object_is_overdue_only_for_the_rules_that_may_select_it() {
+    let summary =
+        |metadata, body| Summary::of("Any", &serde_json::from_value(metadata).unwrap(), body).unwrap();
+    let mut agenda = with([(key("a", "web"), summary(json!({ "labels": { "tier": "web" } }), None))]);
+    agenda.sweep(&None, at(NOW));
+    let (job, refusal) =
+        (agenda.next_job(at(NOW)).unwrap(), Outcome::Failed { cause: "quota".to_owned(), is_passing: false });
+    agenda.finish(&job, &refusal, at(NOW)).unwrap_err();
+
+    let rules = ["web", "db"]
+        .map(|tier| (tier, json!({ "spec": { "selector": { "matchLabels": { "tier": tier } } } })));
+    for (name, body) in &rules {
+        agenda.observe(&Key { resource: 1, ..key("a", name) }, Some(summary(json!({}), Some(body))), at(NOW));
+    }
+    agenda.cancel_later_sweeps();
+    let watched = |holds_rules_of| Watched {
+        kind: "Any",
+        plural: "anys",
+        holds_rules_of,
+        is_sent_to: vec![Family::Scaling],
+    };
+    agenda.assess(&[(0, watched(None)), (1, watched(Some(Family::Scaling)))].into(), at(NOW));
+    let overdue =
+        |name| agenda.objects[&Key { resource: 1, ..key("a", name) }].pending_report().unwrap().overdue;
+    assert_eq!(["web", "db"].map(overdue), [1, 0]);
 }

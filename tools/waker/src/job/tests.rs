@@ -46,6 +46,7 @@ async fn visit(task: Task, stored: Summary, admitted: Result<Summary, u16>) -> (
         before: summary("1", 0),
         started: Now::at(0).wall,
         awaited: [scaler()].into(),
+        is_sent_to_none: false,
         observed: None,
     }
     .run(&fake)

@@ -2,6 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::clock::Now;
+use crate::labels::KeptLabels;
 
 fn policy(generation: i64, is_active: bool, more: Value) -> DynamicObject {
     let mut spec = json!({
@@ -131,20 +132,35 @@ fn a_due_time_is_given_up_only_when_it_is_old_holds_nothing_and_no_known_install
 
 #[test]
 fn an_answer_is_awaited_from_whoever_is_sure_to_be_sent_the_object() {
+    use Sending::*;
     let by_name = |operator, name| json!({ "namespaceSelector": { "matchExpressions": [{ "key": "kubernetes.io/metadata.name", "operator": operator, "values": [name] }] } });
+    let by_label = |selector: &str, tier| json!({ selector: { "matchLabels": { "tier": tier } } });
+    // With the labels known, and without.
     let table = [
-        (json!({}), "pods", 1),
-        (json!({}), "jobs.batch", 0),
-        (by_name("NotIn", "kube-system"), "pods", 1),
-        (by_name("NotIn", "shop"), "pods", 0),
-        (by_name("In", "other"), "pods", 0),
-        (json!({ "objectSelector": { "matchLabels": { "a": "b" } } }), "pods", 0),
-        (json!({ "matchConditions": [{ "expression": "true" }] }), "pods", 0),
-        (json!({ "mode": "monitor" }), "pods", 0),
+        (json!({}), "pods", [Sure, Sure]),
+        (json!({}), "jobs.batch", [Never, Never]),
+        (by_name("NotIn", "kube-system"), "pods", [Sure, Sure]),
+        (by_name("NotIn", "shop"), "pods", [Never, Never]),
+        (by_name("In", "other"), "pods", [Never, Never]),
+        (by_label("objectSelector", "web"), "pods", [Sure, Perhaps]),
+        (by_label("objectSelector", "gold"), "pods", [Never, Perhaps]),
+        (by_label("namespaceSelector", "gold"), "pods", [Sure, Perhaps]),
+        (by_label("namespaceSelector", "web"), "pods", [Never, Perhaps]),
+        (json!({ "matchConditions": [{ "expression": "true" }] }), "pods", [Perhaps, Perhaps]),
+        (json!({ "mode": "monitor" }), "pods", [Perhaps, Perhaps]),
     ];
-    for (more, resource, count) in table {
+    let [web, gold] =
+        ["web", "gold"].map(|tier| KeptLabels::of(Some(&[("tier".into(), tier.into())].into())));
+    for (more, resource, expected) in table {
         let policies = knowing(more.clone());
-        assert_eq!(policies.awaited(resource, "shop", &Summary::default()).len(), count, "{more}");
-        assert_eq!(policies.awaited(resource, "shop", &stamped(".other", None)).len(), count + 1, "{more}");
+        let known =
+            Subject { resource, namespace: "shop", labels: web.as_ref(), namespace_labels: gold.as_ref() };
+        let unknown = Subject { labels: None, namespace_labels: None, ..known };
+        for (subject, sending) in [known, unknown].into_iter().zip(expected) {
+            let count = usize::from(sending == Sure);
+            assert_eq!(policies.awaited(subject, &Summary::default()).len(), count, "{more}");
+            assert_eq!(policies.awaited(subject, &stamped(".other", None)).len(), count + 1, "{more}");
+            assert_eq!(policies.is_sent_to_none(subject), sending == Never, "{more}");
+        }
     }
 }
