@@ -8,14 +8,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use self::outcomes::RETRY_SECONDS;
-use self::sweeps::{LaterSweep, Reach};
 use crate::budget::Budget;
 use crate::clock::{Now, WallTime};
 use crate::job::Job;
 use crate::object::{Key, Summary};
 use crate::queue::Queue;
 use crate::tracked::{Cause, State, Tracked};
+
+/// After these, one try a minute.
+const RETRY_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
+
+/// `None` is every namespace.
+type Reach = Option<Arc<str>>;
+
+struct LaterSweep {
+    at: Instant,
+    repeats: usize,
+}
 
 #[derive(Default)]
 pub struct Agenda {

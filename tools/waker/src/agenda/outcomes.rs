@@ -4,14 +4,12 @@ use std::time::Duration;
 
 use wherewhen_shared::text::message::one_line;
 
-use super::Agenda;
+use super::{Agenda, RETRY_SECONDS};
 use crate::clock::Now;
 use crate::job::{Job, Outcome, Task};
 use crate::object::Key;
 use crate::tracked::{Cause, Failures, State, Tracked};
 
-/// After these, one try a minute.
-pub const RETRY_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
 const SLOW_RETRY: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]

@@ -1,9 +1,8 @@
 //! Which objects are looked at though they are not due, and when.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::Agenda;
+use super::{Agenda, LaterSweep, Reach};
 use crate::clock::Now;
 use crate::contest::Contest;
 use crate::object::Key;
@@ -15,14 +14,6 @@ const SWEEP_AGAIN_SECONDS: [u64; 3] = [10, 45, 150];
 
 /// How many of the objects that match no rule a periodic sweep looks at.
 const SAMPLE: usize = 100;
-
-/// `None` is every namespace.
-pub type Reach = Option<Arc<str>>;
-
-pub struct LaterSweep {
-    pub at: Instant,
-    repeats: usize,
-}
 
 impl Agenda {
     /// The periodic sweep. Of the objects that are known to match no rule, it takes only a few, in turn.
