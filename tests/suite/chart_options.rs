@@ -104,6 +104,33 @@ fn a_namespace_that_no_rule_can_reach_is_not_sent() {
 }
 
 #[test]
+fn the_annotator_is_sent_only_the_namespaces_that_its_settings_name() {
+    let rule = |scope| {
+        format!(
+            "rules: [{{name: r, {scope} schedule: {{type: time, startAt: '2020-01-01'}}, annotations: {{a/b: c}}}}]"
+        )
+    };
+    let source =
+        |scope| format!("rulesFrom: {{{scope} apiVersion: @/v1alpha1, kind: AnnotationScheduleRule}}");
+    let table = [
+        (rule("namespaces: [shop, ci],"), json!(["ci", "shop"])),
+        (rule(""), Value::Null),
+        (source("namespace: lab,"), json!(["lab"])),
+        (format!("{}, {}", rule("namespaces: [shop],"), source("namespace: lab,")), json!(["lab", "shop"])),
+        (format!("{}, {}", rule("namespaces: [shop],"), source("")), Value::Null),
+        (format!("{}, {}", rule(""), source("namespace: lab,")), Value::Null),
+    ];
+    for (settings, namespaces) in table {
+        let all = policies(&format!(
+            "policies: {{time-window-annotator: {{enabled: true, settings: {{allowedPrefixes: [a/], {settings}}}}}}}"
+        ));
+        let selector = &all["40-time-window-annotator"]["namespaceSelector"];
+        assert_eq!(selector["matchExpressions"][1]["values"], namespaces, "{settings}");
+        assert!(!names(&all).iter().any(|name| name.ends_with("anywhere")));
+    }
+}
+
+#[test]
 fn rule_objects_are_sent_from_where_they_are_read() {
     let all = policies(
         "policies:

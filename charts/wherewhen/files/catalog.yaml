@@ -512,6 +512,10 @@ policies:
     - deployments.apps
     - statefulsets.apps
     - daemonsets.apps
+    reach:
+      alwaysChecked: []
+      everywhereWith: []
+      rules: rules
 - audit: false
   drained:
   - rules
@@ -703,6 +707,7 @@ policies:
     - horizontalpodautoscalers.autoscaling
     - deployments.apps
     - statefulsets.apps
+    reach: null
 versions:
   horizontalpodautoscalers.autoscaling: v2
   tortoises.autoscaling.mercari.com: v1beta3

@@ -27,7 +27,7 @@
   {{- $settings = set $settings "calendars" $calendars -}}
 {{- end -}}
 {{- $reach := dict "resources" (include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray)
-      "namespaces" (include "wherewhen.namespaces" (list $entry $settings) | fromJsonArray) -}}
+      "namespaces" (include "wherewhen.namespaces" (list $entry $needs $settings) | fromJsonArray) -}}
 {{- with $needs.stamped }}{{ $_ := set $reach "stamped" . }}{{ end -}}
 {{- if or $.Values.drain $values.drain -}}
   {{- range $entry.drained }}{{ $settings = omit $settings . }}{{ end -}}
@@ -66,7 +66,7 @@
   {{- if $entry.keepsRecords }}{{ $fewer = set (deepCopy $fewer) "objectSelector" .objectSelector }}{{ end -}}
   {{- $others = append $others (dict "name" .suffix "settings" $fewer "reads" list "resources" .resources "objectSelector" .objectSelector "namespaces" list) -}}
 {{- end -}}
-{{- if $namespaces -}}
+{{- if and $namespaces $entry.sent.reach.alwaysChecked -}}
   {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules) "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list) -}}
   {{- range $entry.sent.reach.alwaysChecked }}{{ $_ = set $main "resources" (without $main.resources .) }}{{ end -}}
 {{- end -}}
@@ -106,13 +106,17 @@
 {{- $resources | uniq | sortAlpha | toJson -}}
 {{- end -}}
 
-{{/* (list ENTRY SETTINGS): the only namespaces that the settings can reach, as a JSON list. Empty for all. */}}
+{{/* (list ENTRY NEEDS SETTINGS): the only namespaces that the settings can reach, as a JSON list. Empty for all. */}}
 {{- define "wherewhen.namespaces" -}}
+{{- $needs := index . 1 -}}
 {{- $settings := last . -}}
 {{- $namespaces := list -}}
 {{- with (first .).sent.reach -}}
   {{- $isConfined := true -}}
   {{- range .everywhereWith }}{{ if get $settings . }}{{ $isConfined = false }}{{ end }}{{ end -}}
+  {{- if $needs.ruleResources -}}
+    {{- with $needs.ruleNamespace }}{{ $namespaces = list (include "wherewhen.text" .) }}{{ else }}{{ $isConfined = false }}{{ end -}}
+  {{- end -}}
   {{- range get $settings .rules | default list | compact -}}
     {{- range .namespaces }}{{ $namespaces = append $namespaces (include "wherewhen.text" .) }}{{ else }}{{ $isConfined = false }}{{ end -}}
   {{- end -}}

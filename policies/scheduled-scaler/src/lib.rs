@@ -76,7 +76,8 @@ impl Described for ScheduledScaler {
             order: 50,
             settings: timed::settings_schema::<Self, Floors<'_>>(SETTINGS),
             needs_one_of: &[],
-            sent: Sent::Implied { otherwise: kinds::sent_by_default() },
+            // Sent from every namespace, so that a copy of a sleeping object wakes wherever it is made.
+            sent: Sent::Implied { otherwise: kinds::sent_by_default(), reach: None },
             family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::SCHEDULED_SCALING,

@@ -7,7 +7,9 @@ mod reason;
 mod undo;
 
 use wherewhen_shared::admission::Timetable;
-use wherewhen_shared::contract::{Contract, Family, Fields, Listing, Resource, Schema, Sent, Then, When};
+use wherewhen_shared::contract::{
+    Contract, Family, Fields, Listing, Reach, Resource, Schema, Sent, Then, When,
+};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
@@ -45,7 +47,10 @@ impl Described for TimeWindowAnnotator {
             order: 40,
             settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS),
             needs_one_of: &[],
-            sent: Sent::Implied { otherwise: DEFAULT_RESOURCES.into() },
+            sent: Sent::Implied {
+                otherwise: DEFAULT_RESOURCES.into(),
+                reach: Some(Reach { rules: "rules", everywhere_with: &[], always_checked: Vec::new() }),
+            },
             family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::ANNOTATION_SCHEDULE_RULE,

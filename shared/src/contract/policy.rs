@@ -29,7 +29,7 @@ pub enum Sent {
     /// Any kind, so the operator must choose. These are the usual ones.
     Chosen { usual: Vec<Resource> },
     /// What the settings' needs and the operator name, or else these.
-    Implied { otherwise: Vec<Resource> },
+    Implied { otherwise: Vec<Resource>, reach: Option<Reach> },
     Fixed {
         resources: Vec<Resource>,
         on_create_only: Vec<Resource>,
@@ -110,7 +110,7 @@ impl Contract {
     pub fn implied(&self) -> Vec<Resource> {
         let mut implied = match &self.sent {
             Sent::Chosen { .. } => Vec::new(),
-            Sent::Implied { otherwise: resources } | Sent::Fixed { resources, .. } => resources.clone(),
+            Sent::Implied { otherwise: resources, .. } | Sent::Fixed { resources, .. } => resources.clone(),
         };
         for placed in self.needs() {
             match &placed.need.then {

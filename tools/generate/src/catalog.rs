@@ -1,7 +1,7 @@
 //! What the chart's templates know of the policies. `templates/_plan.tpl` reads it.
 
 use serde_json::{Value, json};
-use wherewhen_shared::contract::{Contract, PlacedNeed, Resource, Sent, Then, When};
+use wherewhen_shared::contract::{Contract, PlacedNeed, Reach, Resource, Sent, Then, When};
 
 use crate::metadata;
 use crate::output::present;
@@ -46,20 +46,22 @@ fn names(resources: &[Resource]) -> Value {
     resources.iter().map(|resource| resource.name()).collect()
 }
 
+fn reach_of(reach: &Reach) -> Value {
+    json!({ "rules": reach.rules, "everywhereWith": reach.everywhere_with, "alwaysChecked": names(&reach.always_checked) })
+}
+
 fn policy(name: &str, contract: &Contract) -> Value {
     let drained = contract.settings.fields().iter().filter(|field| field.schema.is_drained);
     let sent = match &contract.sent {
         Sent::Chosen { .. } => json!({}),
-        Sent::Implied { otherwise } => json!({ "otherwise": names(otherwise) }),
+        Sent::Implied { otherwise, reach } => {
+            json!({ "otherwise": names(otherwise), "reach": reach.as_ref().map(reach_of) })
+        }
         Sent::Fixed { resources, on_create_only, with_records, reach } => json!({
             "always": names(resources),
             "onCreateOnly": names(on_create_only),
             "withRecords": names(with_records),
-            "reach": {
-                "rules": reach.rules,
-                "everywhereWith": reach.everywhere_with,
-                "alwaysChecked": names(&reach.always_checked),
-            },
+            "reach": reach_of(reach),
         }),
     };
     json!({
