@@ -16,7 +16,7 @@ const NOW: i64 = 1_800_000_000;
 fn trace(policy: &str, settings: &Value, object: &Value, cluster: &[Value]) -> Value {
     let (known, cluster) = (Known::for_module(policy).unwrap(), cluster.iter().collect::<Snapshot>());
     let payload = payload(settings, &request(object, None));
-    let trace = (known.trace)(&payload, &cluster, NOW);
+    let (_, trace) = (known.validate_with_trace)(&payload, &cluster, NOW);
     let words: Vec<_> = trace.reasons.iter().map(|reason| reason.text.as_str()).collect();
     let audit = decode(&(known.linked.validate)(&payload, &cluster, NOW)).audit_annotations.unwrap();
     assert_eq!(audit["decision"], words.join("; "));

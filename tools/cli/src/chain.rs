@@ -19,7 +19,7 @@ use crate::cluster::{State, View, as_stored_namespace};
 use crate::documents::text_at;
 use crate::engine::{Engine, read_answer};
 use crate::kinds::Resource;
-use crate::policies::AdmissionPolicy;
+use crate::policies::{AdmissionPolicy, lists};
 
 const USUAL_PAYLOAD_BYTES: usize = 4096;
 
@@ -69,6 +69,13 @@ struct Link {
     hidden_notice: Option<String>,
 }
 
+impl Link {
+    fn traced(&self, payload: &[u8], now: i64) -> Result<(ValidationResponse, Option<Trace>)> {
+        let (answer, trace) = (self.policy.known.validate_with_trace)(payload, &*self.view, now);
+        Ok((read_answer(&answer)?, Some(trace)))
+    }
+}
+
 pub struct Chain {
     links: Vec<Link>,
     state: State,
@@ -112,17 +119,19 @@ impl Chain {
     }
 
     pub fn admit(&self, request: &Request<'_>) -> Result<Outcome> {
-        self.run(request, |Link { policy, engine, view, .. }, payload| {
-            let trace = self.traces.then(|| (policy.known.trace)(payload, &**view, clock::now()));
+        self.run(request, |link @ Link { policy, engine, view, .. }, payload| {
+            if self.traces && matches!(engine, Engine::Linked(_)) {
+                return link.traced(payload, clock::now());
+            }
+            // A module keeps no trace, so its linked form is asked for one.
+            let trace =
+                self.traces.then(|| (policy.known.validate_with_trace)(payload, &**view, clock::now()).1);
             Ok((engine.validate(payload, view.clone())?, trace))
         })
     }
 
     pub fn trace_at(&self, request: &Request<'_>, now: i64) -> Result<Outcome> {
-        self.run(request, |Link { policy, view, .. }, payload| {
-            let (answer, trace) = (policy.known.validate_with_trace)(payload, &**view, now);
-            Ok((read_answer(&answer)?, Some(trace)))
-        })
+        self.run(request, |link, payload| link.traced(payload, now))
     }
 
     fn run(
@@ -238,21 +247,11 @@ impl Request<'_> {
 
     fn matches_rules(&self, policy: &AdmissionPolicy) -> bool {
         let (group, version) = self.group_and_version();
-        let lists = |list: &Option<Vec<String>>, wanted: &str| {
-            list.iter().flatten().any(|item| item == wanted || item == "*")
-        };
         // By default the API server converts an object to a version that the policy takes.
         let any_version = policy.spec.match_policy.as_deref() != Some("Exact");
         let other_scope = if self.resource.is_namespaced { "Cluster" } else { "Namespaced" };
-        policy.spec.rules.iter().any(|rule| {
-            let mut resources = rule
-                .resources
-                .iter()
-                .flatten()
-                .map(|resource| resource.strip_suffix("/*").unwrap_or(resource));
-            resources.any(|resource| resource == "*" || resource == self.resource.plural)
-                && lists(&rule.api_groups, group)
-                && lists(&rule.operations, self.operation())
+        policy.rules_for(group, &self.resource.plural).any(|rule| {
+            lists(&rule.operations, self.operation())
                 && (any_version || lists(&rule.api_versions, version))
                 && rule.scope.as_deref() != Some(other_scope)
         })

@@ -45,6 +45,11 @@ pub struct AdmissionPolicy {
     pub manifest: JsonDocument<'static>,
 }
 
+/// Whether a list in a webhook's rule has this, or `*`.
+pub fn lists(list: &Option<Vec<String>>, wanted: &str) -> bool {
+    list.iter().flatten().any(|item| item == wanted || item == "*")
+}
+
 impl AdmissionPolicy {
     /// The kinds that the settings can make it read, or every fault in them.
     pub fn reads(&self) -> Result<Vec<Grant>, Faults> {
@@ -73,10 +78,15 @@ impl AdmissionPolicy {
     }
 
     pub fn is_sent(&self, group: &str, plural: &str) -> bool {
-        let lists = |list: &Option<Vec<String>>, wanted| {
-            list.iter().flatten().any(|item| item == wanted || item == "*")
-        };
-        self.spec.rules.iter().any(|rule| lists(&rule.api_groups, group) && lists(&rule.resources, plural))
+        self.rules_for(group, plural).next().is_some()
+    }
+
+    pub fn rules_for(&self, group: &str, plural: &str) -> impl Iterator<Item = &RuleWithOperations> {
+        self.spec.rules.iter().filter(move |rule| {
+            let resources = rule.resources.iter().flatten();
+            let mut resources = resources.map(|resource| resource.strip_suffix("/*").unwrap_or(resource));
+            lists(&rule.api_groups, group) && resources.any(|resource| resource == "*" || resource == plural)
+        })
     }
 
     pub fn grants(&self) -> &[Grant] {

@@ -34,7 +34,6 @@ pub struct Known {
     pub doubts: fn(Json<'_>, i64) -> Vec<Doubt>,
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
     pub notice: fn(Json<'_>) -> Option<String>,
-    pub trace: fn(&[u8], &dyn Cluster, i64) -> Trace,
     pub validate_with_trace: Traced,
 }
 
@@ -54,7 +53,6 @@ impl Known {
                     .unwrap_or_default()
             },
             notice: driver::notice::<P>,
-            trace: |payload, cluster, now| driver::validate_with_trace::<P>(payload, cluster, now).1,
             validate_with_trace: driver::validate_with_trace::<P>,
         }
     }
