@@ -4,6 +4,7 @@ SOURCE_URL ?=
 
 VERSION := $(shell sed -n 's/^version = "\([^"]*\)".*/\1/p' Cargo.toml)
 POLICIES := $(notdir $(wildcard policies/*))
+BASELINES := $(notdir $(wildcard tests/baselines/*))
 WASM := wasm32-wasip1
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc -vV | sed -n 's/^host: //p')
@@ -60,7 +61,7 @@ lint: wasm-target ## Check formatting, clippy, the wasm build and the generated 
 	cargo fmt --all --check
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
-	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) -p baseline-accept -p baseline-typed -- -D warnings
+	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) $(BASELINES:%=-p baseline-%) -- -D warnings
 	$(GENERATE) --check
 	$(DIST) generate --registry "$$REGISTRY" --check
 
@@ -87,9 +88,9 @@ bench-admission: dist programs ## Time a pod's creation beside the peers; for Ky
 	@$(NEED) $(CONTROL_PLANE)
 	$$(! command -v kyverno >/dev/null || echo tools/scripts/loopback-only.sh) cargo test $(NATIVE) --offline --bench admission
 
-bench-modules: dist ## Time the modules beside two baselines
+bench-modules: dist ## Time the modules beside the baselines
 	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)
-	for baseline in accept typed; do $(MODULE) -p baseline-$$baseline || exit; done
+	for baseline in $(BASELINES); do $(MODULE) -p baseline-$$baseline || exit; done
 	@# The search for peak memory makes modules run out of it, and they say so.
 	cargo test $(NATIVE) --bench modules 2>$(TARGET_DIR)/bench-modules.log || { tail -n 40 $(TARGET_DIR)/bench-modules.log; exit 1; }
 

@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::{Daemon, command, eventually, free_port, is_on_path, require_own_network};
-use wherewhen_tests::{root, workloads, yaml};
+use wherewhen_tests::{objects_in, root, workloads, yaml};
 
 const ROUNDS: usize = 400;
 const POD_BYTES: usize = 9_000;
-/// Each namespace, what admits its pods, and whether they get the node selector.
-const CONTENDERS: [(&str, &str, bool); 5] = [
+/// A namespace, what admits its pods, and whether they get the node selector.
+type Contender = (&'static str, &'static str, bool);
+const PEERS: [Contender; 4] = [
     ("none", "no admission", false),
-    ("unreached", "wherewhen, in a namespace that no rule names", false),
     ("builtin", "MutatingAdmissionPolicy", true),
     ("ours", "wherewhen", true),
     ("kyvernos", "Kyverno", true),
@@ -84,14 +84,55 @@ fn start_kyverno(plane: &ControlPlane) -> Daemon {
 fn main() {
     let rule = |number| json!({ "name": format!("rule-{number}"), "namespaces": [if number == 0 { "ours".to_owned() } else { format!("team-{number}") }], "nodeSelector": { "pool": "a" } });
     let values = json!({ "policies": { "affinity-merger": { "enabled": true, "settings": { "rules": (0..10).map(rule).collect::<Vec<_>>() } } } });
-    let release = Release::install(ControlPlane::start(), &values);
-    let (plane, client) = (&release.plane, release.plane.client());
+    beside_the_peers(&Release::install(ControlPlane::start(), &values).plane);
+
+    let example =
+        objects_in(&std::fs::read_to_string(root().join("examples/chart-values.yaml")).unwrap()).remove(0);
+    let example = patched(example, yaml("excludedNamespaces: [kube-system, none]"));
+    println!("\n| A pod that no rule reaches | Median ms | / no admission |\n|---|---|---|");
+    unreached("the example values", &example);
+    unreached("the same, with their namespaces named", &naming_namespaces(example));
+}
+
+fn beside_the_peers(plane: &ControlPlane) {
     let contenders: Vec<_> =
-        CONTENDERS.into_iter().filter(|(name, ..)| *name != "kyvernos" || is_on_path("kyverno")).collect();
-    plane.apply(&contenders.iter().map(|(name, ..)| namespace(name)).collect::<Vec<_>>());
+        PEERS.into_iter().filter(|(name, ..)| *name != "kyvernos" || is_on_path("kyverno")).collect();
     plane.apply(builtin_policy().as_array().unwrap());
     let _kyverno = is_on_path("kyverno").then(|| start_kyverno(plane));
+    let medians = medians(plane, &contenders);
+    println!("| Admitted by | Median ms | / no admission | / MutatingAdmissionPolicy |\n|---|---|---|---|");
+    for ((_, title, _), median) in contenders.iter().zip(&medians) {
+        println!("| {title} | {median:.2} | {:.2} | {:.2} |", median / medians[0], median / medians[1]);
+    }
+    match medians.as_slice() {
+        [none, _, ours, kyverno] => println!(
+            "\nwherewhen adds {:.2} of the time that Kyverno adds.",
+            (ours - none) / (kyverno - none)
+        ),
+        _ => println!("\nkyverno is not on PATH."),
+    }
+}
 
+fn naming_namespaces(mut values: Value) -> Value {
+    let policies = &mut values["policies"];
+    for rule in policies["affinity-merger"]["settings"]["rules"].as_array_mut().unwrap() {
+        rule["namespaces"] = json!(["shop"]);
+    }
+    policies["time-window-annotator"]["settings"]["rulesFrom"]["namespace"] = "shop".into();
+    values
+}
+
+fn unreached(title: &'static str, values: &Value) {
+    let plane = ControlPlane::start();
+    plane.apply(&[namespace("shop")]);
+    let medians = medians(&Release::install(plane, values).plane, &[PEERS[0], ("unreached", title, false)]);
+    println!("| {title} | {:.2} | {:.2} |", medians[1], medians[1] / medians[0]);
+}
+
+/// In milliseconds.
+fn medians(plane: &ControlPlane, contenders: &[Contender]) -> Vec<f64> {
+    plane.apply(&contenders.iter().map(|(name, ..)| namespace(name)).collect::<Vec<_>>());
+    let client = plane.client();
     let pod = patched(
         workloads::pod(POD_BYTES),
         yaml("metadata: {name: null, generateName: web-, namespace: null, managedFields: null}"),
@@ -100,7 +141,7 @@ fn main() {
         let created = client.send("POST", &format!("/api/v1/namespaces/{namespace}/pods"), &pod);
         created.map(|created| created["spec"]["nodeSelector"] == json!({ "pool": "a" }))
     };
-    for (namespace, title, edits) in &contenders {
+    for (namespace, title, edits) in contenders {
         eventually(&format!("{title} is in place"), || create(namespace) == Ok(*edits));
     }
     let mut times = vec![Vec::new(); contenders.len()];
@@ -117,18 +158,5 @@ fn main() {
             times[position].push(begun.elapsed().as_secs_f64() * 1e3);
         }
     }
-
-    let medians: Vec<_> =
-        times.iter_mut().map(|times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1).collect();
-    println!("| Admitted by | Median ms | / no admission | / MutatingAdmissionPolicy |\n|---|---|---|---|");
-    for ((_, title, _), median) in contenders.iter().zip(&medians) {
-        println!("| {title} | {median:.2} | {:.2} | {:.2} |", median / medians[0], median / medians[2]);
-    }
-    match medians.as_slice() {
-        [none, _, _, ours, kyverno] => println!(
-            "\nwherewhen adds {:.2} of the time that Kyverno adds.",
-            (ours - none) / (kyverno - none)
-        ),
-        _ => println!("\nkyverno is not on PATH."),
-    }
+    times.iter_mut().map(|times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1).collect()
 }

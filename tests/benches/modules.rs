@@ -1,10 +1,11 @@
 //! Each module's time beside two baselines that get the same request and settings, and its peak
-//! memory. `make bench-modules` runs it; `POLICY=name` narrows it.
+//! memory. `make bench-modules` runs it; `POLICY=name` and `OBJECT='9 KB'` narrow it.
 
 use std::path::PathBuf;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wherewhen_host::Module;
 use wherewhen_shared::json::Document;
 use wherewhen_tests::control_plane::ControlPlane;
@@ -22,8 +23,41 @@ const PAGE: usize = 64 * 1024;
 /// Sends one request, and says whether the answer changes the object.
 type Contender<'a> = Box<dyn Fn() -> bool + 'a>;
 
-fn modules(policy: &str) -> [PathBuf; 3] {
-    [module_path(policy), annotated_baseline("accept"), annotated_baseline("typed")]
+/// The policy, the least that any policy could do in its place, and the typed baseline, each with its settings.
+fn entrants(policy: &str, source: Source, workload: &Workload) -> [(PathBuf, Value); 3] {
+    let settings = || workload.settings.clone();
+    let floor = match source {
+        Source::Cluster => {
+            let calls = json!({ "hostCalls": host_calls(policy, workload) });
+            (annotated_baseline("reading"), patched(settings(), calls))
+        }
+        Source::Inline | Source::InlineWithCalendar => (annotated_baseline("accept"), settings()),
+    };
+    [(module_path(policy), settings()), floor, (annotated_baseline("typed"), settings())]
+}
+
+fn host_calls(policy: &str, workload: &Workload) -> Map<String, Value> {
+    let (sender, calls) = mpsc::channel();
+    let note = move |operation: &str, request: &[u8]| {
+        sender.send((operation.to_owned(), str::from_utf8(request).unwrap().into())).unwrap();
+    };
+    let payload = payload(&workload.settings, &request(&workload.object, None));
+    module(policy).call_observed("validate", &payload, cluster(&workload.cluster), note).unwrap();
+    calls.try_iter().collect()
+}
+
+fn is_wanted(variable: &str, name: &str) -> bool {
+    std::env::var(variable).ok().is_none_or(|only| only == name)
+}
+
+fn counts(source: Source) -> impl Iterator<Item = usize> {
+    COUNTS.into_iter().filter(move |count| source != Source::InlineWithCalendar || *count == 10)
+}
+
+fn rows(source: Source) -> impl Iterator<Item = (usize, (&'static str, usize))> {
+    counts(source)
+        .flat_map(|count| SIZES.map(|size| (count, size)))
+        .filter(|(_, (size, _))| is_wanted("OBJECT", size))
 }
 
 /// The policy server loads no module without metadata.
@@ -46,13 +80,11 @@ fn main() {
         if is_real { "policy-server, over HTTP" } else { "the embedded host: policy-server is not on PATH" }
     );
     println!(
-        "| Module | Object | Rules or targets | Median ms | / accept | / typed | p99 / accept | p99 / typed | Memory MB |\n|---|---|---|---|---|---|---|---|---|"
+        "| Module | Object | Rules or targets | Median ms | / floor | / typed | p99 / floor | p99 / typed | Memory MB |\n|---|---|---|---|---|---|---|---|---|"
     );
     let plane = is_real.then(ControlPlane::start);
-    for policy in
-        POLICIES.into_iter().filter(|policy| std::env::var("POLICY").ok().is_none_or(|only| only == *policy))
-    {
-        for source in [Source::Inline, Source::Cluster] {
+    for policy in POLICIES.into_iter().filter(|policy| is_wanted("POLICY", policy)) {
+        for source in [Source::Inline, Source::InlineWithCalendar, Source::Cluster] {
             match &plane {
                 Some(plane) => on_policy_server(policy, source, plane),
                 None => on_embedded_host(policy, source),
@@ -62,15 +94,15 @@ fn main() {
 }
 
 fn on_embedded_host(policy: &str, source: Source) {
-    let modules = modules(policy).map(|path| Module::load(&path).unwrap());
-    for (count, size) in COUNTS.into_iter().flat_map(|count| SIZES.map(|size| (count, size))) {
+    for (count, size) in rows(source) {
         let workload = Workload::new(policy, size.1, count, source);
-        let (payload, cluster) =
-            (&payload(&workload.settings, &request(&workload.object, None)), &cluster(&workload.cluster));
-        let contenders = modules.each_ref().map(|module| -> Contender<'_> {
+        let cluster = &cluster(&workload.cluster);
+        let contenders = entrants(policy, source, &workload).map(|(path, settings)| -> Contender<'_> {
+            let (module, payload) =
+                (Module::load(&path).unwrap(), payload(&settings, &request(&workload.object, None)));
             // Kubewarden parses the answer too.
             Box::new(move || {
-                decode(&module.call("validate", payload, cluster.clone()).unwrap()).mutated_object.is_some()
+                decode(&module.call("validate", &payload, cluster.clone()).unwrap()).mutated_object.is_some()
             })
         });
         report(policy, size, count, source, &workload, &contenders);
@@ -79,22 +111,22 @@ fn on_embedded_host(policy: &str, source: Source) {
 
 fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
     let served = |count: usize| {
-        let settings = Workload::new(policy, 0, count, source).settings;
-        let document = Document::parse(settings.to_string()).unwrap();
+        let workload = Workload::new(policy, 0, count, source);
+        let document = Document::parse(workload.settings.to_string()).unwrap();
         let reads: Value = (linked(policy).check)(document.root())
             .unwrap()
             .iter()
             .map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind }))
             .collect();
-        let each = move |(module, position)| Served {
+        let each = move |((module, settings), position)| Served {
             id: format!("p{count}-{position}"),
             module,
-            settings: settings.clone(),
+            settings,
             reads: reads.clone(),
             mutating: true,
             is_monitoring: false,
         };
-        modules(policy).into_iter().zip(0..).map(each)
+        entrants(policy, source, &workload).into_iter().zip(0..).map(each)
     };
     plane.kubectl("apply -f charts/wherewhen/crds", "").ok();
     plane.apply(&[
@@ -109,13 +141,13 @@ fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
         );
         collections.all(|path| plane.kubectl(&format!("delete --raw /{path}"), "").status == Some(0))
     });
-    let (port, policies): (_, Vec<_>) = (free_port(), COUNTS.into_iter().flat_map(served).collect());
+    let (port, policies): (_, Vec<_>) = (free_port(), counts(source).flat_map(served).collect());
     let _server =
         policy_server::start(&plane.file(""), port, &policies, Some(&plane.file("admin.kubeconfig")), None);
     let agent: &ureq::Agent = &ureq::Agent::config_builder().proxy(None).build().into();
 
     let mut created = 0;
-    for (count, size) in COUNTS.into_iter().flat_map(|count| SIZES.map(|size| (count, size))) {
+    for (count, size) in rows(source) {
         let workload = Workload::new(policy, size.1, count, source);
         if workload.cluster.len() > created.max(1) {
             plane.client().create_all(&workload.cluster[created..]);
@@ -127,15 +159,16 @@ fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
         let contenders = [0, 1, 2].map(|position| -> Contender<'_> {
             let url = format!("http://127.0.0.1:{port}/validate/p{count}-{position}");
             Box::new(move || {
-                agent
+                let answer = agent
                     .post(&url)
                     .content_type("application/json")
                     .send(review)
                     .unwrap()
                     .body_mut()
                     .read_to_string()
-                    .unwrap()
-                    .contains("JSONPatch")
+                    .unwrap();
+                assert!(answer.contains(r#""allowed":true"#), "{answer}");
+                answer.contains("JSONPatch")
             })
         });
         report(policy, size, count, source, &workload, &contenders);
@@ -178,7 +211,11 @@ fn report(
         [50, 99].map(|percent| times.each_ref().map(|times| times[times.len() * percent / 100]));
     println!(
         "| {policy} | {size} | {count} {} | {:.2} | {:.2} | {:.2} | {:.2} | {:.2} | {:.1} |",
-        if source == Source::Inline { "inline" } else { "read" },
+        match source {
+            Source::Inline => "inline",
+            Source::InlineWithCalendar => "inline, with a calendar",
+            Source::Cluster => "read",
+        },
         median[0] * 1e3,
         median[0] / median[1],
         median[0] / median[2],

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
@@ -12,7 +12,7 @@ const LONE_WAKES: i64 = 10;
 const HELD: usize = 10_000;
 
 fn main() {
-    let together: usize = std::env::var("TOGETHER").map_or(1_000, |count| count.parse().unwrap());
+    let together: usize = std::env::var("TOGETHER").map_or(2_500, |count| count.parse().unwrap());
     // 100 rules: short windows for one lone object, one for a crowd, and the rest for other teams.
     let start = in_seconds(120);
     let (by_hand, by_waker) = (start + 30, start + 100);
@@ -85,9 +85,54 @@ fn main() {
             release.waker_metric("swept_objects_total") >= (HELD / 10 * part) as f64
         });
     }
-    println!(
-        "{} objects listed and swept: {:.0} MB at the peak",
-        release.waker_metric("watched_objects"),
-        release.waker.as_ref().unwrap().peak_megabytes()
+    report_memory(&release, "listed and swept");
+
+    release.upgrade(&patched(values, json!({ "waker": { "sweepEvery": "20s" } })));
+    release.start_waker();
+    let settled = swept_at_rest(&release, HELD as f64 - 1.0);
+    println!("a periodic sweep over them: {} dry runs", swept_at_rest(&release, settled) - settled);
+
+    release.waker = None;
+    release.stop_server();
+    let stamps = json!({ "metadata": { "annotations": forged_stamps() } });
+    release.plane.apply(&[namespace("forger")]);
+    client.create_all(
+        &many("forger", HELD).into_iter().map(|object| patched(object, stamps.clone())).collect::<Vec<_>>(),
     );
+    release.start_waker();
+    std::thread::sleep(Duration::from_secs(20));
+    report_memory(&release, "listed, half of them with all the stamps that it keeps");
+}
+
+fn report_memory(release: &Release, state: &str) {
+    let peak = release.waker.as_ref().unwrap().peak_megabytes();
+    println!("{} objects {state}: {peak:.0} MB at the peak", release.waker_metric("watched_objects"));
+}
+
+/// The count of swept objects, once it has passed `floor` and then stood still for longer than a sweep waits to be repeated.
+fn swept_at_rest(release: &Release, floor: f64) -> f64 {
+    let (mut count, mut since) = (floor, now());
+    while count <= floor || now() - since < 12.0 {
+        assert!(now() - since < 120.0, "no sweep came");
+        std::thread::sleep(Duration::from_millis(200));
+        let latest = release.waker_metric("swept_objects_total");
+        if latest > count {
+            (count, since) = (latest, now());
+        }
+    }
+    count
+}
+
+fn forged_stamps() -> Map<String, Value> {
+    let long = "x".repeat(70);
+    let fields: Map<_, _> =
+        (0..6).map(|number| (format!("{number}{long}"), json!({ "was": long, "wrote": long }))).collect();
+    let records = (0..4).map(|number| {
+        (format!("scaling-baseline.i{number:02}"), json!({ "v": 1, "fields": fields }).to_string())
+    });
+    let rules = (0..16).flat_map(|number| {
+        ["scaling", "annotations", "affinity"]
+            .map(|family| (format!("{family}-rules.i{number:02}"), "a-rule,".repeat(7)))
+    });
+    records.chain(rules).map(|(key, text)| (format!("wherewhen.policy/{key}"), text.into())).collect()
 }

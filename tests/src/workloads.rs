@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+/// A Wednesday.
+const AT: &str = "2027-01-06T12:00:00Z";
+
 pub struct Workload {
     pub settings: Value,
     pub object: Value,
@@ -11,6 +14,8 @@ pub struct Workload {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Inline,
+    /// Every rule or target has a schedule that names one.
+    InlineWithCalendar,
     Cluster,
 }
 
@@ -58,16 +63,18 @@ impl Workload {
     /// `count` targets, or `count` rules of which one applies. From the cluster, affinity-merger
     /// reads only the Namespace that its rules select by.
     pub fn new(policy: &str, bytes: usize, count: usize, source: Source) -> Self {
+        if source == Source::InlineWithCalendar {
+            return Self::new(policy, bytes, count, Source::Inline).with_calendar();
+        }
         let mut object = pod(bytes);
         let always = json!({ "type": "cron", "cronExpression": "0 9 * * 1-5", "endCronExpression": "0 8 * * 1-5", "leadTime": "30m", "timeZone": "Europe/Berlin" });
-        let at = "2027-01-06T12:00:00Z";
         let (mut settings, cluster) = match policy {
             "affinity-merger" => affinity(count, source),
             "time-window-annotator" => {
                 let body = json!({ "schedule": always, "annotations": { "example.com/mode": "day" } });
                 timed(
                     "AnnotationScheduleRule",
-                    json!({ "evaluateAt": at, "allowedPrefixes": ["example.com/"] }),
+                    json!({ "evaluateAt": AT, "allowedPrefixes": ["example.com/"] }),
                     &body,
                     count,
                     source,
@@ -81,7 +88,7 @@ impl Workload {
                 let body = json!({ "schedule": always, "targetRefs": { "kind": "Deployment", "name": "web" }, "strategy": { "static": { "minimumMinReplicas": 9 } } });
                 timed(
                     "ScheduledScaling",
-                    json!({ "evaluateAt": at, "maximum": { "replicas": 100 } }),
+                    json!({ "evaluateAt": AT, "maximum": { "replicas": 100 } }),
                     &body,
                     count,
                     source,
@@ -95,13 +102,29 @@ impl Workload {
         }
         Self { settings, object, cluster }
     }
+
+    /// Rules hold in office hours, and targets are maintained outside them.
+    fn with_calendar(mut self) -> Self {
+        let windows = json!([{ "type": "cron", "cronExpression": "0 7 * * MON-FRI", "duration": "12h" }]);
+        let holidays = json!(["2027-03-26", "2027-03-29", { "from": "2027-12-24", "to": "2027-12-31" }]);
+        self.settings["calendars"] = json!([{ "name": "office", "timeZone": "Europe/Berlin", "windows": windows, "except": holidays }]);
+        self.settings["evaluateAt"] = AT.into();
+        for (list, key, outside) in [("rules", "schedule", false), ("targets", "maintenance", true)] {
+            for item in self.settings.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+                item[key] = json!({ "calendar": "office", "outside": outside });
+            }
+        }
+        self
+    }
 }
 
 fn affinity(count: usize, source: Source) -> (Value, Vec<Value>) {
     let rule = |number| {
         let mut rule = json!({ "name": format!("rule-{number}"), "loadAffinity": [{ "nodeSelector": { "matchLabels": { "pool": "a" } } }] });
         match source {
-            Source::Inline => rule["namespaces"] = json!([format!("team-{number}")]),
+            Source::Inline | Source::InlineWithCalendar => {
+                rule["namespaces"] = json!([format!("team-{number}")])
+            }
             Source::Cluster => {
                 rule["namespaceSelector"] = json!({ "matchLabels": { "team": format!("{number}") } })
             }
@@ -143,7 +166,9 @@ fn inventory(count: usize, source: Source) -> (Value, Vec<Value>) {
         json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": format!("c{number}"), "namespace": "fleet", "labels": labels } })
     };
     match source {
-        Source::Inline => (json!({ "targets": (0..count).map(inline).collect::<Vec<_>>() }), Vec::new()),
+        Source::Inline | Source::InlineWithCalendar => {
+            (json!({ "targets": (0..count).map(inline).collect::<Vec<_>>() }), Vec::new())
+        }
         Source::Cluster => (
             json!({ "targetsFrom": { "apiVersion": "v1", "kind": "ConfigMap", "namespace": "fleet" } }),
             (0..count).map(listed).collect(),

@@ -69,7 +69,19 @@ impl Module {
 
     /// An error means that the module trapped, ran out of time or does not know the operation.
     pub fn call(&self, operation: &str, payload: &[u8], cluster: SharedCluster) -> Result<Vec<u8>> {
+        self.call_observed(operation, payload, cluster, |_, _| {})
+    }
+
+    /// [`Self::call`], which shows `observe` each host call's operation and request.
+    pub fn call_observed(
+        &self,
+        operation: &str,
+        payload: &[u8],
+        cluster: SharedCluster,
+        observe: impl Fn(&str, &[u8]) + Send + Sync + 'static,
+    ) -> Result<Vec<u8>> {
         let answer = move |_: u64, _: &str, namespace: &str, operation: &str, query: &[u8]| {
+            observe(operation, query);
             Ok(callbacks::answer(&*cluster, namespace, operation, query)?.into_bytes())
         };
         let instance = self.linked.rehydrate(Some(DEADLINES))?;
