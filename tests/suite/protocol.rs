@@ -177,6 +177,20 @@ proptest! {
 }
 
 #[test]
+fn keys_that_differ_in_one_byte_are_told_apart() {
+    for length in 1..=33 {
+        let key =
+            |at: usize| (0..length).map(|place| if place == at { 'b' } else { 'a' }).collect::<String>();
+        let map: Value = (0..length).map(|at| (key(at), at)).collect();
+        let document = Document::parse(map.to_string()).unwrap();
+        for at in 0..length {
+            assert_eq!(document.root().get(&key(at)).raw(), at.to_string());
+        }
+        assert!(!document.root().get(&key(length)).is_written());
+    }
+}
+
+#[test]
 fn what_a_policy_does_not_manage_survives_byte_for_byte() {
     let odd = r#""future":{"z":1.10,"a":[1e400,-0,123456789012345678901234567890],"\u0041":"\ud83d\ude00"},"#;
     for policy in POLICIES {

@@ -136,14 +136,22 @@ impl<'a> Json<'a> {
         let Some(object) = self.node().filter(|node| node.token == Token::Object) else {
             return self.missing();
         };
-        let mut index = self.index + 1;
+        let (text, mut index) = (self.document.text.as_bytes(), self.index + 1);
         while index < object.next
             && let Some([name, value, ..]) = self.document.nodes.get(index as usize..)
         {
-            // The length rules out most keys without reading them.
-            let may_match =
-                (name.end - name.start) as usize == key.len() + 2 || name.token != Token::PlainString;
-            if may_match && self.with_index(index).as_str() == Some(key) {
+            let is_key = match name.token {
+                // The length rules out most keys without reading them.
+                Token::PlainString => {
+                    (name.end - name.start) as usize == key.len() + 2
+                        && starts_with(
+                            text.get(name.start as usize + 1..).unwrap_or_default(),
+                            key.as_bytes(),
+                        )
+                }
+                _ => self.with_index(index).unescaped() == Some(key),
+            };
+            if is_key {
                 return self.with_index(index + 1);
             }
             index = value.next;
@@ -152,6 +160,7 @@ impl<'a> Json<'a> {
     }
 
     /// A member, or a list's item if the step is a number.
+    #[inline]
     pub(super) fn step(self, step: &str) -> Self {
         if !self.is_array() {
             return self.get(step);
@@ -205,6 +214,19 @@ impl<'a> Json<'a> {
             }
         }
         path
+    }
+}
+
+/// wasm's `memcmp` goes byte by byte, and the keys of one map often share a long prefix.
+#[inline(always)]
+fn starts_with(text: &[u8], key: &[u8]) -> bool {
+    let word = |bytes: &[u8], at: usize| bytes.get(at..)?.first_chunk().copied().map(u64::from_le_bytes);
+    match key.len().checked_sub(8) {
+        Some(last) => {
+            let is_same = |at| word(text, at) == word(key, at);
+            is_same(last) && (0..last).step_by(8).all(is_same)
+        }
+        None => text.len() >= key.len() && text.iter().zip(key).all(|(a, b)| a == b),
     }
 }
 

@@ -121,8 +121,8 @@ impl<'a> Inventory<'a> {
     }
 
     /// An inline target stands in for a listed one with its id, or hides it.
-    fn joined(&self, listed: Vec<Target<'a>>) -> Result<(Vec<Target<'a>>, Vec<Written<'a>>), Stop> {
-        let mut targets = Vec::with_capacity(self.inline.json.items().count() + listed.len());
+    fn joined(&self, mut listed: Vec<Target<'a>>) -> Result<(Vec<Target<'a>>, Vec<Written<'a>>), Stop> {
+        let mut targets = Vec::with_capacity(self.inline.json.items().count());
         let mut written = Vec::new();
         let read = |list: Input<'a, '_>| {
             for (target, schedule) in list.items().filter_map(|target| Target::read(target.required())) {
@@ -136,10 +136,11 @@ impl<'a> Inventory<'a> {
         self.inline.read(self.inline.json, read)?;
         if !listed.is_empty() {
             let inline: BTreeSet<_> = self.inline.json.items().filter_map(TargetId::written_in).collect();
-            for target in listed.into_iter().filter(|target| !inline.contains(&target.id)) {
-                targets.push(target);
-                written.extend(Written::in_label_of(&target));
-            }
+            listed.retain(|target| !inline.contains(&target.id));
+            written.extend(listed.iter().filter_map(Written::in_label_of));
+            // Fresh memory is dear, and the listed ones are the many.
+            listed.append(&mut targets);
+            targets = listed;
         }
         // Comparing the first eight bytes as one number spares most comparisons of text.
         targets.sort_by_cached_key(|target| (leading_bytes(target.id.name), target.id));

@@ -164,7 +164,9 @@ impl<'a> TargetsFrom<'a> {
             })
         };
         let bars = |taint: Json<'a>| self.shape.barring_taints.contains(&taint.get("effect").str_or_empty());
-        self.shape.ready_condition.is_none_or(holds) && !object.at(&["spec", "taints"]).items().any(bars)
+        let is_barred =
+            !self.shape.barring_taints.is_empty() && object.at(&["spec", "taints"]).items().any(bars);
+        self.shape.ready_condition.is_none_or(holds) && !is_barred
     }
 
     fn describe(

@@ -58,6 +58,10 @@ impl Spread {
 
 /// `priority / (load + 1)`, cross-multiplied so that nothing is rounded.
 fn by_rank(a: &Target<'_>, b: &Target<'_>) -> Ordering {
+    if a.load == b.load {
+        // wasm has no wide multiplication.
+        return a.priority.cmp(&b.priority);
+    }
     let weighed =
         |one: &Target<'_>, other: &Target<'_>| u128::from(one.priority) * (u128::from(other.load) + 1);
     weighed(a, b).cmp(&weighed(b, a))
