@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::{Daemon, command, eventually, free_port, is_on_path, require_own_network};
-use wherewhen_tests::{objects_in, root, workloads, yaml};
+use wherewhen_tests::{root, workloads, yaml};
 
 const ROUNDS: usize = 400;
 const POD_BYTES: usize = 9_000;
@@ -86,8 +86,7 @@ fn main() {
     let values = json!({ "policies": { "affinity-merger": { "enabled": true, "settings": { "rules": (0..10).map(rule).collect::<Vec<_>>() } } } });
     beside_the_peers(&Release::install(ControlPlane::start(), &values).plane);
 
-    let example =
-        objects_in(&std::fs::read_to_string(root().join("examples/chart-values.yaml")).unwrap()).remove(0);
+    let example = yaml(&std::fs::read_to_string(root().join("examples/chart-values.yaml")).unwrap());
     let example = patched(example, yaml("excludedNamespaces: [kube-system, none]"));
     println!("\n| A pod that no rule reaches | Median ms | / no admission |\n|---|---|---|");
     unreached("the example values", &example);

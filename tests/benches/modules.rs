@@ -12,12 +12,13 @@ use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::{namespace, patched};
 use wherewhen_tests::policy::{cluster, decode, linked, module, module_path, payload, request};
 use wherewhen_tests::policy_server::{self, Served};
-use wherewhen_tests::process::{eventually, free_port, is_on_path};
+use wherewhen_tests::process::{Daemon, eventually, free_port, is_on_path};
 use wherewhen_tests::workloads::{Source, Workload};
 use wherewhen_tests::{POLICIES, target_dir};
 
 const SIZES: [(&str, usize); 3] = [("small", 0), ("9 KB", 9_000), ("1 MB", 1_000_000)];
 const COUNTS: [usize; 3] = [10, 100, 1_000];
+const SOURCES: [Source; 3] = [Source::Inline, Source::InlineWithCalendar, Source::Cluster];
 const PAGE: usize = 64 * 1024;
 
 /// Sends one request, and says whether the answer changes the object.
@@ -82,15 +83,18 @@ fn main() {
     println!(
         "| Module | Object | Rules or targets | Median ms | / floor | / typed | p99 / floor | p99 / typed | Memory MB |\n|---|---|---|---|---|---|---|---|---|"
     );
-    let plane = is_real.then(ControlPlane::start);
-    for policy in POLICIES.into_iter().filter(|policy| is_wanted("POLICY", policy)) {
-        for source in [Source::Inline, Source::InlineWithCalendar, Source::Cluster] {
-            match &plane {
-                Some(plane) => on_policy_server(policy, source, plane),
-                None => on_embedded_host(policy, source),
-            }
+    let server = is_real.then(Server::start);
+    for (policy, source) in series() {
+        match &server {
+            Some(server) => on_policy_server(policy, source, server),
+            None => on_embedded_host(policy, source),
         }
     }
+}
+
+fn series() -> impl Iterator<Item = (&'static str, Source)> {
+    let wanted = POLICIES.into_iter().filter(|policy| is_wanted("POLICY", policy));
+    wanted.flat_map(|policy| SOURCES.map(|source| (policy, source)))
 }
 
 fn on_embedded_host(policy: &str, source: Source) {
@@ -109,30 +113,57 @@ fn on_embedded_host(policy: &str, source: Source) {
     }
 }
 
-fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
-    let served = |count: usize| {
-        let workload = Workload::new(policy, 0, count, source);
-        let document = Document::parse(workload.settings.to_string()).unwrap();
-        let reads: Value = (linked(policy).check)(document.root())
-            .unwrap()
-            .iter()
-            .map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind }))
+/// One for all rows, since it compiles every module at its start.
+struct Server {
+    _daemon: Daemon,
+    port: u16,
+    plane: ControlPlane,
+}
+
+impl Server {
+    fn start() -> Self {
+        let (plane, port) = (ControlPlane::start(), free_port());
+        plane.kubectl("apply -f charts/wherewhen/crds", "").ok();
+        plane.apply(&[
+            namespace("fleet"),
+            patched(namespace("team-0"), json!({ "metadata": { "labels": { "team": "0" } } })),
+        ]);
+        let policies: Vec<_> = series()
+            .flat_map(|(policy, source)| counts(source).flat_map(move |count| served(policy, source, count)))
             .collect();
-        let each = move |((module, settings), position)| Served {
-            id: format!("p{count}-{position}"),
-            module,
-            settings,
-            reads: reads.clone(),
-            mutating: true,
-            is_monitoring: false,
-        };
-        entrants(policy, source, &workload).into_iter().zip(0..).map(each)
+        let kubeconfig = plane.file("admin.kubeconfig");
+        Self {
+            _daemon: policy_server::start(&plane.file(""), port, &policies, Some(&kubeconfig), None),
+            port,
+            plane,
+        }
+    }
+}
+
+fn served_id(policy: &str, source: Source, count: usize, position: usize) -> String {
+    format!("{policy}-{source:?}-{count}-{position}")
+}
+
+fn served(policy: &str, source: Source, count: usize) -> Vec<Served> {
+    let workload = Workload::new(policy, 0, count, source);
+    let document = Document::parse(workload.settings.to_string()).unwrap();
+    let reads: Value = (linked(policy).check)(document.root())
+        .unwrap()
+        .iter()
+        .map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind }))
+        .collect();
+    let each = |(position, (module, settings))| Served {
+        id: served_id(policy, source, count, position),
+        module,
+        settings,
+        reads: reads.clone(),
+        mutating: true,
+        is_monitoring: false,
     };
-    plane.kubectl("apply -f charts/wherewhen/crds", "").ok();
-    plane.apply(&[
-        namespace("fleet"),
-        patched(namespace("team-0"), json!({ "metadata": { "labels": { "team": "0" } } })),
-    ]);
+    entrants(policy, source, &workload).into_iter().enumerate().map(each).collect()
+}
+
+fn on_policy_server(policy: &str, source: Source, Server { port, plane, .. }: &Server) {
     eventually("the cluster is empty", || {
         let collections = ["api/v1/namespaces/fleet/configmaps".to_owned()].into_iter();
         let mut collections = collections.chain(
@@ -141,9 +172,6 @@ fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
         );
         collections.all(|path| plane.kubectl(&format!("delete --raw /{path}"), "").status == Some(0))
     });
-    let (port, policies): (_, Vec<_>) = (free_port(), counts(source).flat_map(served).collect());
-    let _server =
-        policy_server::start(&plane.file(""), port, &policies, Some(&plane.file("admin.kubeconfig")), None);
     let agent: &ureq::Agent = &ureq::Agent::config_builder().proxy(None).build().into();
 
     let mut created = 0;
@@ -157,7 +185,8 @@ fn on_policy_server(policy: &str, source: Source, plane: &ControlPlane) {
         }
         let review = &json!({ "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request(&workload.object, None) }).to_string();
         let contenders = [0, 1, 2].map(|position| -> Contender<'_> {
-            let url = format!("http://127.0.0.1:{port}/validate/p{count}-{position}");
+            let url =
+                format!("http://127.0.0.1:{port}/validate/{}", served_id(policy, source, count, position));
             Box::new(move || {
                 let answer = agent
                     .post(&url)
