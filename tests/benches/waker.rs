@@ -111,7 +111,7 @@ fn report_memory(release: &Release, state: &str) {
 
 /// The count of swept objects, once it has passed `floor` and then stood still for longer than a sweep waits to be repeated.
 fn swept_at_rest(release: &Release, floor: f64) -> f64 {
-    let (mut count, mut since) = (floor, now());
+    let (mut count, mut since) = (0.0, now());
     while count <= floor || now() - since < 12.0 {
         assert!(now() - since < 120.0, "no sweep came");
         std::thread::sleep(Duration::from_millis(200));
