@@ -87,10 +87,14 @@ fn main() {
     }
     report_memory(&release, "listed and swept");
 
-    release.upgrade(&patched(values, json!({ "waker": { "sweepEvery": "20s" } })));
+    let for_nobody = json!({ "scheduled-scaler": { "settings": { "rules": [rule(50)] } } });
+    release.upgrade(&patched(values, json!({ "waker": { "sweepEvery": "20s" }, "policies": for_nobody })));
     release.start_waker();
     let settled = swept_at_rest(&release, HELD as f64 - 1.0);
-    println!("a periodic sweep over them: {} dry runs", swept_at_rest(&release, settled) - settled);
+    println!(
+        "a periodic sweep, once no rule matches: {} dry runs",
+        swept_at_rest(&release, settled) - settled
+    );
 
     release.waker = None;
     release.stop_server();
