@@ -174,6 +174,27 @@ proptest! {
             assert_reads_as(ours.root(), &theirs);
         }
     }
+
+    #[test]
+    fn a_sifted_list_reads_as_its_wanted_items(beside in json_text(), items in prop::collection::vec((json_text(), any::<bool>()), 0..4)) {
+        let listed: Vec<_> = items.iter().map(|(text, _)| text.as_str()).collect();
+        let text = format!(r#"{{"a\n":{beside}, "items" : [{}], "z":{beside}}}"#, listed.join(" ,"));
+        let wishes = || items.iter().map(|(_, is_wanted)| *is_wanted).chain(std::iter::repeat(true));
+        let (mut asked, mut shown) = (wishes(), Vec::new());
+        let ours = Document::items_among(text.clone(), &mut |item| {
+            shown.push(item.as_str().map(str::to_owned));
+            asked.next().unwrap()
+        });
+        let theirs = serde_json::from_str::<Value>(&text);
+        prop_assert_eq!(ours.is_ok(), theirs.is_ok());
+        if let (Ok(ours), Ok(theirs)) = (ours, theirs) {
+            let all = theirs["items"].as_array().unwrap();
+            prop_assert!(shown.iter().map(Option::as_deref).eq(all.iter().map(Value::as_str)));
+            let wanted: Vec<_> = all.iter().zip(wishes()).filter_map(|(item, is_wanted)| is_wanted.then_some(item)).collect();
+            prop_assert_eq!(ours.root().items().count(), wanted.len());
+            ours.root().items().zip(wanted).for_each(|(json, item)| assert_reads_as(json, item));
+        }
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 use typed_arena::Arena;
 
 use super::trace::{RuleId, Standing, Trace};
-use crate::json::{Document, Json};
+use crate::json::{Document, Json, SyntaxError};
 use crate::kubernetes::cluster::{Cluster, Kind, Query};
 use crate::kubernetes::request::{Request, annotation};
 use crate::kubernetes::selector::Labels;
@@ -118,17 +118,38 @@ impl<'a> Context<'a> {
         self.documents.alloc(document).root()
     }
 
-    fn answer(&self, kind: Kind<'_>, answer: Result<String, String>) -> Result<Json<'a>, Stop> {
-        let document =
-            answer.and_then(|text| Document::parse(text).map_err(|error| format!("the answer is {error}")));
+    fn answer(
+        &self,
+        kind: Kind<'_>,
+        answer: Result<Result<Document<'static>, SyntaxError>, String>,
+    ) -> Result<Json<'a>, Stop> {
+        let document = answer.and_then(|parsed| parsed.map_err(|error| format!("the answer is {error}")));
         document.map(|document| self.keep(document)).map_err(|cause| read_failed(kind, &cause))
     }
 
     /// Sorted by namespace and name, so that the host's order never shows.
     pub fn list(&self, query: Query<'_>) -> Result<Vec<Listed<'a>>, Stop> {
-        let mut listed: Vec<_> = self.list_unordered(query)?.collect();
+        self.list_among(query, &mut |_| true)
+    }
+
+    /// [`Self::list`], for callers that want few of many.
+    pub(crate) fn list_among(
+        &self,
+        query: Query<'_>,
+        is_wanted: &mut dyn FnMut(Json<'_>) -> bool,
+    ) -> Result<Vec<Listed<'a>>, Stop> {
+        let answer = self.cluster.list(query).map(|text| Document::items_among(text, is_wanted));
+        let mut listed: Vec<_> = self.answer(query.kind, answer)?.items().map(Listed::new).collect();
         listed.sort_unstable_by_key(|item| (item.namespace, item.name));
         Ok(listed)
+    }
+
+    /// In the host's order.
+    pub(crate) fn objects(
+        &self,
+        query: Query<'_>,
+    ) -> Result<impl Iterator<Item = Json<'a>> + Clone + use<'a>, Stop> {
+        Ok(self.answer(query.kind, self.cluster.list(query).map(Document::parse))?.get("items").items())
     }
 
     /// For callers that only count.
@@ -136,12 +157,12 @@ impl<'a> Context<'a> {
         &self,
         query: Query<'_>,
     ) -> Result<impl Iterator<Item = Listed<'a>> + use<'a>, Stop> {
-        let answer = self.answer(query.kind, self.cluster.list(query))?;
-        Ok(answer.get("items").items().map(Listed::new))
+        Ok(self.objects(query)?.map(Listed::new))
     }
 
     pub fn get(&self, query: Query<'_>, name: &str) -> Result<Option<Json<'a>>, Stop> {
-        self.cluster.get(query, name).transpose().map(|answer| self.answer(query.kind, answer)).transpose()
+        let answer = self.cluster.get(query, name).transpose();
+        answer.map(|answer| self.answer(query.kind, answer.map(Document::parse))).transpose()
     }
 
     /// The request's Namespace, read once. `None` for a cluster-wide object.

@@ -2,6 +2,7 @@
 
 mod edits;
 mod parse;
+mod sift;
 mod view;
 
 pub use edits::Edits;

@@ -38,7 +38,7 @@ pub struct Document<'a> {
 /// Holds a position and no text, so that it can be shown without quoting a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
-    offset: usize,
+    pub(super) offset: usize,
 }
 
 impl fmt::Display for SyntaxError {
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
             nodes: Vec::with_capacity(text.len() / 6 + 4),
             escaped: Vec::new(),
         };
-        if u32::try_from(text.len()).is_err() || scanner.document().is_none() {
+        if u32::try_from(text.len()).is_err() || scanner.value().is_none() || scanner.peek().is_some() {
             return Err(SyntaxError { offset: scanner.at });
         }
         let Scanner { nodes, escaped, .. } = scanner;
@@ -71,11 +71,11 @@ impl<'a> Document<'a> {
     }
 }
 
-struct Scanner<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    nodes: Vec<Node>,
-    escaped: Vec<(u32, OnceCell<String>)>,
+pub(super) struct Scanner<'a> {
+    pub bytes: &'a [u8],
+    pub at: usize,
+    pub nodes: Vec<Node>,
+    pub escaped: Vec<(u32, OnceCell<String>)>,
 }
 
 const NO_PARENT: u32 = u32::MAX;
@@ -83,7 +83,7 @@ const NO_PARENT: u32 = u32::MAX;
 impl Scanner<'_> {
     /// A loop, not a recursion, so that no nesting can overflow the stack. While a container is
     /// open, its `next` holds its parent.
-    fn document(&mut self) -> Option<()> {
+    pub fn value(&mut self) -> Option<()> {
         let mut open = NO_PARENT;
         let mut in_object = false;
         loop {
@@ -110,7 +110,7 @@ impl Scanner<'_> {
             }
             loop {
                 if open == NO_PARENT {
-                    return self.peek().is_none().then_some(());
+                    return Some(());
                 }
                 let byte = self.peek()?;
                 self.at += 1;
@@ -132,7 +132,7 @@ impl Scanner<'_> {
     /// The next byte that is not white space. Kubewarden checks its time limit on entering any loop,
     /// so here and in `string` the usual case is kept out of one.
     #[inline(always)]
-    fn peek(&mut self) -> Option<u8> {
+    pub fn peek(&mut self) -> Option<u8> {
         let byte = *self.bytes.get(self.at)?;
         if byte > b' ' {
             return Some(byte);
@@ -142,7 +142,7 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn key(&mut self) -> Option<()> {
+    pub fn key(&mut self) -> Option<()> {
         (self.peek()? == b'"').then_some(())?;
         self.string()?;
         (self.peek()? == b':').then(|| self.at += 1)

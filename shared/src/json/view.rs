@@ -10,7 +10,11 @@ use crate::text::message::clip;
 
 impl Document<'_> {
     pub fn root(&self) -> Json<'_> {
-        Json { document: self, index: 0 }
+        self.value_at(0)
+    }
+
+    pub(super) fn value_at(&self, index: u32) -> Json<'_> {
+        Json { document: self, index }
     }
 }
 

@@ -143,7 +143,7 @@ pub fn annotations_by_instance<'a>(object: Json<'a>, key: &str) -> impl Iterator
 }
 
 pub fn is_being_deleted(object: Json<'_>) -> bool {
-    !object.at(&["metadata", "deletionTimestamp"]).is_null()
+    !object.get("metadata").get("deletionTimestamp").is_null()
 }
 
 /// `apps` for `apps/v1`, and empty for `v1`.

@@ -41,13 +41,24 @@ impl<'a> RuleSource<'a> {
 
     /// The rule objects in one namespace, by name.
     pub fn objects(self, namespace: &str, context: &Context<'a>) -> Result<Vec<Listed<'a>>, Stop> {
+        self.objects_among(namespace, context, &mut |_| true)
+    }
+
+    /// Those of [`Self::objects`] that are wanted. The test is shown each of them once.
+    pub(super) fn objects_among(
+        self,
+        namespace: &str,
+        context: &Context<'a>,
+        is_wanted: &mut dyn FnMut(Json<'_>) -> bool,
+    ) -> Result<Vec<Listed<'a>>, Stop> {
         let query = Query::new(self.kind, Some(namespace), &["spec"]);
-        let mut objects = match self.name {
-            Some(name) => context.get(query, name)?.map(Listed::new).into_iter().collect(),
-            None => context.list(query)?,
-        };
-        objects.retain(|listed| !is_being_deleted(listed.object));
-        Ok(objects)
+        let mut counts = |object: Json<'_>| !is_being_deleted(object) && is_wanted(object);
+        match self.name {
+            Some(name) => Ok(Vec::from_iter(
+                context.get(query, name)?.filter(|object| counts(*object)).map(Listed::new),
+            )),
+            None => context.list_among(query, &mut counts),
+        }
     }
 
     /// Refuses a new time rule object that would be one too many for its namespace. In an outage it passes.

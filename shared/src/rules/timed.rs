@@ -314,10 +314,16 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         if !namespace_matches(self.rules_from_namespaces, context)? {
             return Ok(Vec::new());
         }
-        let objects = source.objects(namespace, context)?;
-        if objects.len() > limits::RULES {
-            let excess =
-                limits::exceeded(objects.len(), &format!("{} objects", source.kind.kind), limits::RULES);
+        let misses = |object: Json<'_>| {
+            Selector::rules_out(object.get("spec").get("selector"), &context.request.labels)
+        };
+        let mut stored = 0;
+        let objects = source.objects_among(namespace, context, &mut |object| {
+            stored += 1;
+            context.is_traced() || !misses(object)
+        })?;
+        if stored > limits::RULES {
+            let excess = limits::exceeded(stored, &format!("{} objects", source.kind.kind), limits::RULES);
             return Err(Stop::reject(format!(
                 "in namespace {}, {excess} rules; delete some",
                 quote(namespace)
@@ -326,7 +332,7 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         let mut rules = Vec::new();
         for listed in objects {
             let (id, spec) = (RuleId { name: listed.name, is_object: true }, listed.object.get("spec"));
-            if Selector::rules_out(spec.get("selector"), &context.request.labels) {
+            if context.is_traced() && misses(listed.object) {
                 context.consider(id, || Standing::SelectorMisses);
                 continue;
             }

@@ -4,14 +4,15 @@ use std::str::FromStr;
 
 use serde_json::json;
 
+use super::metadata::{Candidate, OwnLabels};
 use super::presets::{PRESETS, Shape};
 use super::target::{Target, TargetId};
-use crate::admission::{Context, Listed};
+use crate::admission::Context;
 use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
 use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Kind, Query};
-use crate::kubernetes::request::{annotation, is_being_deleted};
+use crate::kubernetes::request::annotation;
 use crate::kubernetes::selector::Selector;
 use crate::reading::Input;
 use crate::text::message::quote;
@@ -93,9 +94,9 @@ impl<'a> TargetsFrom<'a> {
         let label_selector = Some(selector.as_str()).filter(|selector| !selector.is_empty());
         let query = Query { label_selector, ..Query::new(self.shape.kind, self.namespace, &fields) };
         let mut warnings = Vec::new();
-        let listed = context.list_unordered(query)?.filter(|listed| self.exists(listed.object));
-        let mut targets = Vec::new();
-        for listed in listed {
+        let objects = context.objects(query)?;
+        let mut targets = Vec::with_capacity(objects.clone().count());
+        for listed in objects.map(Candidate::of).filter(|listed| self.exists(listed)) {
             match names::id_part(listed.name) {
                 Ok(()) => {
                     let mut target = self.describe(listed, &mut warnings);
@@ -135,24 +136,22 @@ impl<'a> TargetsFrom<'a> {
 
     /// Those of these objects that it would list.
     pub fn among(&self, objects: &[Json<'a>]) -> Vec<Target<'a>> {
-        let is_listed = |listed: &Listed<'a>| {
+        let is_listed = |listed: &Candidate<'a>| {
             self.shape.kind.describes(listed.object)
                 && self.namespace.is_none_or(|only| only == listed.namespace)
-                && self.exists(listed.object)
+                && self.exists(listed)
         };
-        let listed = objects.iter().copied().map(Listed::new).filter(is_listed);
+        let listed = objects.iter().copied().map(Candidate::of).filter(is_listed);
         listed.map(|listed| self.describe(listed, &mut Vec::new())).collect()
     }
 
-    fn exists(&self, object: Json<'a>) -> bool {
-        let label = |key: &str| match object.at(&["metadata", "labels", key]).as_text() {
+    fn exists(&self, &Candidate { object, labels, is_being_deleted, .. }: &Candidate<'a>) -> bool {
+        let label = |key: &str| match labels.get(key).as_text() {
             None if key == REGION => self.region_in_field(object)?.as_str(),
             stored => stored,
         };
         let is_visible = |key| label(key) == Some("true") || annotation(object, key) == Some("true");
-        !is_being_deleted(object)
-            && self.shape.visible_with.is_none_or(is_visible)
-            && self.selector.matches(label)
+        !is_being_deleted && self.shape.visible_with.is_none_or(is_visible) && self.selector.matches(label)
     }
 
     fn is_ready(&self, object: Json<'a>) -> bool {
@@ -171,22 +170,27 @@ impl<'a> TargetsFrom<'a> {
 
     fn describe(
         &self,
-        Listed { namespace, name, object }: Listed<'a>,
+        Candidate { namespace, name, object, labels, .. }: Candidate<'a>,
         warnings: &mut Vec<String>,
     ) -> Target<'a> {
         let shape = &self.shape;
         let id = TargetId { name, namespace: Some(namespace).filter(|namespace| !namespace.is_empty()) };
-        let labels = object.at(&["metadata", "labels"]);
+        let own = OwnLabels::among(labels);
         let field =
             |path: Option<&'static str>| path.map(|path| (path, path.split('.').fold(object, Json::get)));
         let label = |key: &'static str| Some((key, labels.get(key)));
         let mut values = Values { unreadable: Vec::new() };
 
-        let priority = values.first([label(keys::PRIORITY), field(shape.priority)], priority);
+        let priority = values.first([Some((keys::PRIORITY, own.priority)), field(shape.priority)], priority);
         // A claim may name a target that is not ready, so a bound that cannot be read must bind.
-        let capacity = values.first_or([label(keys::CAPACITY)], 0);
-        let restricted = values.first_or([label(keys::RESTRICTED), field(shape.restricted)], true);
-        let providers = [label(keys::PROVIDER), shape.provider_label.and_then(label), field(shape.provider)];
+        let capacity = values.first_or([Some((keys::CAPACITY, own.capacity))], 0);
+        let restricted =
+            values.first_or([Some((keys::RESTRICTED, own.restricted)), field(shape.restricted)], true);
+        let providers = [
+            Some((keys::PROVIDER, own.provider)),
+            shape.provider_label.and_then(label),
+            field(shape.provider),
+        ];
         let providers = providers.map(|place| place.filter(|(_, value)| value.as_str() != Some("")));
         let provider = values.first(providers, |text| names::id_part(text).ok().map(|()| text));
 

@@ -4,6 +4,7 @@ mod inventory;
 mod listed;
 mod load;
 mod maintenance;
+mod metadata;
 mod presets;
 mod rank;
 mod reassign;
