@@ -98,6 +98,8 @@ waker:
   rate: 1000
   concurrency: 8
   sweepEvery: 15m
+  # Megabytes for keeping track of objects. Keep the memory limit 60 MB above it.
+  objectMemory: 40
   # These need the Prometheus Operator's CRDs.
   monitoring:
     serviceMonitor: false

@@ -1,6 +1,6 @@
 //! What a tenant's objects, or an outage, can cost the others.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
@@ -20,16 +20,19 @@ fn the_waker_stays_small_whatever_is_stored() {
     let huge = |name: &str| {
         rule("ScheduledScaling", "default", name, patched(autoscaler_floor(window(0, 1)), selector.clone()))
     };
-    let forged: serde_json::Map<_, _> = (0..2_000)
-        .map(|number| (format!("wherewhen.policy/scaling-rules.i{number}"), "r,".repeat(40).into()))
+    let rule_names =
+        |install: usize| (0..20).map(|number| format!("{install}-{number},")).collect::<String>();
+    let forged: Map<_, _> = (0..1_300)
+        .map(|number| (format!("wherewhen.policy/scaling-rules.i{number}"), rule_names(number).into()))
         .collect();
-    let stamped =
-        |name: &str| patched(autoscaler("default", name), json!({ "metadata": { "annotations": forged } }));
+    let labels: Map<_, _> = (0..40_000).map(|number| (format!("{number:x}"), "".into())).collect();
+    let with = |name: &str, metadata| patched(autoscaler("default", name), json!({ "metadata": metadata }));
     let names = |count| (0..count).map(|number| format!("n{number}"));
     plane.client().create_all(
         &names(30)
             .map(|name| huge(&name))
-            .chain(names(60).map(|name| stamped(&name)))
+            .chain(names(60).map(|name| with(&name, json!({ "annotations": forged }))))
+            .chain(names(25).map(|name| with(&format!("labelled-{name}"), json!({ "labels": labels }))))
             .collect::<Vec<Value>>(),
     );
 
@@ -37,10 +40,43 @@ fn the_waker_stays_small_whatever_is_stored() {
     assert_mentions(&release.plane.kubectl("create -f -", huge("new")).failed(), &["limit of 64 KiB"]);
     release.stop_server();
     release.start_waker();
-    eventually("it has tried them all", || release.waker_metric("failures_total") >= 90.0);
+    eventually("it has tried them all", || release.waker_metric("failures_total") >= 115.0);
     let peak = release.waker.as_ref().unwrap().peak_megabytes();
     println!("the waker's peak is {peak:.0} MB");
     assert!(peak < 100.0, "{peak} MB");
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn objects_that_the_waker_has_no_room_for_are_reached_by_its_periodic_sweep() {
+    const FLOOD: usize = 1_000;
+    let plane = ControlPlane::start();
+    plane.apply(&[namespace("flood"), autoscaler("default", "web")]);
+    // Few enough that the objects are ordinary ones, with no details to shed.
+    let labels: Map<_, _> = (0..7).map(|number| (format!("label-{number}"), "x".repeat(60).into())).collect();
+    let flood = (0..FLOOD).map(|number| {
+        patched(autoscaler("flood", &format!("n{number}")), json!({ "metadata": { "labels": labels } }))
+    });
+    plane.client().create_all(&flood.collect::<Vec<_>>());
+
+    let floor = patched(autoscaler_floor(window(in_seconds(-60), in_seconds(3600))), yaml("name: peak"));
+    let scaler = json!({ "enabled": true, "settings": { "rules": [floor] } });
+    let values = json!({ "waker": { "objectMemory": 1, "sweepEvery": "15s" }, "policies": { "scheduled-scaler": scaler } });
+    let release = with_waker(plane, &values);
+    release.plane.reaches("hpa web", "/spec/minReplicas", 20);
+    for part in 1..=4 {
+        eventually("the flood is floored", || {
+            let all = release.plane.list("hpa -n flood");
+            all.iter().filter(|object| object["spec"]["minReplicas"] == 20).count() >= FLOOD / 4 * part
+        });
+    }
+    let [watched, left_out] =
+        ["watched_objects", "left_out_objects_total"].map(|name| release.waker_metric(name));
+    println!("it keeps {watched} objects, and has left out {left_out}");
+    assert!(watched < FLOOD as f64 * 0.75 && left_out > FLOOD as f64 * 0.25);
+    let log = std::fs::read_to_string(release.plane.file("waker.log")).unwrap();
+    let mut warnings = log.lines().filter(|line| line.contains("no room")).peekable();
+    assert!(warnings.peek().is_some() && warnings.all(|line| line.contains(r#"namespace="flood""#)), "{log}");
 }
 
 #[test]

@@ -71,6 +71,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: The waker cannot watch a resource, so it does not wake those objects. Its log names the resource.
+        - alert: WherewhenWakerFull
+          expr: {{ printf "max(increase(wherewhen_waker_left_out_objects_total%s[1h])) > 0" $job | quote }}
+          labels: {severity: warning}
+          annotations:
+            summary: The waker has no room for all objects, so some wait for its periodic sweep. Its log names the namespace.
+            description: Raise waker.objectMemory and the memory limit, or give that namespace a quota on objects.
         - alert: WherewhenContested
           expr: {{ printf "max(wherewhen_waker_contested_objects%s) > 0" $job | quote }}
           for: 10m

@@ -1,6 +1,7 @@
 {{- $plan := (include "wherewhen.plan" . | fromJson).waker }}
 {{- if and $plan.policies .Values.waker.enabled }}
 {{- $args := list "--listen=0.0.0.0:8080" "--watch-namespaces" (print "--sweep-every=" .Values.waker.sweepEvery) }}
+{{- with .Values.waker.objectMemory }}{{ $args = append $args (printf "--object-memory=%d" (int .)) }}{{ end }}
 {{- range $plan.resources }}{{ $args = append $args (print "--resource=" .) }}{{ end }}
 {{- range $plan.rules }}{{ $args = append $args (print "--rules=" .) }}{{ end }}
 {{- range $plan.policies }}{{ $args = append $args (print "--policy=" .) }}{{ end }}

@@ -37,6 +37,10 @@ impl Aim {
         &self.kinds
     }
 
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
     pub fn covers_kind(&self, kind: &str, plural: &str) -> bool {
         self.kinds.is_empty() || self.kinds.iter().any(|own| own == kind || own == plural)
     }

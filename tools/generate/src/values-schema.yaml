@@ -74,6 +74,7 @@ properties:
       rate: {type: integer, minimum: 0, maximum: 1000000}
       concurrency: {type: integer, minimum: 1, maximum: 1000}
       sweepEvery: {$ref: '#/definitions/duration'}
+      objectMemory: {type: integer, minimum: 1, maximum: 65535}
       monitoring:
         type: object
         additionalProperties: false

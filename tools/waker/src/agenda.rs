@@ -1,15 +1,17 @@
 //! What to do next, and when. It does no I/O and reads no clock.
 
 mod outcomes;
+mod room;
 mod rule_objects;
 mod sweeps;
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::budget::Budget;
 use crate::clock::{Now, WallTime};
+use crate::footprint;
 use crate::job::Job;
 use crate::object::{Key, Summary};
 use crate::queue::Queue;
@@ -27,8 +29,21 @@ struct LaterSweep {
 }
 
 #[derive(Default)]
+struct Room {
+    limit: Option<usize>,
+    taken: usize,
+    /// The resources of which objects have been left out.
+    incomplete: BTreeSet<usize>,
+    /// By namespace, and not yet told.
+    left_out: BTreeMap<Arc<str>, u64>,
+    /// Objects that were left out, and are back for a look.
+    visitors: Vec<Key>,
+}
+
+#[derive(Default)]
 pub struct Agenda {
-    objects: BTreeMap<Key, Tracked>,
+    /// Boxed, since a map's nodes are half empty.
+    objects: BTreeMap<Key, Box<Tracked>>,
     alarms: BTreeSet<(WallTime, Key)>,
     retries: BTreeSet<(Instant, Key)>,
     queue: Queue,
@@ -37,7 +52,7 @@ pub struct Agenda {
     later_sweeps: BTreeMap<Reach, LaterSweep>,
     paused_until: Option<Instant>,
     sample_start: usize,
-    budget: Budget,
+    room: Room,
     has_changed: bool,
 }
 
@@ -56,7 +71,9 @@ impl Agenda {
             self.alarms.remove(&(alarm, key.clone()));
         }
 
+        self.room.taken -= footprint::bytes(key, tracked);
         change(tracked);
+        self.room.taken += footprint::bytes(key, tracked);
         tracked.state = match (self.queue.place(key, ticket, tracked.lane(now)), tracked.state) {
             (Some(ticket), _) => State::Queued(ticket),
             (None, State::InFlight(_)) => return,
@@ -91,10 +108,8 @@ impl Agenda {
 
     /// [`Self::observe`], for a write that the policies may have missed: with no stamp to show, nothing says that they saw it.
     pub fn observe_write(&mut self, key: &Key, summary: Summary, now: Now) {
-        let is_in_doubt = match self.objects.get(key) {
-            Some(Tracked { summary: before, .. }) => {
-                before.inputs != summary.inputs || before.stamps.len() > summary.stamps.len()
-            }
+        let is_in_doubt = match self.objects.get(key).map(|tracked| &tracked.summary) {
+            Some(before) => before.inputs != summary.inputs || before.stamps.len() > summary.stamps.len(),
             None => summary.stamps.is_empty(),
         };
         self.observe(key, Some(summary), now);
@@ -107,24 +122,26 @@ impl Agenda {
         self.unconfirmed.remove(key);
         let spec_before = self.objects.get(key).and_then(|tracked| tracked.summary.spec);
         let spec_changed = spec_before != summary.as_ref().and_then(|summary| summary.spec);
-        if let Some(tracked) = self.objects.get(key) {
-            self.budget.release(&tracked.summary);
-        }
         match summary {
-            Some(mut summary) => {
-                self.budget.admit(&mut summary);
-                self.objects.entry(key.clone()).or_default();
+            Some(summary) => {
+                if let Entry::Vacant(place) = self.objects.entry(key.clone()) {
+                    self.room.taken += footprint::bytes(key, place.insert(Box::default()));
+                }
                 self.update(key, now, |tracked| tracked.see(summary));
             }
-            None => {
-                // With nothing to do, it leaves the queue and the timers.
-                self.update(key, now, |tracked| *tracked = Tracked::default());
-                self.objects.remove(key);
-            }
+            None => self.remove(key, now),
         }
         if spec_changed {
             self.sweep_now_and_later(Some(key.namespace.clone()), now);
         }
+        self.make_room(now);
+    }
+
+    fn remove(&mut self, key: &Key, now: Now) {
+        // With nothing to do, it leaves the queue and the timers.
+        self.update(key, now, |tracked| *tracked = Tracked::default());
+        self.room.taken -= self.objects.remove(key).map_or(0, |tracked| footprint::bytes(key, &tracked));
+        self.unconfirmed.remove(key);
     }
 
     fn keys_of(&self, resource: usize) -> Vec<Key> {
@@ -173,6 +190,7 @@ impl Agenda {
     }
 
     pub fn next_job(&mut self, now: Now) -> Option<Job> {
+        self.make_room(now);
         self.run_timers(now);
         if self.paused_until.is_some_and(|until| now.steady < until) {
             return None;
@@ -214,7 +232,7 @@ impl Agenda {
             }
             State::Queued(_) | State::InFlight(_) => true,
         };
-        !self.objects.values().any(is_busy)
+        !self.objects.values().any(|tracked| is_busy(tracked))
     }
 
     /// Whether any object has changed since this was last asked.

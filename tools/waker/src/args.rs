@@ -36,6 +36,9 @@ pub struct Args {
     /// The time between periodic sweeps
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = period)]
     pub sweep_every: Duration,
+    /// The megabytes for keeping track of objects. Past it, some in the largest namespaces wait for the periodic sweep
+    #[arg(long, value_name = "MB", default_value_t = 40, value_parser = value_parser!(u16).range(1..))]
+    pub object_memory: u16,
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     pub listen: SocketAddr,

@@ -45,9 +45,10 @@ impl Holding {
         }
     }
 
-    pub fn bytes(&self) -> usize {
-        let of_field = |held: &Held| size_of::<Held>() + held.field.len() + held.was.len() + held.wrote.len();
-        self.fields.iter().map(of_field).sum()
+    /// Of each of its allocations.
+    pub fn lengths(&self) -> impl Iterator<Item = usize> {
+        let texts = self.fields.iter().flat_map(|held| [held.field.len(), held.was.len(), held.wrote.len()]);
+        texts.chain([size_of_val(&*self.fields)])
     }
 
     pub fn forget_fields(&mut self) {

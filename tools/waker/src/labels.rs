@@ -15,10 +15,10 @@ pub struct KeptLabels(Box<str>);
 impl KeptLabels {
     /// `None` if they are too long to keep.
     pub fn of(labels: Option<&BTreeMap<String, String>>) -> Option<Self> {
-        let pairs: Vec<_> =
-            labels.into_iter().flatten().map(|(key, value)| format!("{key}={value}")).collect();
-        let text = pairs.join(",");
-        (text.len() <= MOST_BYTES).then(|| Self(text.into()))
+        let labels = || labels.into_iter().flatten();
+        let bytes: usize = labels().map(|(key, value)| key.len() + value.len() + "=,".len()).sum();
+        let text = || labels().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",");
+        (bytes <= MOST_BYTES).then(|| Self(text().into()))
     }
 
     pub fn bytes(&self) -> usize {

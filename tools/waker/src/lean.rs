@@ -1,15 +1,20 @@
-//! An object as the waker reads it. What it has no use for is skipped, since a page of trees could outgrow its memory.
+//! An object as the waker reads it. What it has no use for is skipped, since a tree takes many times the room of its text.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, OwnerReference, Time};
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::{DynamicResourceScope, Resource};
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use wherewhen_shared::text::keys;
+use wherewhen_shared::text::{keys, limits};
+
+/// Labels, or our annotations. Only a forger writes more.
+const MOST_ENTRIES: usize = 10_000;
 
 /// Unless it is `WHOLE`, the API server sends only its metadata.
 #[derive(Clone, Debug, Deserialize)]
@@ -24,9 +29,51 @@ pub type Metadata = Lean<false>;
 pub type Whole = Lean<true>;
 
 impl Whole {
+    /// A part that is larger or deeper than a rule's stays text, which still shows when it changes.
     pub fn body(&self) -> Value {
-        json!({ "spec": self.spec, "status": self.status })
+        let read = |part: &Option<Box<RawValue>>| {
+            let text = part.as_deref()?.get();
+            let tree =
+                (text.len() <= limits::RULE_OBJECT_BYTES).then(|| serde_json::from_str::<Value>(text).ok());
+            Some(tree.flatten().unwrap_or_else(|| text.into()))
+        };
+        json!({ "spec": read(&self.spec), "status": read(&self.status) })
     }
+}
+
+/// Reads the first entries of a map whose keys have this prefix.
+struct Entries(&'static str);
+
+impl<'d> Visitor<'d> for Entries {
+    type Value = Option<BTreeMap<String, String>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of strings")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(None)
+    }
+
+    fn visit_map<M: MapAccess<'d>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut kept = BTreeMap::new();
+        while let Some((key, value)) = map.next_entry::<String, String>()? {
+            if key.starts_with(self.0) && kept.len() < MOST_ENTRIES {
+                kept.insert(key, value);
+            }
+        }
+        Ok(Some(kept))
+    }
+}
+
+fn labels<'d, D: Deserializer<'d>>(deserializer: D) -> Result<Option<BTreeMap<String, String>>, D::Error> {
+    deserializer.deserialize_any(Entries(""))
+}
+
+fn our_annotations<'d, D: Deserializer<'d>>(
+    deserializer: D,
+) -> Result<Option<BTreeMap<String, String>>, D::Error> {
+    deserializer.deserialize_any(Entries(keys::PREFIX))
 }
 
 fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
@@ -39,7 +86,9 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         resource_version: Option<String>,
         generation: Option<i64>,
         deletion_timestamp: Option<Time>,
+        #[serde(default, deserialize_with = "labels")]
         labels: Option<BTreeMap<String, String>>,
+        #[serde(default, deserialize_with = "our_annotations")]
         annotations: Option<BTreeMap<String, String>>,
         owner_references: Option<Vec<OwnerReference>>,
         managed_fields: Option<Vec<Writer>>,
@@ -56,8 +105,7 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         time,
         ..ManagedFieldsEntry::default()
     };
-    let mut read = Read::deserialize(deserializer)?;
-    read.annotations.iter_mut().for_each(|all| all.retain(|key, _| key.starts_with(keys::PREFIX)));
+    let read = Read::deserialize(deserializer)?;
     Ok(ObjectMeta {
         name: read.name,
         namespace: read.namespace,
@@ -103,5 +151,19 @@ impl<const WHOLE: bool> Resource for Lean<WHOLE> {
 
     fn meta_mut(&mut self) -> &mut ObjectMeta {
         &mut self.metadata
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spec_that_is_too_large_or_too_deep_is_not_made_a_tree() {
+        let (large, deep) = (format!("[{}0]", "0,".repeat(40_000)), "[".repeat(200) + &"]".repeat(200));
+        for (spec, is_tree) in [("[0]", true), (&large, false), (&deep, false)] {
+            let object: Whole = serde_json::from_str(&format!(r#"{{"spec":{spec}}}"#)).unwrap();
+            assert_eq!(object.body()["spec"], if is_tree { json!([0]) } else { json!(spec) });
+        }
     }
 }

@@ -3,17 +3,19 @@
 
 mod agenda;
 mod args;
-mod budget;
 mod clock;
 mod contest;
 mod events;
+mod footprint;
 mod holding;
 mod hook;
 mod install;
 mod job;
 mod labels;
 mod lean;
+mod listing;
 mod metrics;
+mod namespaces;
 mod object;
 mod observing;
 mod outbox;

@@ -24,6 +24,7 @@ pub struct Metrics {
     pub wakes: Counter,
     pub sweeps: Counter,
     pub failures: Counter,
+    pub left_out: Counter,
     pub lateness: Histogram,
     pub overdue: Gauge,
     pub watched: Gauge,
@@ -44,6 +45,7 @@ impl Metrics {
             wakes: Counter::default(),
             sweeps: Counter::default(),
             failures: Counter::default(),
+            left_out: Counter::default(),
             lateness: Histogram::new(exponential_buckets(0.125, 2.0, 14)),
             overdue: Gauge::default(),
             watched: Gauge::default(),
@@ -65,6 +67,11 @@ impl Metrics {
             "failures",
             "Patches that failed, or that left an object due",
             metrics.failures.clone(),
+        );
+        registry.register(
+            "left_out_objects",
+            "Objects that there was no room to keep track of",
+            metrics.left_out.clone(),
         );
         registry.register(
             "lateness_seconds",

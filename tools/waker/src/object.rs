@@ -87,7 +87,9 @@ impl Stamp {
             room -= rules.len();
             Self::of(marks, rules, position < MOST_IN_DETAIL)
         };
-        kept.enumerate().map(stamp).collect()
+        let mut stamps: Vec<_> = kept.enumerate().map(stamp).collect();
+        stamps.shrink_to_fit();
+        stamps
     }
 
     fn of(marks: &Marks<'_>, rules: &str, is_in_detail: bool) -> Self {

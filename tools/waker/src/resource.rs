@@ -1,5 +1,7 @@
 //! A watched resource, and the requests that the waker makes about its objects.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use k8s_openapi::api::core::v1::ObjectReference;
 use kube::api::{Api, ApiResource, Patch, PatchParams};
@@ -39,7 +41,11 @@ impl Wanted {
         };
         let found =
             group.resources_by_stability().into_iter().find(|(resource, _)| resource.plural == plural);
-        Ok(found.map(|(api, _)| Resource { client: client.clone(), api, holds_rules: self.holds_rules }))
+        Ok(found.map(|(api, _)| Resource {
+            client: client.clone(),
+            api: api.into(),
+            holds_rules: self.holds_rules,
+        }))
     }
 }
 
@@ -47,7 +53,7 @@ impl Wanted {
 #[derive(Clone)]
 pub struct Resource {
     client: Client,
-    api: ApiResource,
+    api: Arc<ApiResource>,
     pub holds_rules: bool,
 }
 
@@ -58,8 +64,8 @@ impl Resource {
         namespace: &str,
     ) -> Api<K> {
         match namespace {
-            "" => Api::all_with(self.client.clone(), &self.api),
-            _ => Api::namespaced_with(self.client.clone(), namespace, &self.api),
+            "" => Api::all_with(self.client.clone(), &*self.api),
+            _ => Api::namespaced_with(self.client.clone(), namespace, &*self.api),
         }
     }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use futures::stream::{FuturesUnordered, StreamExt, select_all};
+use futures::future::OptionFuture;
+use futures::stream::{self, FuturesUnordered, StreamExt, select_all};
 use kube::Client;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -14,6 +15,7 @@ use crate::job::Outcome;
 use crate::pace::Pace;
 use crate::throttle::Throttle;
 use crate::waker::Waker;
+use crate::watch::Feed;
 use crate::{serve, watch};
 
 /// How often counts and gauges are brought up to date, and a wall clock that was set is noticed.
@@ -39,10 +41,15 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
     let start = Instant::now();
     let (mut pace, mut in_flight) = (Pace::new(args.rate, start), FuturesUnordered::new());
     let (mut next_tick, mut next_sweep) = (start, start + args.sweep_every);
+    let mut revisits: Option<Feed> = None;
     loop {
         let now = Now::read();
         if now.steady >= next_sweep {
             waker.sweep(now);
+            revisits.get_or_insert_with(|| {
+                let resources = stream::iter(waker.take_incomplete());
+                resources.flat_map(|(position, resource)| watch::revisit(position, resource)).boxed_local()
+            });
             next_sweep = now.steady + args.sweep_every;
         }
         if now.steady >= next_tick {
@@ -70,8 +77,14 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
             }
             _ => next_tick,
         };
+        let revisit =
+            OptionFuture::from(revisits.as_mut().filter(|_| waker.takes_visitors()).map(StreamExt::next));
         tokio::select! {
             Some(news) = news.next() => waker.hear(news, Now::read())?,
+            Some(news) = revisit => match news {
+                Some(news) => waker.hear(news, Now::read())?,
+                None => revisits = None,
+            },
             Some((outcome, job)) = in_flight.next() => waker.finish(&job, outcome, Now::read()),
             () = tokio::time::sleep_until(until.into()) => {}
             _ = terminate.recv() => break,

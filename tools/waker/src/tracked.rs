@@ -41,7 +41,7 @@ pub struct Chores {
     /// For one of our rule objects, once it has been counted.
     pub affected: Option<u64>,
     /// Likewise, once its namespace has been looked at.
-    pub observed: Option<Observed>,
+    pub observed: Option<Box<Observed>>,
     /// Replicas may see things differently, so each tells only what is new to itself.
     pub has_reported: bool,
 }
@@ -90,12 +90,12 @@ impl Tracked {
 
     pub fn pending_report(&self) -> Option<&Observed> {
         let Chores { observed, has_reported, .. } = &self.chores;
-        observed.as_ref().filter(|observed| !has_reported && self.stored_report() != Some(hash(observed)))
+        observed.as_deref().filter(|observed| !has_reported && self.stored_report() != Some(hash(observed)))
     }
 
     pub fn report(&mut self, observed: Observed) {
         self.chores.has_reported = self.stored_report() == Some(hash(&observed));
-        self.chores.observed = Some(observed);
+        self.chores.observed = Some(Box::new(observed));
     }
 
     /// `None` if it does not belong in the queue now.
@@ -190,7 +190,9 @@ impl Tracked {
                         Finding::Patched | Finding::LeftUndone => false,
                     };
             }
-            Task::Report => self.chores.has_reported |= self.chores.observed == job.observed,
+            Task::Report => {
+                self.chores.has_reported |= self.chores.observed.as_deref() == job.observed.as_ref()
+            }
             _ => {}
         }
     }

@@ -16,17 +16,20 @@ use crate::events::Notice;
 use crate::install::Subject;
 use crate::job::{Finding, Job, Outcome, Task};
 use crate::metrics::Metrics;
+use crate::namespaces::Namespaces;
 use crate::object::{Key, Summary};
 use crate::observing::{Scene, Watched};
 use crate::outbox::{Letter, Outbox};
 use crate::policies::Policies;
 use crate::resource::{Resource, Wanted};
-use crate::watch::{NamespaceBrief, News};
+use crate::watch::News;
 
 const NAMESPACES: &str = "the Namespaces' labels";
 const SOUND_OUT_EVERY: Duration = Duration::from_secs(2);
 /// Even with no news, objects become overdue and contests lapse.
 const TAKE_STOCK_EVERY: Duration = Duration::from_secs(10);
+/// Taking stock may have one part of the time in this many.
+const STOCK_TAKING_SHARE: u32 = 10;
 
 pub struct Waker<'a> {
     args: &'a Args,
@@ -35,7 +38,7 @@ pub struct Waker<'a> {
     pub metrics: Arc<Metrics>,
     agenda: Agenda,
     policies: Policies,
-    namespaces: BTreeMap<String, NamespaceBrief>,
+    namespaces: Namespaces,
     unlisted: BTreeSet<usize>,
     /// Until they are known, it is not known whose answers to wait for.
     unheard_policies: BTreeSet<String>,
@@ -46,6 +49,8 @@ pub struct Waker<'a> {
     events: Outbox,
     sounded_out: Option<Instant>,
     took_stock: Option<Instant>,
+    /// From taking stock.
+    rests_until: Option<Instant>,
 }
 
 fn name_of(wanted: &[Wanted], position: usize) -> &str {
@@ -79,8 +84,13 @@ impl<'a> Waker<'a> {
             wanted,
             resources: BTreeMap::new(),
             metrics: Arc::new(Metrics::new()),
-            agenda: Agenda::default(),
-            namespaces: BTreeMap::new(),
+            // A single sweep must remember every object, to say which it has failed on.
+            agenda: if args.once {
+                Agenda::default()
+            } else {
+                Agenda::within(usize::from(args.object_memory) * 1_000_000)
+            },
+            namespaces: Namespaces::default(),
             policies: Policies::default(),
             unheard_policies: args.policies.iter().cloned().collect(),
             broken_watches: BTreeSet::new(),
@@ -89,6 +99,7 @@ impl<'a> Waker<'a> {
             events: Outbox::default(),
             sounded_out: None,
             took_stock: None,
+            rests_until: None,
         }
     }
 
@@ -100,12 +111,16 @@ impl<'a> Waker<'a> {
         key.enclosing_namespace(name_of(&self.wanted, key.resource))
     }
 
+    fn is_excluded(&self, key: &Key) -> bool {
+        self.args.excluded_namespaces.iter().any(|excluded| excluded == self.namespace_of(key))
+    }
+
     fn subject<'s>(&'s self, key: &'s Key, summary: &'s Summary) -> Subject<'s> {
         let (resource, namespace) = (name_of(&self.wanted, key.resource), self.namespace_of(key));
         let labels = summary.labels.as_ref();
         let namespace_labels = match resource {
             "namespaces" => labels,
-            _ => self.namespaces.get(namespace).and_then(|brief| brief.labels.as_ref()),
+            _ => self.namespaces.labels_of(namespace),
         };
         Subject { resource, namespace, labels, namespace_labels }
     }
@@ -129,18 +144,22 @@ impl<'a> Waker<'a> {
             }
             News::Listing(position) => self.agenda.begin_list(position),
             News::Listed(position) => self.end_list(position, now),
-            News::Seen(key, mut summary) => {
-                if !self.args.excluded_namespaces.iter().any(|excluded| excluded == self.namespace_of(&key)) {
-                    if let Some(summary) = &mut summary {
-                        self.policies.appraise(name_of(&self.wanted, key.resource), summary, now.wall);
-                    }
-                    match summary {
-                        Some(summary) if self.is_sure_to_be_sent(&key, &summary) => {
-                            self.agenda.observe_write(&key, summary, now)
-                        }
-                        summary => self.agenda.observe(&key, summary, now),
-                    }
+            News::Seen(key, _) | News::Revisited(key, _) if self.is_excluded(&key) => {}
+            News::Seen(key, None) => self.agenda.observe(&key, None, now),
+            News::Seen(key, Some(mut summary)) => {
+                self.policies.appraise(name_of(&self.wanted, key.resource), &mut summary, now.wall);
+                match self.is_sure_to_be_sent(&key, &summary) {
+                    true => self.agenda.observe_write(&key, summary, now),
+                    false => self.agenda.observe(&key, Some(summary), now),
                 }
+            }
+            News::Revisited(key, mut summary) => {
+                self.policies.appraise(name_of(&self.wanted, key.resource), &mut summary, now.wall);
+                self.agenda.revisit(&key, summary, now);
+            }
+            News::RevisitBroken(position, cause) => {
+                warn!("cannot list {} for a sweep: {cause}", name_of(&self.wanted, position));
+                self.agenda.mark_incomplete(position);
             }
             News::Broken(position, cause) => {
                 let name = name_of(&self.wanted, position);
@@ -161,10 +180,8 @@ impl<'a> Waker<'a> {
                     self.agenda.sweep_now_and_later(None, now);
                 }
             }
-            News::Namespace(name, None) => drop(self.namespaces.remove(&name)),
-            News::Namespace(name, Some(brief)) => {
-                let inputs = brief.inputs;
-                if self.namespaces.insert(name.clone(), brief).is_some_and(|before| before.inputs != inputs) {
+            News::Namespace(name, brief) => {
+                if self.namespaces.hear(&name, brief) {
                     self.agenda.sweep_now_and_later(Some(name.into()), now);
                 }
             }
@@ -209,6 +226,16 @@ impl<'a> Waker<'a> {
             |key| hears_every_change && !(has_tortoises && is_autoscaler(key)),
             now,
         );
+    }
+
+    /// The resources to list, so that the sweep also reaches the objects that there was no room for.
+    pub fn take_incomplete(&mut self) -> Vec<(usize, Resource)> {
+        let positions = self.agenda.take_incomplete().into_iter();
+        positions.filter_map(|position| Some((position, self.resources.get(&position)?.clone()))).collect()
+    }
+
+    pub fn takes_visitors(&mut self) -> bool {
+        self.agenda.takes_visitors()
     }
 
     pub fn next_job(&mut self, now: Now) -> Option<Job> {
@@ -293,10 +320,19 @@ impl<'a> Waker<'a> {
             info!("sweeping: a policy has new settings, and no rollout was seen");
             self.agenda.sweep_now_and_later(None, now);
         }
-        if self.agenda.take_changed()
-            || self.took_stock.is_none_or(|last| last + TAKE_STOCK_EVERY <= now.steady)
+        if self.rests_until.is_none_or(|until| until <= now.steady)
+            && (self.agenda.take_changed()
+                || self.took_stock.is_none_or(|last| last + TAKE_STOCK_EVERY <= now.steady))
         {
             self.take_stock(now);
+            self.rests_until = Some(now.steady + now.steady.elapsed() * STOCK_TAKING_SHARE);
+        }
+        for (namespace, objects) in self.agenda.take_left_out() {
+            warn!(
+                namespace = &*namespace,
+                objects, "no room: these wait for the periodic sweep; raise --object-memory"
+            );
+            self.metrics.left_out.inc_by(objects);
         }
         if !self.args.once && self.sounded_out.is_none_or(|last| last + SOUND_OUT_EVERY <= now.steady) {
             self.sounded_out = Some(now.steady);

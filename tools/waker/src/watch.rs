@@ -4,24 +4,21 @@ use std::future::ready;
 use std::time::Duration;
 
 use futures::stream::{self, LocalBoxStream};
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::{Stream, StreamExt};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
-use kube::runtime::watcher::{self, Event, watcher};
+use kube::core::DynamicResourceScope;
 use kube::{Client, ResourceExt};
-use wherewhen_shared::text::keys;
 
-use crate::labels::KeptLabels;
 use crate::lean::{Metadata, Whole};
-use crate::object::{Key, Summary, hash};
+use crate::listing::{Event, Listable, Listing};
+use crate::namespaces::NamespaceBrief;
+use crate::object::{Key, Summary};
 use crate::resource::{Resource, Wanted};
 use crate::throttle::Throttle;
 
 /// It does not grow, since rule changes go unseen meanwhile.
 const RETRY: Duration = Duration::from_secs(4);
-/// Small pages keep a list of large objects from being held all at once.
-pub const PAGE: u32 = 25;
-const PAGE_OF_WHOLE_OBJECTS: u32 = 5;
 
 pub enum News {
     Found(usize, Resource),
@@ -33,6 +30,9 @@ pub enum News {
     /// `None` for an object that is gone, or is not to be patched.
     Seen(Key, Option<Summary>),
     Broken(usize, String),
+    /// From a further list, for the objects that the agenda has no room for.
+    Revisited(Key, Summary),
+    RevisitBroken(usize, String),
     /// `None` for a policy that is gone.
     Policy(String, Option<Box<DynamicObject>>),
     PolicyListed(String),
@@ -43,13 +43,7 @@ pub enum News {
     NamespacesBroken(String),
 }
 
-pub struct NamespaceBrief {
-    /// A hash of what the policies read of it.
-    pub inputs: u64,
-    pub labels: Option<KeptLabels>,
-}
-
-type Feed = LocalBoxStream<'static, News>;
+pub type Feed = LocalBoxStream<'static, News>;
 
 /// One feed after another, with a rest between them.
 fn repeated<F: Future<Output = Feed> + 'static>(throttle: Throttle, start: impl Fn() -> F + 'static) -> Feed {
@@ -63,24 +57,6 @@ fn repeated<F: Future<Output = Feed> + 'static>(throttle: Throttle, start: impl 
         }
     };
     stream::iter(0..).then(attempt).flatten().boxed_local()
-}
-
-/// Ends with the first error, without waiting for what follows it.
-fn until_error<E: 'static>(
-    events: impl Stream<Item = Result<News, E>> + 'static,
-    broken: impl Fn(E) -> News + Clone + 'static,
-) -> Feed {
-    let next = move |events: Option<LocalBoxStream<'static, Result<News, E>>>| {
-        let broken = broken.clone();
-        async move {
-            let mut events = events?;
-            Some(match events.next().await? {
-                Ok(news) => (news, Some(events)),
-                Err(error) => (broken(error), None),
-            })
-        }
-    };
-    stream::unfold(Some(events.boxed_local()), next).boxed_local()
 }
 
 /// A watch that fails starts again from discovery, since its version may no longer be served.
@@ -100,53 +76,52 @@ pub fn objects(client: Client, throttle: Throttle, position: usize, wanted: Want
     })
 }
 
-fn news<K: kube::Resource>(
-    position: usize,
-    event: Event<K>,
-    summarise: impl Fn(&K) -> Option<Summary>,
-) -> News {
-    match event {
-        Event::Init => News::Listing(position),
-        Event::InitDone => News::Listed(position),
-        Event::InitApply(object) | Event::Apply(object) => {
-            News::Seen(Key::of(position, object.meta()), summarise(&object))
+fn news_of<K>(position: usize, resource: Resource, summarise: fn(&Resource, &K) -> Option<Summary>) -> Feed
+where
+    K: Listable + kube::Resource<DynamicType = ApiResource, Scope = DynamicResourceScope>,
+{
+    let changes = Listing::of(resource.api::<K>("")).and_watch().map(move |event| match event {
+        Ok(Event::Seen(object)) => {
+            News::Seen(Key::of(position, object.meta()), summarise(&resource, &object))
         }
-        Event::Delete(object) => News::Seen(Key::of(position, object.meta()), None),
-    }
+        Ok(Event::Deleted(object)) => News::Seen(Key::of(position, object.meta()), None),
+        Ok(Event::Listed) => News::Listed(position),
+        Err(error) => News::Broken(position, error.to_string()),
+    });
+    stream::iter([News::Listing(position)]).chain(changes).boxed_local()
 }
 
 fn follow(position: usize, resource: Resource) -> Feed {
-    let config = watcher::Config::default().page_size(PAGE);
-    let events = if resource.holds_rules {
-        let events = watcher(resource.api::<Whole>(""), config.page_size(PAGE_OF_WHOLE_OBJECTS));
-        events
-            .map_ok(move |event| news(position, event, |object| resource.summarise_whole(object)))
-            .boxed_local()
-    } else {
-        let events = watcher(resource.api::<Metadata>(""), config);
-        events.map_ok(move |event| news(position, event, |object| resource.summarise(object))).boxed_local()
-    };
-    until_error(events, move |error| News::Broken(position, error.to_string()))
+    match resource.holds_rules {
+        true => news_of::<Whole>(position, resource, Resource::summarise_whole),
+        false => news_of::<Metadata>(position, resource, Resource::summarise),
+    }
+}
+
+/// A resource's objects, once more. They are read only as fast as they are taken.
+pub fn revisit(position: usize, resource: Resource) -> impl Stream<Item = News> {
+    let listed = follow(position, resource).take_while(|news| ready(!matches!(news, News::Listed(_))));
+    listed.filter_map(move |news| {
+        ready(match news {
+            News::Seen(key, Some(summary)) => Some(News::Revisited(key, summary)),
+            News::Broken(_, cause) => Some(News::RevisitBroken(position, cause)),
+            _ => None,
+        })
+    })
 }
 
 pub fn namespaces(client: Client, throttle: Throttle) -> Feed {
     let api = Api::<Metadata>::all_with(client, &ApiResource::erase::<Namespace>(&()));
     repeated(throttle, move || {
-        let news = watcher(api.clone(), watcher::Config::default().page_size(PAGE)).try_filter_map(|event| {
-            ready(Ok(match event {
-                Event::Init => None,
-                Event::InitApply(namespace) | Event::Apply(namespace) => {
-                    let brief = NamespaceBrief {
-                        inputs: hash((namespace.labels(), namespace.annotations().get(keys::SUSPEND_UNTIL))),
-                        labels: KeptLabels::of(Some(namespace.labels())),
-                    };
-                    Some(News::Namespace(namespace.name_any(), Some(brief)))
-                }
-                Event::Delete(namespace) => Some(News::Namespace(namespace.name_any(), None)),
-                Event::InitDone => Some(News::NamespacesListed),
-            }))
+        let news = Listing::of(api.clone()).and_watch().map(|event| match event {
+            Ok(Event::Seen(namespace)) => {
+                News::Namespace(namespace.name_any(), Some(NamespaceBrief::of(&namespace)))
+            }
+            Ok(Event::Deleted(namespace)) => News::Namespace(namespace.name_any(), None),
+            Ok(Event::Listed) => News::NamespacesListed,
+            Err(error) => News::NamespacesBroken(error.to_string()),
         });
-        ready(until_error(news, |error: watcher::Error| News::NamespacesBroken(error.to_string())))
+        ready(news.boxed_local())
     })
 }
 
@@ -159,50 +134,13 @@ pub fn policy_api(client: Client) -> Api<DynamicObject> {
 pub fn policy(client: Client, throttle: Throttle, name: String) -> Feed {
     let api = policy_api(client);
     repeated(throttle, move || {
-        let events =
-            watcher(api.clone(), watcher::Config::default().fields(&format!("metadata.name={name}")));
-        let (heard, broken) = (name.clone(), name.clone());
-        let news = events.try_filter_map(move |event| {
-            ready(Ok(match event {
-                Event::Init => None,
-                Event::InitApply(policy) | Event::Apply(policy) => {
-                    Some(News::Policy(heard.clone(), Some(Box::new(policy))))
-                }
-                Event::Delete(_) => Some(News::Policy(heard.clone(), None)),
-                Event::InitDone => Some(News::PolicyListed(heard.clone())),
-            }))
+        let name = name.clone();
+        let news = Listing::of(api.clone()).named(&name).and_watch().map(move |event| match event {
+            Ok(Event::Seen(policy)) => News::Policy(name.clone(), Some(Box::new(policy))),
+            Ok(Event::Deleted(_)) => News::Policy(name.clone(), None),
+            Ok(Event::Listed) => News::PolicyListed(name.clone()),
+            Err(error) => News::PolicyBroken(name.clone(), error.to_string()),
         });
-        ready(until_error(news, move |error: watcher::Error| {
-            News::PolicyBroken(broken.clone(), error.to_string())
-        }))
+        ready(news.boxed_local())
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_deletion_is_news_without_a_summary() {
-        let web = || {
-            serde_json::from_value::<DynamicObject>(
-                json!({ "metadata": { "namespace": "a", "name": "web" } }),
-            )
-            .unwrap()
-        };
-        let heard = |event| news(2, event, |_| Some(Summary::default()));
-        let key = Key { namespace: "a".into(), resource: 2, name: "web".into() };
-        assert!(matches!(heard(Event::InitApply(web())), News::Seen(seen, Some(_)) if seen == key));
-        assert!(matches!(heard(Event::Delete(web())), News::Seen(seen, None) if seen == key));
-        assert!(matches!([heard(Event::Init), heard(Event::InitDone)], [News::Listing(2), News::Listed(2)]));
-    }
-
-    #[tokio::test]
-    async fn a_feed_ends_with_its_first_error() {
-        let events = stream::iter([Ok(News::Listed(0)), Err("gone"), Ok(News::Listed(1))]);
-        let heard: Vec<_> = until_error(events, |cause| News::Broken(0, cause.to_owned())).collect().await;
-        assert!(matches!(heard.as_slice(), [News::Listed(0), News::Broken(0, _)]));
-    }
 }

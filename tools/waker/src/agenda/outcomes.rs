@@ -62,12 +62,12 @@ impl Agenda {
             }
             Outcome::Failed { cause, is_passing } => (cause.as_str(), *is_passing),
         };
-        let (has_slowed, mut is_news) = (self.back_off(job, is_passing, now), false);
+        let has_slowed = self.back_off(job, is_passing, now);
         // The first is kept, since a cause may differ in a port or a time, and a status must not churn.
-        if let Some(tracked) =
-            self.objects.get_mut(&job.key).filter(|tracked| has_slowed && tracked.refusal.is_none())
-        {
-            (tracked.refusal, is_news) = (Some(one_line(cause, 300).into()), true);
+        let is_news =
+            has_slowed && self.objects.get(&job.key).is_some_and(|tracked| tracked.refusal.is_none());
+        if is_news {
+            self.update(&job.key, now, |tracked| tracked.refusal = Some(one_line(cause, 300).into()));
         }
         Err(Failure { cause: cause.to_owned(), has_slowed, is_news })
     }

@@ -13,15 +13,19 @@ use crate::tracked::Cause;
 impl Agenda {
     /// Works out `affectedResources` for the rule objects whose resource has a family.
     pub fn count(&mut self, family_of: impl Fn(usize) -> Option<Family>, now: Now) {
-        let mut counts: BTreeMap<_, u64> = BTreeMap::new();
+        let rule_objects = || {
+            self.objects.iter().filter_map(|(key, tracked)| Some((family_of(key.resource)?, key, tracked)))
+        };
+        // Owners can write any name into an annotation, so only those of rule objects are counted.
+        let mut counts: BTreeMap<_, u64> =
+            rule_objects().map(|(family, key, _)| ((&*key.namespace, family, &*key.name), 0)).collect();
         for (key, tracked) in &self.objects {
             for (family, name) in tracked.summary.rules_in_force() {
-                *counts.entry((&*key.namespace, family, name)).or_default() += 1;
+                counts.entry((&*key.namespace, family, name)).and_modify(|count| *count += 1);
             }
         }
-        let changed = self.objects.iter().filter_map(|(key, tracked)| {
-            let count =
-                counts.get(&(&*key.namespace, family_of(key.resource)?, &*key.name)).copied().unwrap_or(0);
+        let changed = rule_objects().filter_map(|(family, key, tracked)| {
+            let count = *counts.get(&(&*key.namespace, family, &*key.name))?;
             (tracked.chores.affected != Some(count)).then(|| (key.clone(), count))
         });
         for (key, count) in changed.collect::<Vec<_>>() {
@@ -31,7 +35,7 @@ impl Agenda {
 
     /// Works out `status.observed` for the rule objects, and looks at objects of which too little is known for that.
     pub fn assess(&mut self, scene: &Scene<'_>, now: Now) {
-        let all: Vec<_> = self.objects.iter().collect();
+        let all: Vec<_> = self.objects.iter().map(|(key, tracked)| (key, &**tracked)).collect();
         let mut assessment = Assessment::default();
         for namespace in all.chunk_by(|(a, _), (b, _)| a.namespace == b.namespace) {
             let name = namespace.first().map(|(key, _)| Arc::clone(&key.namespace));

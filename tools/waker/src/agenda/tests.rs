@@ -390,3 +390,71 @@ fn a_refused_object_is_overdue_only_for_the_rules_that_may_select_it() {
         |name| agenda.objects[&Key { resource: 1, ..key("a", name) }].pending_report().unwrap().overdue;
     assert_eq!(["web", "db"].map(overdue), [1, 0]);
 }
+
+#[test]
+fn the_namespace_that_takes_the_most_gives_way_and_a_further_list_reaches_the_rest() {
+    const LIMIT: usize = 200_000;
+    let flood = |number: u64| match number % 10 {
+        0 => due(NOW + 1_000_000 - number, Family::Scaling),
+        _ => Summary::default(),
+    };
+    let mut agenda = Agenda::within(LIMIT);
+    for number in 0..1_000 {
+        agenda.observe(&key("flood", number), Some(flood(number)), at(NOW));
+        agenda.observe(&key("shop", number % 50), Some(Summary::default()), at(NOW));
+        assert!(agenda.room.taken <= LIMIT);
+    }
+    let kept =
+        |agenda: &Agenda, namespace: &str| agenda.keys_in(&Some(namespace.into()), |_| true).len() as u64;
+    let left_out = 1_000 - kept(&agenda, "flood");
+    assert_eq!(agenda.take_left_out().collect::<Vec<_>>(), [("flood".into(), left_out)]);
+    assert_eq!((kept(&agenda, "shop"), agenda.alarms.len()), (50, 100));
+    assert_eq!(agenda.take_incomplete(), [0].into());
+
+    let unseen: Vec<_> =
+        (0..1_000).filter(|number| !agenda.objects.contains_key(&key("flood", number))).collect();
+    let mut looks = Vec::new();
+    for number in 0..1_000 {
+        if !agenda.takes_visitors() {
+            looks.extend(drain(&mut agenda, NOW));
+        }
+        agenda.revisit(&key("flood", number), flood(number), at(NOW));
+    }
+    looks.extend(drain(&mut agenda, NOW));
+    let looked_at: BTreeSet<_> = looks.into_iter().map(|(name, _)| name).collect();
+    assert!(unseen.len() > 500 && unseen.iter().all(|number| looked_at.contains(&format!("flood/{number}"))));
+
+    agenda.begin_list(0);
+    agenda.end_list(0, at(NOW));
+    assert_eq!(agenda.room.taken, 0);
+}
+
+#[test]
+fn among_thousands_of_objects_and_rules_each_rule_still_gets_its_cause() {
+    let mut agenda =
+        with((0..3_000).map(|number| (key("a", format!("web-{number:04}")), Summary::default())));
+    agenda.sweep(&None, at(NOW));
+    for number in 0..1_000 {
+        let name = format!("web-{:04}{}", number * 3, if number % 2 == 0 { "" } else { "x" });
+        let body = json!({ "spec": { "targetRefs": { "kind": "Any", "name": name } } });
+        let rule = Summary::of("Any", &Default::default(), Some(&body));
+        agenda.observe(&Key { resource: 1, ..key("a", number) }, rule, at(NOW));
+    }
+    agenda.cancel_later_sweeps();
+    drain(&mut agenda, NOW);
+    let watched = |holds_rules_of| Watched {
+        kind: "Any",
+        plural: "anys",
+        holds_rules_of,
+        is_sent_to: vec![Family::Scaling],
+    };
+    agenda.assess(&[(0, watched(None)), (1, watched(Some(Family::Scaling)))].into(), at(NOW));
+    let cause = |number: u64| {
+        let rule = &agenda.objects[&Key { resource: 1, ..key("a", number) }];
+        rule.pending_report().unwrap().unmatched.clone().unwrap()
+    };
+    assert!(
+        (0..1_000).all(|number| cause(number).reason == ["NotSelected", "NoSuchObject"][number as usize % 2])
+    );
+    assert!(cause(501).message.ends_with(r#"did you mean "web-1503"?"#));
+}

@@ -15,10 +15,10 @@ use super::release::Release;
 use crate::install::{Install, InstallId, Labels};
 use crate::job::Objects;
 use crate::lean::Metadata;
+use crate::listing::Listing;
 use crate::object::Key;
 use crate::pace::Pace;
 use crate::resource::{Resource, Wanted};
-use crate::watch::PAGE;
 
 /// The most objects that a message names.
 const LISTED: usize = 20;
@@ -68,16 +68,9 @@ pub async fn find(release: &Release<'_>, policies: &[Policy]) -> Result<Vec<Hold
     for name in policies.iter().flat_map(Policy::resources_with_records).collect::<BTreeSet<_>>() {
         let wanted = Wanted { name: name.clone(), holds_rules: false };
         let Some(resource) = wanted.discover(&release.client).await? else { continue };
-        let mut options = ListParams::default().limit(PAGE);
-        loop {
-            let page = resource.api::<Metadata>("").list(&options).await;
-            let page = page.with_context(|| format!("cannot list {name}"))?;
-            let stamped = page.iter().flat_map(|object| on_object(&name, &resource, object, &namespaces));
-            holdings.extend(stamped.filter(is_ours));
-            match page.metadata.continue_.filter(|token| !token.is_empty()) {
-                Some(token) => options = options.continue_token(&token),
-                None => break,
-            }
+        let mut objects = Listing::of(resource.api::<Metadata>(""));
+        while let Some(object) = objects.next().await.with_context(|| format!("cannot list {name}"))? {
+            holdings.extend(on_object(&name, &resource, &object, &namespaces).into_iter().filter(is_ours));
         }
     }
     Ok(holdings)
