@@ -26,6 +26,9 @@ fn the_waker_stays_small_whatever_is_stored() {
         .map(|number| (format!("wherewhen.policy/scaling-rules.i{number}"), rule_names(number).into()))
         .collect();
     let labels: Map<_, _> = (0..40_000).map(|number| (format!("{number:x}"), "".into())).collect();
+    // The API server sends each of these characters as six.
+    let owner =
+        json!({ "apiVersion": "example.com/v1", "kind": "Owner", "uid": "a", "name": "<".repeat(1_400_000) });
     let with = |name: &str, metadata| patched(autoscaler("default", name), json!({ "metadata": metadata }));
     let names = |count| (0..count).map(|number| format!("n{number}"));
     plane.client().create_all(
@@ -33,6 +36,9 @@ fn the_waker_stays_small_whatever_is_stored() {
             .map(|name| huge(&name))
             .chain(names(60).map(|name| with(&name, json!({ "annotations": forged }))))
             .chain(names(25).map(|name| with(&format!("labelled-{name}"), json!({ "labels": labels }))))
+            .chain(
+                names(10).map(|name| with(&format!("owned-{name}"), json!({ "ownerReferences": [owner] }))),
+            )
             .collect::<Vec<Value>>(),
     );
 
@@ -40,7 +46,7 @@ fn the_waker_stays_small_whatever_is_stored() {
     assert_mentions(&release.plane.kubectl("create -f -", huge("new")).failed(), &["limit of 64 KiB"]);
     release.stop_server();
     release.start_waker();
-    eventually("it has tried them all", || release.waker_metric("failures_total") >= 115.0);
+    eventually("it has tried them all", || release.waker_metric("failures_total") >= 125.0);
     let peak = release.waker.as_ref().unwrap().peak_megabytes();
     println!("the waker's peak is {peak:.0} MB");
     assert!(peak < 100.0, "{peak} MB");

@@ -36,7 +36,10 @@ pub fn bytes(key: &Key, tracked: &Tracked) -> usize {
         matches.as_deref().map_or(0, size_of_val),
         report,
     ];
-    PLACES + parts.into_iter().map(allocated).sum::<usize>() + details(summary)
+    let details = details(summary);
+    // What may be shed counts twice, since the allocator can use only some of the gaps that it leaves.
+    let gaps = details.saturating_sub(ORDINARY_DETAILS);
+    PLACES + parts.into_iter().map(allocated).sum::<usize>() + details + gaps
 }
 
 /// What an owner decides the size of.
@@ -74,8 +77,8 @@ fn shed_fields(summary: &mut Summary) {
 fn shed_stamps(summary: &mut Summary) {
     let stamps = &mut summary.stamps;
     stamps.sort_by_key(|stamp| (Reverse(stamp.has_baseline), stamp.due.is_none(), stamp.due));
-    stamps.truncate(FEWEST_STAMPS);
-    stamps.shrink_to_fit();
+    // A new list: the old one, cut in place, would leave a gap too small for the next of its size.
+    *stamps = stamps.drain(..).take(FEWEST_STAMPS).collect();
     stamps.sort_by(|a, b| a.install.cmp(&b.install));
 }
 

@@ -90,8 +90,13 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         labels: Option<BTreeMap<String, String>>,
         #[serde(default, deserialize_with = "our_annotations")]
         annotations: Option<BTreeMap<String, String>>,
-        owner_references: Option<Vec<OwnerReference>>,
+        owner_references: Option<Vec<Owner>>,
         managed_fields: Option<Vec<Writer>>,
+    }
+    #[derive(Deserialize)]
+    struct Owner {
+        kind: String,
+        controller: Option<bool>,
     }
     #[derive(Deserialize)]
     struct Writer {
@@ -106,6 +111,7 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         ..ManagedFieldsEntry::default()
     };
     let read = Read::deserialize(deserializer)?;
+    let controller = read.owner_references.into_iter().flatten().find(|owner| owner.controller == Some(true));
     Ok(ObjectMeta {
         name: read.name,
         namespace: read.namespace,
@@ -115,7 +121,9 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
         deletion_timestamp: read.deletion_timestamp,
         labels: read.labels,
         annotations: read.annotations,
-        owner_references: read.owner_references,
+        owner_references: controller.map(|Owner { kind, controller }| {
+            vec![OwnerReference { kind, controller, ..OwnerReference::default() }]
+        }),
         managed_fields: read.managed_fields.map(|writers| writers.into_iter().map(entry).collect()),
         ..ObjectMeta::default()
     })

@@ -1,16 +1,19 @@
 //! Lists and watches in bounded memory. kube's watcher reads a page whole, and an owner can give each object a megabyte of metadata.
 
+use std::pin::Pin;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::stream::{self, LocalBoxStream};
-use futures::{AsyncReadExt, StreamExt, TryStreamExt};
+use futures::{AsyncBufRead, AsyncReadExt, StreamExt};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use kube::api::{Api, ListParams, WatchEvent, WatchParams};
 use kube::core::Request;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+
+use crate::intake::{self, Until};
 
 const MOST_OBJECTS_IN_A_PAGE: u32 = 100;
 /// A longer page is given up, and asked for again with fewer objects.
@@ -31,10 +34,11 @@ pub enum Event<K> {
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct Page<'t> {
     metadata: ListMeta,
     /// As text, since a page of trees takes several times the room.
-    items: Option<Vec<Box<RawValue>>>,
+    #[serde(borrow)]
+    items: Option<Vec<&'t RawValue>>,
 }
 
 /// The objects of a resource, in all namespaces.
@@ -66,12 +70,15 @@ impl<K: Listable> Listing<K> {
 
     pub async fn next(&mut self) -> Result<Option<K>> {
         while self.unread.len() == 0 && self.has_more_pages {
-            self.turn_page().await?;
+            if let Some(first) = self.turn_page().await? {
+                return Ok(Some(first));
+            }
         }
         Ok(self.unread.next().map(|object| serde_json::from_str(object.get())).transpose()?)
     }
 
-    async fn turn_page(&mut self) -> Result<()> {
+    /// Its first object is read where it lies, since a page of one has no limit.
+    async fn turn_page(&mut self) -> Result<Option<K>> {
         let (path, options) =
             (Request::new(self.api.resource_url()), self.options.clone().limit(self.page_size));
         let request = if K::metadata_api() { path.list_metadata(&options) } else { path.list(&options) }?;
@@ -80,26 +87,43 @@ impl<K: Listable> Listing<K> {
             Err(kube::Error::Api(status)) if status.code == 410 => {
                 let token = status.metadata.and_then(|metadata| metadata.continue_);
                 self.options.continue_token = Some(token.context(status.message)?);
-                return Ok(());
+                return Ok(None);
             }
             body => body?,
         };
-        let (mut text, room) = (Vec::new(), if self.page_size > 1 { MOST_BYTES_IN_A_PAGE } else { u64::MAX });
-        let length = body.take(room).read_to_end(&mut text).await? as u64;
+        let room = if self.page_size > 1 { MOST_BYTES_IN_A_PAGE } else { u64::MAX };
+        let text = intake::read(body.take(room), Until::EndOfBody).await?;
+        let length = text.bytes().len() as u64;
         self.page_size = next_page_size(self.page_size, length);
-        if length < room {
-            let Page { metadata, items } = serde_json::from_slice(&text)?;
-            self.unread = items.unwrap_or_default().into_iter();
-            self.options.continue_token = metadata.continue_.filter(|token| !token.is_empty());
-            self.has_more_pages = self.options.continue_token.is_some();
-            self.version = self.version.take().or(metadata.resource_version);
+        if length == room {
+            return Ok(None);
         }
-        Ok(())
+        let Page { metadata, items } = serde_json::from_slice(text.bytes())?;
+        self.options.continue_token = metadata.continue_.filter(|token| !token.is_empty());
+        self.has_more_pages = self.options.continue_token.is_some();
+        self.version = self.version.take().or(metadata.resource_version);
+        let mut items = items.into_iter().flatten();
+        let first = items.next().map(|object| serde_json::from_str(object.get())).transpose()?;
+        self.unread = items.map(ToOwned::to_owned).collect::<Vec<_>>().into_iter();
+        Ok(first)
+    }
+
+    /// One line for each change since that version.
+    async fn changes_since(&self, version: &str) -> Result<Lines> {
+        let path = Request::new(self.api.resource_url());
+        let options =
+            WatchParams { field_selector: self.options.field_selector.clone(), ..WatchParams::default() };
+        let request = if K::metadata_api() {
+            path.watch_metadata(&options, version)
+        } else {
+            path.watch(&options, version)
+        }?;
+        Ok(Box::pin(self.api.clone().into_client().request_stream(request).await?))
     }
 
     /// The objects, and then their changes. It ends with its first error.
     pub fn and_watch(self) -> LocalBoxStream<'static, Result<Event<K>>> {
-        let watch = Watch { listing: self, version: None, changes: stream::empty().boxed_local() };
+        let watch = Watch { listing: self, version: None, changes: Box::pin(futures::io::empty()) };
         stream::try_unfold(watch, |mut watch| async { Ok(Some((watch.next().await?, watch))) }).boxed_local()
     }
 }
@@ -114,11 +138,23 @@ fn next_page_size(size: u32, length: u64) -> u32 {
     }
 }
 
+type Lines = Pin<Box<dyn AsyncBufRead>>;
+
+/// `None` when the watch is over.
+async fn next_change<K: Listable>(changes: &mut Lines) -> Result<Option<WatchEvent<K>>> {
+    let line = intake::read(changes, Until::EndOfLine);
+    let Ok(line) = tokio::time::timeout(LONGEST_SILENCE, line).await else { return Ok(None) };
+    match serde_json::from_slice(line?.bytes()) {
+        Err(error) if error.is_eof() => Ok(None),
+        change => Ok(Some(change?)),
+    }
+}
+
 struct Watch<K> {
     listing: Listing<K>,
     /// The latest that was heard of. `None` until the list is over.
     version: Option<String>,
-    changes: LocalBoxStream<'static, kube::Result<WatchEvent<K>>>,
+    changes: Lines,
 }
 
 impl<K: Listable> Watch<K> {
@@ -131,8 +167,7 @@ impl<K: Listable> Watch<K> {
             return Ok(Event::Listed);
         };
         loop {
-            let change = tokio::time::timeout(LONGEST_SILENCE, self.changes.try_next()).await;
-            let (object, event): (K, fn(K) -> Event<K>) = match change.unwrap_or(Ok(None))? {
+            let (object, event): (K, fn(K) -> Event<K>) = match next_change(&mut self.changes).await? {
                 Some(WatchEvent::Added(object) | WatchEvent::Modified(object)) => (object, Event::Seen),
                 Some(WatchEvent::Deleted(object)) => (object, Event::Deleted),
                 Some(WatchEvent::Error(status)) => bail!(status),
@@ -141,9 +176,7 @@ impl<K: Listable> Watch<K> {
                     continue;
                 }
                 None => {
-                    let field_selector = self.listing.options.field_selector.clone();
-                    let options = WatchParams { field_selector, ..WatchParams::default() };
-                    self.changes = self.listing.api.watch(&options, version).await?.boxed_local();
+                    self.changes = self.listing.changes_since(version).await?;
                     continue;
                 }
             };

@@ -10,6 +10,7 @@ mod footprint;
 mod holding;
 mod hook;
 mod install;
+mod intake;
 mod job;
 mod labels;
 mod lean;

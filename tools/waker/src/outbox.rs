@@ -11,6 +11,8 @@ use crate::object::Key;
 use crate::resource::Resource;
 
 const MOST_WAITING: usize = 10_000;
+/// A note is about 100 bytes, but an owner can make it ten times that.
+const MOST_BYTES_OF_NOTES: usize = 2 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Each is told one Event after another.
 const SENDERS: usize = 4;
@@ -26,12 +28,14 @@ pub struct Letter {
 #[derive(Default)]
 pub struct Outbox {
     waiting: VecDeque<(Instant, Letter)>,
+    bytes_of_notes: usize,
     senders: JoinSet<()>,
 }
 
 impl Outbox {
     pub fn add(&mut self, letter: Letter, now: Instant) {
-        if self.waiting.len() < MOST_WAITING {
+        if self.waiting.len() < MOST_WAITING && self.bytes_of_notes < MOST_BYTES_OF_NOTES {
+            self.bytes_of_notes += letter.notice.note.len();
             self.waiting.push_back((now, letter));
         } else {
             warn!(object = &*letter.key.name, "cannot leave an Event: too many are waiting");
@@ -43,6 +47,7 @@ impl Outbox {
         let is_ripe = |(since, _): &(Instant, Letter)| !is_waker_busy || *since + LONGEST_WAIT <= now;
         while self.senders.len() < SENDERS && self.waiting.front().is_some_and(is_ripe) {
             let batch: Vec<_> = self.waiting.drain(..BATCH.min(self.waiting.len())).collect();
+            self.bytes_of_notes -= batch.iter().map(|(_, letter)| letter.notice.note.len()).sum::<usize>();
             self.senders.spawn(async move {
                 for (_, Letter { resource, key, uid, notice }) in batch {
                     if let Err(error) = resource.tell(&key, &uid, &notice).await {

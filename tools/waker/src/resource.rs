@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use axum::http;
 use k8s_openapi::api::core::v1::ObjectReference;
-use kube::api::{Api, ApiResource, Patch, PatchParams};
-use kube::core::Resource as KubeResource;
+use kube::api::{Api, ApiResource, GetParams, Patch, PatchParams};
+use kube::core::{Request, Resource as KubeResource, request};
 use kube::{Client, discovery};
 use serde_json::Value;
 use wherewhen_shared::contract::Family;
 
 use crate::events::Notice;
+use crate::intake;
 use crate::job::Objects;
 use crate::lean::{Metadata, Whole};
 use crate::object::{Key, Summary};
@@ -92,24 +94,33 @@ impl Resource {
     pub fn summarise(&self, object: &Metadata) -> Option<Summary> {
         Summary::of(&self.api.kind, &object.metadata, None)
     }
+
+    fn path_to(&self, key: &Key) -> Request {
+        Request::new(self.api::<Metadata>(&key.namespace).resource_url())
+    }
+
+    async fn send(
+        &self,
+        request: Result<http::Request<Vec<u8>>, request::Error>,
+    ) -> kube::Result<Option<Summary>> {
+        let request = request.map_err(kube::Error::BuildRequest)?;
+        Ok(match self.holds_rules {
+            true => self.summarise_whole(&intake::object(&self.client, request).await?),
+            false => self.summarise(&intake::object(&self.client, request).await?),
+        })
+    }
 }
 
 impl Objects for Resource {
     async fn get(&self, key: &Key) -> kube::Result<Option<Summary>> {
-        Ok(match self.holds_rules {
-            true => self.summarise_whole(&self.api(&key.namespace).get(&key.name).await?),
-            false => self.summarise(&self.api(&key.namespace).get(&key.name).await?),
-        })
+        let get = if self.holds_rules { Request::get } else { Request::get_metadata };
+        self.send(get(&self.path_to(key), &key.name, &GetParams::default())).await
     }
 
     async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> kube::Result<Option<Summary>> {
-        let (options, patch) = (
-            PatchParams { dry_run, field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() },
-            Patch::Merge(body),
-        );
-        Ok(match self.holds_rules {
-            true => self.summarise_whole(&self.api(&key.namespace).patch(&key.name, &options, &patch).await?),
-            false => self.summarise(&self.api(&key.namespace).patch(&key.name, &options, &patch).await?),
-        })
+        let options =
+            PatchParams { dry_run, field_manager: Some(MANAGER.to_owned()), ..PatchParams::default() };
+        let patch = if self.holds_rules { Request::patch } else { Request::patch_metadata };
+        self.send(patch(&self.path_to(key), &key.name, &options, &Patch::Merge(body))).await
     }
 }
