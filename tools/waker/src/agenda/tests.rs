@@ -59,6 +59,17 @@ fn drain(agenda: &mut Agenda, now: u64) -> Vec<(String, Task)> {
     std::iter::from_fn(|| visit(agenda)).collect()
 }
 
+/// The first resource holds workloads, and the second their rule objects.
+fn assess_with_rules_second(agenda: &mut Agenda) {
+    let watched = |holds_rules_of| Watched {
+        kind: "Any",
+        plural: "anys",
+        holds_rules_of,
+        is_sent_to: vec![Family::Scaling],
+    };
+    agenda.assess(&[(0, watched(None)), (1, watched(Some(Family::Scaling)))].into(), at(NOW));
+}
+
 #[test]
 fn a_wake_counts_only_when_the_due_time_moves_on() {
     let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
@@ -379,13 +390,7 @@ fn a_refused_object_is_overdue_only_for_the_rules_that_may_select_it() {
         agenda.observe(&Key { resource: 1, ..key("a", name) }, Some(summary(json!({}), Some(body))), at(NOW));
     }
     agenda.cancel_later_sweeps();
-    let watched = |holds_rules_of| Watched {
-        kind: "Any",
-        plural: "anys",
-        holds_rules_of,
-        is_sent_to: vec![Family::Scaling],
-    };
-    agenda.assess(&[(0, watched(None)), (1, watched(Some(Family::Scaling)))].into(), at(NOW));
+    assess_with_rules_second(&mut agenda);
     let overdue =
         |name| agenda.objects[&Key { resource: 1, ..key("a", name) }].pending_report().unwrap().overdue;
     assert_eq!(["web", "db"].map(overdue), [1, 0]);
@@ -442,13 +447,7 @@ fn among_thousands_of_objects_and_rules_each_rule_still_gets_its_cause() {
     }
     agenda.cancel_later_sweeps();
     drain(&mut agenda, NOW);
-    let watched = |holds_rules_of| Watched {
-        kind: "Any",
-        plural: "anys",
-        holds_rules_of,
-        is_sent_to: vec![Family::Scaling],
-    };
-    agenda.assess(&[(0, watched(None)), (1, watched(Some(Family::Scaling)))].into(), at(NOW));
+    assess_with_rules_second(&mut agenda);
     let cause = |number: u64| {
         let rule = &agenda.objects[&Key { resource: 1, ..key("a", number) }];
         rule.pending_report().unwrap().unmatched.clone().unwrap()
