@@ -19,6 +19,8 @@ fn floor(kind: &str, floors: &str, end: i64) -> Value {
 #[ignore = "needs a control plane: make e2e"]
 fn a_broken_floor_is_repaired_and_a_contested_one_is_reported() {
     let mut values = time_values();
+    // It is sent pods, so each new one would count as swept.
+    values["policies"]["time-window-annotator"]["enabled"] = false.into();
     values["policies"]["scheduled-scaler"]["objectSelector"] =
         yaml("matchExpressions: [{key: app, operator: Exists}]");
     let release = with_waker(ControlPlane::start().with_controllers(), &values);
