@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 use wherewhen_host::Module;
-use wherewhen_shared::json::Document;
 use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::{namespace, patched};
-use wherewhen_tests::policy::{cluster, decode, linked, module, module_path, payload, request};
+use wherewhen_tests::policy::{cluster, decode, kinds_read, module, module_path, payload, request};
 use wherewhen_tests::policy_server::{self, Served};
 use wherewhen_tests::process::{Daemon, eventually, free_port, is_on_path};
 use wherewhen_tests::workloads::{Source, Workload};
@@ -146,12 +145,7 @@ fn served_id(policy: &str, source: Source, count: usize, position: usize) -> Str
 
 fn served(policy: &str, source: Source, count: usize) -> Vec<Served> {
     let workload = Workload::new(policy, 0, count, source);
-    let document = Document::parse(workload.settings.to_string()).unwrap();
-    let reads: Value = (linked(policy).check)(document.root())
-        .unwrap()
-        .iter()
-        .map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind }))
-        .collect();
+    let reads = kinds_read(policy, &workload.settings);
     let each = |(position, (module, settings))| Served {
         id: served_id(policy, source, count, position),
         module,

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use wherewhen::engine::Linked;
 use wherewhen::kinds::Kinds;
 use wherewhen_host::{Module, SharedCluster};
+use wherewhen_shared::json::Document;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Query, Snapshot};
 
 pub fn module_path(policy: &str) -> PathBuf {
@@ -125,4 +126,11 @@ pub fn in_turn(
         ));
         response.message.map_or(Ok(response.mutated_object.unwrap_or(object)), Err)
     })
+}
+
+/// The `contextAwareResources` that these settings need.
+pub fn kinds_read(policy: &str, settings: &Value) -> Value {
+    let document = Document::parse(settings.to_string()).unwrap();
+    let kinds = (linked(policy).check)(document.root()).unwrap();
+    kinds.iter().map(|kind| json!({ "apiVersion": kind.api_version, "kind": kind.kind })).collect()
 }

@@ -7,7 +7,7 @@ use kubewarden_policy_sdk::response::ValidationResponse;
 use serde_json::{Value, json};
 use wherewhen_host::SharedCluster;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Query};
-use wherewhen_tests::policy::{module, module_path, payload, request};
+use wherewhen_tests::policy::{kinds_read, module, module_path, payload, request};
 use wherewhen_tests::process::{command, run};
 use wherewhen_tests::{POLICIES, assert_mentions, examples, objects_in};
 
@@ -82,29 +82,27 @@ fn response_of(printed: &str, object: &Value) -> ValidationResponse {
     serde_json::from_value(response).unwrap()
 }
 
+/// Grants just what the settings need. `--allow-context-aware` would grant only the kinds in the module's metadata.
+fn manifest_of(policy: &str, settings: &Value) -> Value {
+    let settings = if settings.is_object() { settings } else { &json!({}) };
+    let module = format!("file://{}", module_path(policy).display());
+    json!({
+        "apiVersion": "policies.kubewarden.io/v1", "kind": "ClusterAdmissionPolicy", "metadata": { "name": policy },
+        "spec": { "module": module, "mutating": true, "rules": [], "settings": settings, "contextAwareResources": kinds_read(policy, settings) },
+    })
+}
+
 pub fn gives_the_same_answers(policy: &str, case: &Case) {
     let folder = tempfile::tempdir().unwrap();
-    let session = folder.path().join("session.yml");
+    let (manifest, session) = (folder.path().join("policy.yaml"), folder.path().join("session.yml"));
     let send = |settings: &Value, request: &Value, cluster| {
         let recorder = Arc::new(Recorder { cluster, session: Mutex::default() });
         module(policy).call("validate", &payload(settings, request), recorder.clone()).unwrap();
         std::fs::write(&session, json!(*recorder.session.lock().unwrap()).to_string()).unwrap();
+        std::fs::write(&manifest, manifest_of(policy, settings).to_string()).unwrap();
         let mut kwctl = command("kwctl");
-        kwctl
-            .args([
-                "run",
-                "--allow-context-aware",
-                "--request-path",
-                "-",
-                "--replay-host-capabilities-interactions",
-            ])
-            .arg(&session);
-        kwctl
-            .args([
-                "--settings-json",
-                &settings.as_object().map_or("{}".to_owned(), |_| settings.to_string()),
-            ])
-            .arg(module_path(policy));
+        kwctl.args(["run", "--request-path", "-", "--replay-host-capabilities-interactions"]);
+        kwctl.arg(&session).arg(&manifest);
         response_of(&run(&mut kwctl, request.to_string()).ok(), &request["object"])
     };
     case.run(policy, send);
