@@ -164,7 +164,7 @@ createdAt: "2026-12-25T07:09:57Z"
 description: Narrows pods to allowed nodes, and refuses those that no node could run
 displayName: Affinity Merger
 install: |
-  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.
+  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
   kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"rules":[{"loadAffinity":[{"nodeSelector":{"matchLabels":{"disk":"ssd"}}},{"nodeSelector":{"matchExpressions":[{"key":"cores","operator":"Gt","values":[16]}]}}],"name":"team-a-pool","namespaces":["team-a"],"nodeSelector":{"pool":"a"},"preferred":[{"nodeSelector":{"matchLabels":{"zone":"z1"}},"weight":50}],"tolerations":[{"effect":"NoSchedule","key":"dedicated","operator":"Equal","value":"a"}]}]}' registry://registry.invalid/wherewhen/affinity-merger:v0.1.0

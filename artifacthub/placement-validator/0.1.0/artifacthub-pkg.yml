@@ -279,7 +279,7 @@ description: >-
   inventory
 displayName: Placement Validator
 install: |
-  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.
+  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
   kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"constraints":[{"name":"eu-data","namespaces":["payments"],"targetSelector":{"matchLabels":{"region":"eu"}}}],"targets":[{"labels":{"region":"eu","tier":"edge"},"name":"frankfurt","provider":"aws"},{"labels":{"region":"us","tier":"edge"},"name":"virginia","provider":"aws"}]}' registry://registry.invalid/wherewhen/placement-validator:v0.1.0

@@ -291,7 +291,7 @@ createdAt: "2026-12-25T07:09:57Z"
 description: Assigns each new object one cluster, shard or node pool, and keeps it there
 displayName: Target Selector
 install: |
-  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.
+  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
   kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"loadFrom":[{"apiVersion":"v1","kind":"Namespace"}],"rules":[{"name":"acme","priority":10,"selector":[{"matchTenant":{"id":"acme"}},{"not":{"matchLabel":{"name":"stage","value":"dev"}}}],"targets":[{"name":"dedicated"}]}],"targets":[{"name":"shared-1"},{"capacity":100,"name":"shared-2","priority":2},{"name":"dedicated","restricted":true}],"tenantFrom":{"label":"tenant"}}' registry://registry.invalid/wherewhen/target-selector:v0.1.0

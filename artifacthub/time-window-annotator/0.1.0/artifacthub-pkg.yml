@@ -113,7 +113,7 @@ createdAt: "2026-12-25T07:09:57Z"
 description: Sets and removes annotations on a schedule, and restores the owner's afterwards
 displayName: Time Window Annotator
 install: |
-  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.
+  Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
   kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"rules":[{"annotations":{"karpenter.sh/do-not-disrupt":"true"},"name":"no-disruption","schedule":{"cronExpression":"0 8 * * MON-FRI","duration":"10h","timeZone":"Europe/Berlin","type":"cron"},"selector":{"matchLabels":{"tier":"frontend"}},"targetResources":["pods"]}]}' registry://registry.invalid/wherewhen/time-window-annotator:v0.1.0

@@ -57,7 +57,7 @@ fn install_steps(package: &Package, image: &str) -> Result<String> {
     let settings: Value = serde_saphyr::from_str(example.context("the README has no example of settings")?)?;
     let settings = settings.to_string().replace('\'', r"'\''");
     Ok(format!(
-        "Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`.\n\n```console\nkwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{settings}' registry://{image}\n```\n"
+        "Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.\n\n```console\nkwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{settings}' registry://{image}\n```\n"
     ))
 }
 
