@@ -356,3 +356,14 @@ cases:
       - {create: *old_pod, refused: [by-night]}
       - {settings: {<<: *day_and_night, mode: verify}, request: {userInfo: {username: ""}}, create: *old_pod}
       - {at: "2027-01-07T12:00:00Z", request: {userInfo: {username: ""}}, create: {<<: *day_pod, metadata: {creationTimestamp: "2027-01-06T22:00:00Z"}}, refused: [by-night]}
+  - case: a damaged record takes no term that holds nothing of ours
+    settings: {}
+    steps:
+      - create: *agent
+      - unseen:
+          metadata:
+            annotations:
+              wherewhen.policy/affinity-baseline: '{"v":1,"fields":{"affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms":{"wrote":{"parts":[],"terms":[{"add":[1]}]}}}}'
+        put:
+          kind: DaemonSet
+          spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: []}]}}}}}}

@@ -204,9 +204,12 @@ impl Recorded {
     }
 }
 
-/// `None` if nothing is left.
+/// `None` if it held only our parts.
 fn without<F: Form>(alternative: &Value, ours: &BTreeSet<String>) -> Option<Value> {
     let mut rest = alternative.clone();
+    if F::parts(alternative).is_empty() {
+        return Some(rest);
+    }
     F::strip(&mut rest, |part| ours.contains(&part.to_string()));
     (!F::parts(&rest).is_empty()).then_some(rest)
 }
