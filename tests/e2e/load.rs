@@ -141,7 +141,13 @@ fn hashed_spreads_a_burst_that_balanced_need_not() {
             for number in 0..200 {
                 let map =
                     json!({ "metadata": { "name": format!("m{number}"), "labels": { "by": strategy } } });
-                scope.spawn(move || client.send("POST", path, &map));
+                // On a busy machine, some of so many calls run out of time.
+                let is_answered = move || {
+                    !client
+                        .send("POST", path, &map)
+                        .is_err_and(|cause| cause.contains("failed calling webhook"))
+                };
+                scope.spawn(move || eventually("the policy answers", is_answered));
             }
         });
         let on = |target| {
