@@ -27,7 +27,7 @@ PROJECTS ?= kubewarden argocd landscaper keda tortoise crds
 PROGRAMS_kubewarden := kubewarden-controller policy-server audit-scanner
 PROGRAMS_argocd := argocd-applicationset-controller
 PROGRAMS_landscaper := landscaper-service-controller
-PROGRAMS_keda := keda-operator
+PROGRAMS_keda := keda-operator keda-admission-webhooks
 PROGRAMS_tortoise := tortoise-controller
 REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project)))
 

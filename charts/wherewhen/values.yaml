@@ -22,6 +22,8 @@ calendars: []
 #   resources          what it is sent beyond what its settings imply, as `pods` or `applications.argoproj.io`
 #   verify             adds a second policy that checks the result after all mutating webhooks have run
 #   failurePolicy      what the API server does while the policy server is away
+#   guard              unless false, a time policy that fails open gets a second webhook that fails closed. It is sent only
+#                      writes that would lose the record of an owner's values, such as a rollback at night
 #   mode               `monitor` only logs what the policy would do
 #   drain              as above, for this policy alone
 #   namespaceSelector, objectSelector, matchConditions, timeoutSeconds, timeoutEvalSeconds

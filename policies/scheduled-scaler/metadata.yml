@@ -8,6 +8,12 @@ annotations:
   io.kubewarden.policy.severity: low
 backgroundAudit: false
 contextAwareResources:
+- apiVersion: apps/v1
+  kind: Deployment
+- apiVersion: apps/v1
+  kind: StatefulSet
+- apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
 - apiVersion: autoscaling.mercari.com/v1alpha1
   kind: ScheduledScaling
 - apiVersion: autoscaling.mercari.com/v1beta3

@@ -367,3 +367,29 @@ cases:
         put:
           kind: DaemonSet
           spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: []}]}}}}}}
+  - case: a StatefulSet that starts its pods in order gets no rollout, but for the morning after an earlier release's
+    settings: *rolling
+    steps:
+      - {at: "2027-01-06T20:00:00Z", create: {kind: StatefulSet, spec: {podManagementPolicy: OrderedReady, template: {spec: {}}}}, warned: [OrderedReady]}
+      - {unseen: {metadata: {annotations: {"@/affinity-due": "2027-01-07T07:00:00Z"}}, spec: {template: {metadata: {annotations: {"@/affinity-rules": by-night}}}}}, patch: {}}
+      - {at: "2027-01-07T07:00:00Z", patch: {}, gives: {metadata: {annotations: null}, spec: {template: {metadata: {annotations: null}}}}}
+      - {at: "2027-01-07T20:00:00Z", patch: {}, warned: [OrderedReady]}
+  - case: a template is checked against the timed rules that are open at once
+    settings:
+      rules:
+        - &not_north {name: not-north, schedule: {type: cron, cronExpression: "0 19 * * *", duration: 2h}, loadAffinity: [{nodeSelector: {matchExpressions: [{<<: *north, operator: NotIn}]}}]}
+        - &not_south {name: not-south, schedule: {type: cron, cronExpression: "0 21 * * *", duration: 2h}, loadAffinity: [{nodeSelector: {matchExpressions: [{<<: *south, operator: NotIn}]}}]}
+    steps:
+      - create: &either_zone {kind: Job, spec: {template: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{<<: *north, values: [north, south]}]}]}}}}}}}
+      - settings: {rules: [*not_north, {<<: *not_south, schedule: {type: cron, cronExpression: "0 20 * * SUN", duration: 2h}}]}
+        create: *either_zone
+        refused: ['from 2027-01-10T20:00:00Z, when rule "not-south" opens']
+  - case: a rollout that another timed rule blocks is due when that rule closes
+    steps:
+      - {create: {kind: Deployment, spec: {template: {spec: {nodeSelector: {zone: north}}}}}}
+      - at: "2027-01-06T20:00:00Z"
+        settings: {calendars: *office, rules: [{<<: *by_night, running: rollout}, *not_north]}
+        patch: {}
+        warned: [new ones would be refused]
+        gives: {metadata: {annotations: {"@/affinity-due": "2027-01-06T21:00:00Z"}}, spec: {template: {metadata: null}}}
+      - {at: "2027-01-06T21:00:00Z", patch: {}, gives: *at_night}

@@ -393,3 +393,79 @@ cases:
             formattedStartTime: Today at 11:00 AM
             formattedEndTime: Tomorrow at 6:50 AM
             formattedNextStartTime: Tomorrow at 11:00 AM
+  - case: records of the second release are read, in mid-window and after a manual scale
+    settings: *sleep
+    steps:
+      - create: &released
+          kind: Deployment
+          metadata: {generation: 7, annotations: &released_notes {"@/scaling-due": *after, "@/scaling-rules": nights, "@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":9,"wrote":0}}}'}}
+          spec: {replicas: 0}
+        warned: [no pod starts]
+      - patch: {}
+      - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {replicas: 9}}}
+      - at: &noon "2027-01-06T12:00:00Z"
+        unseen: &released_manual {metadata: {annotations: {<<: *released_notes, "@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":9,"wrote":0,"after":3}},"wokenAt":1799233200}'}}, spec: {replicas: 2}}
+        patch: {}
+      - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {replicas: 9}}}
+      - {at: *noon, unseen: *released_manual, patch: {spec: {replicas: 0}}, gives: *asleep}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 9}}}
+  - case: a manual scale gives way to a floor, and to nothing less
+    settings: *sleep
+    steps:
+      - {create: {kind: Deployment, spec: {replicas: 9}}, warned: [no pod starts], gives: *asleep}
+      - {unseen: {spec: {replicas: 1}}, patch: {}, because: [manually scaled], gives: {spec: {replicas: 1}}}
+      - settings: {rules: [*nights, {<<: *rule, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minimumMinReplicas: 2}}}]}
+        patch: {}
+        gives: {spec: {replicas: 2}}
+      - {at: *after, patch: {}, gives: {spec: {replicas: 9}}}
+  - case: managedFields tells an edit in an outage from a scale
+    settings: *sleep
+    steps:
+      - {create: *web, warned: [no pod starts], gives: *asleep}
+      - unseen: {metadata: {managedFields: [&manager {manager: helm, fieldsV1: {"f:spec": {"f:replicas": {}}}}]}, spec: {replicas: 1}}
+        patch: {}
+        gives: {<<: *asleep, metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":1,"wrote":0}}}'}}}
+      - unseen: {metadata: {managedFields: [{<<: *manager, manager: kubectl, subresource: scale}]}, spec: {replicas: 4}}
+        patch: {}
+        gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":1,"wrote":0}},"wokenAt":1799236800,"wokenBy":"kubectl"}'}}, spec: {replicas: 4}}
+  - case: the guard puts a dropped record back, and applies no rule
+    settings: *sleep
+    steps:
+      - {create: *web, warned: [no pod starts], gives: *asleep}
+      - {settings: {onlyKeepRecords: true}, put: {kind: Deployment, spec: {replicas: 0}}, gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":3,"wrote":0}}}'}}}}
+      - {at: *after, patch: {}}
+  - case: an HPA is lowered only once its StatefulSet is known to keep its volumes
+    settings: {rules: [{<<: *on_hpa, strategy: {ceiling: {replicas: 1}}}]}
+    steps:
+      - {create: &on_db {kind: HorizontalPodAutoscaler, spec: {maxReplicas: 4, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: web}}}, warned: [does not exist], gives: &uncapped {spec: {maxReplicas: 4}}}
+      - {cluster: [{kind: StatefulSet, spec: {}}], patch: {}, gives: {metadata: {annotations: {"@/scaling-target": StatefulSet/web}}, spec: {maxReplicas: 1}}}
+      - {cluster: down, patch: {}, warned: [left as it is]}
+      - {cluster: [{kind: StatefulSet, spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}], patch: {}, warned: [whenScaled], gives: *uncapped}
+      - {at: *after, cluster: down, patch: {}, gives: {metadata: {annotations: null}}}
+  - case: a ScaledObject stays unpaused for whatever keeps its workload up
+    settings: *sleep
+    steps:
+      - {cluster: down, create: &worker {<<: *keda, spec: {scaleTargetRef: {name: web}}}, gives: &paused {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}}
+      - {cluster: [{<<: *web, spec: {paused: true}}], patch: {}, warned: [is paused], gives: &unpaused {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: null}}}}
+      - {cluster: [{<<: *web, metadata: {annotations: {"@/scaling-due": *noon}}}], patch: {}, warned: [goes to sleep first]}
+      - {cluster: [{<<: *released_manual, kind: Deployment}], patch: {}, warned: [scaled manually]}
+      - {cluster: [*released], patch: {}, gives: *paused}
+      - {patch: {metadata: {annotations: {autoscaling.keda.sh/paused-scale-out: "true"}}}, warned: [paused-scale-out], gives: *unpaused}
+      - {settings: {rules: [*nights, {<<: *rule, targetRefs: {kind: Deployment, name: web}, strategy: *ten}]}, create: *worker, warned: ['rule "sale" keeps'], gives: *unpaused}
+  - case: a VirtualMachine sleeps by the switch that it has, and only if it would start again
+    settings: {<<: *sleep, kinds: [{preset: kubevirt}]}
+    steps:
+      - {create: {<<: &vm {apiVersion: kubevirt.io/v1, kind: VirtualMachine}, spec: {runStrategy: Manual}}, warned: [would not go on], gives: {spec: {runStrategy: Manual}}}
+      - {create: {<<: *vm, spec: {running: true}}, warned: [asleep], gives: {spec: {running: false, runStrategy: null}}}
+      - {at: *after, patch: {}, gives: {spec: {running: true}}}
+  - case: a Zalando cluster is not lowered if its operator would delete the volumes
+    settings: {<<: *sleep, kinds: [{preset: zalando-postgres}]}
+    steps:
+      - {create: {apiVersion: acid.zalan.do/v1, kind: postgresql, spec: {numberOfInstances: 2}}, warned: [asleep], gives: {spec: {numberOfInstances: 0}}}
+      - {cluster: [{kind: StatefulSet, spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}], patch: {}, warned: [whenScaled], gives: {spec: {numberOfInstances: 2}}}
+  - case: a keyed path follows its item through a reordered list
+    settings: {<<: *sleep, kinds: [{<<: *database, replicas: "spec.sets[name=b].count"}]}
+    steps:
+      - {create: {apiVersion: example.com/v1, kind: Database, spec: {sets: [&set_a {name: a, count: 1}, {name: b, count: 2}]}}, warned: [asleep], gives: {spec: {sets: [*set_a, &set_b {name: b, count: 0}]}}}
+      - {at: *after, patch: {spec: {sets: [*set_b, *set_a]}}, gives: {spec: {sets: [{name: b, count: 2}, *set_a]}}}
+      - {at: *noon, patch: {spec: {sets: [{name: b, count: "1000"}]}}, warned: [is not a whole number], gives: {metadata: {annotations: {"@/scaling-baseline": null}}}}

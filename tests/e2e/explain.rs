@@ -4,15 +4,10 @@ use serde_json::{Value, json};
 use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
-use wherewhen_tests::process::{Finished, command, eventually, run};
-use wherewhen_tests::{annotation, assert_mentions, built_program, target_dir, yaml};
+use wherewhen_tests::process::{command, eventually, run};
+use wherewhen_tests::{annotation, assert_mentions, target_dir, yaml};
 
 use crate::support::{time_values, with_waker};
-
-fn wherewhen(plane: &ControlPlane, kubeconfig: &str, arguments: &str) -> Finished {
-    let mut cli = command(built_program("wherewhen"));
-    run(cli.args(arguments.split_whitespace()).arg("--kubeconfig").arg(plane.file(kubeconfig)), "")
-}
 
 fn events(plane: &ControlPlane, object: &str) -> Vec<String> {
     let described = plane.kubectl(&format!("describe {object}"), "").ok();
@@ -31,7 +26,7 @@ fn floor(replicas: u32, start: i64, end: i64) -> Value {
 fn a_floor_is_explained_suspended_and_told_once_by_two_wakers() {
     let release = with_waker(ControlPlane::start(), &time_values());
     let (plane, _second) = (&release.plane, release.second_waker());
-    let admin = |arguments: &str| wherewhen(plane, "admin.kubeconfig", arguments);
+    let admin = |arguments: &str| plane.wherewhen("admin.kubeconfig", arguments);
     plane.apply(&[namespace("shop"), workload("Deployment", "shop", "web"), autoscaler("shop", "web")]);
     let (start, end) = (in_seconds(20), in_seconds(7200));
     plane.apply(&[
@@ -79,7 +74,7 @@ fn a_floor_is_explained_suspended_and_told_once_by_two_wakers() {
         plane.kubectl(&format!("{line} -n shop"), "").ok();
     }
     let oncall = plane.service_account_kubeconfig("shop", "oncall");
-    let oncall = |arguments: &str| wherewhen(plane, oncall.to_str().unwrap(), arguments);
+    let oncall = |arguments: &str| plane.wherewhen(&oncall, arguments);
     eventually("the role counts", || oncall("explain deploy/web -n shop").status == Some(0));
     let told = oncall("explain deploy/web -n shop").ok();
     assert_mentions(

@@ -6,6 +6,8 @@ mod explain;
 mod faults;
 mod lifecycle;
 mod load;
+mod nights;
+mod outage;
 mod owners;
 mod placement;
 mod pools;

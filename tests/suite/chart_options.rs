@@ -320,3 +320,20 @@ fn monitoring_selects_the_waker_and_alerts_on_its_own_metrics() {
         );
     }
 }
+
+#[test]
+fn a_time_policy_that_fails_open_has_a_guard_that_fails_closed() {
+    let guards = |more: &str| {
+        let all = policies(&format!("policies: {{scheduled-scaler: {{enabled: true, {more}}}}}"));
+        let guards = all.as_object().unwrap().iter().filter(|(name, _)| name.ends_with("-guard"));
+        guards.map(|(name, spec)| (name.clone(), spec.clone())).collect::<Vec<_>>()
+    };
+    let [(name, guard)] = guards("settings: {instance: dev}").try_into().unwrap();
+    assert_mentions(&name, &["49-scheduled-scaler-guard"]);
+    assert_eq!(guard["failurePolicy"], "Fail");
+    assert_eq!(guard["settings"], yaml("{instance: dev, onlyKeepRecords: true}"));
+    assert_mentions(&guard["matchConditions"].to_string(), &["wherewhen.policy/scaling-baseline.dev"]);
+    for without in ["guard: false", "failurePolicy: Fail", "mode: monitor"] {
+        assert_eq!(guards(without), [], "{without}");
+    }
+}

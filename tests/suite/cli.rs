@@ -259,6 +259,36 @@ fn yaml_that_kubectl_takes_is_taken() {
 }
 
 #[test]
+fn a_file_that_is_cut_anywhere_is_read_or_refused() {
+    let awkward =
+        "a: |\n  x\n---# b\nb: \"c\\n\\\n d\"\nc: [!x, !!str y, 'Hi!, you', !<tag:a,b> z]\nd: >-\n  e\n";
+    let files = ["examples/velero-backup-nodes/manifests.yaml", "examples/dev-nights/policy.yaml"].map(read);
+    for text in files.iter().map(String::as_str).chain([awkward]) {
+        let outcomes =
+            (0..=text.len()).map(|length| wherewhen::documents::parse("cut", &text.as_bytes()[..length]));
+        assert!(outcomes.filter_map(Result::err).all(|error| format!("{error:#}").starts_with("cut")));
+    }
+    let head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";
+    let table = [
+        ("data:\n  a: |\n    x", Ok(json!({ "a": "x\n" }))),
+        (
+            "data: {a: 'Hi!, you', b: Bye!, c: !<tag:yaml.org,2002:str> 1}",
+            Ok(json!({ "a": "Hi!, you", "b": "Bye!", "c": "1" })),
+        ),
+        ("data: {}\n---# the end", Ok(json!({}))),
+        ("data: {a: !!str, b: c}", Err("a tag has no value at line 4")),
+        ("data: {a: \"b\\", Err("line 4")),
+    ];
+    for (rest, expected) in table {
+        match (wherewhen::documents::parse("file", format!("{head}{rest}").as_bytes()), expected) {
+            (Ok(documents), Ok(data)) => assert_eq!(documents[0].object["data"], data),
+            (Err(error), Err(cause)) => assert_mentions(&format!("{error:#}"), &[cause]),
+            (outcome, _) => panic!("{rest}: {:?}", outcome.err()),
+        }
+    }
+}
+
+#[test]
 fn a_long_document_of_wide_characters_is_read_whole() {
     let text = "é😀語".repeat(20_000);
     for shift in ["", " ", "  ", "   "] {

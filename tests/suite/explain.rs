@@ -305,3 +305,131 @@ fn each_dead_end_names_its_cause_and_the_next_step() {
     assert_mentions(&status(&[]), &["cannot reach the cluster at http://127.0.0.1", "--context"]);
     assert_mentions(&status(&["--context", "b"]), &["found no cluster", "context"]);
 }
+
+fn scaled_object() -> Value {
+    let spec = yaml("{scaleTargetRef: {name: web}, minReplicaCount: 2, triggers: [{type: cron}]}");
+    object("keda.sh/v1alpha1", "ScaledObject", "shop", "web", spec)
+}
+
+fn reading_workloads(mut policy: Value) -> Value {
+    policy["spec"]["contextAwareResources"] =
+        yaml("[{apiVersion: apps/v1, kind: Deployment}, {apiVersion: apps/v1, kind: StatefulSet}]");
+    policy
+}
+
+#[test]
+fn a_rule_that_an_autoscaler_defeats_is_said_to_be_ineffective() {
+    let only = |kind: &str| patched(nap(11, 2), json!({ "targetRefs": { "kind": kind, "name": "web" } }));
+    let table = [
+        (vec![nap(11, 2), floor("day", 9, 8, 4)], autoscaler("shop", "web"), Some("the floor has no effect")),
+        (vec![only("Deployment")], scaled_object(), Some("KEDA scales it up again")),
+        (vec![only("ScaledObject")], scaled_object(), Some("if a trigger fails")),
+        (vec![nap(11, 2)], scaled_object(), None),
+    ];
+    for (rules, autoscaler, caveat) in table {
+        let objects = [reading_workloads(scaler(json!({ "rules": rules }))), web(), autoscaler];
+        let kind = objects[2]["kind"].as_str().unwrap();
+        for arguments in ["status", "explain deploy/web", &format!("explain {kind}/web")] {
+            let told = on(&objects, &format!("{arguments} {NOON}")).ok();
+            assert_mentions(&told, caveat.as_slice());
+            assert!(
+                caveat.is_some() || !["warning", "ineffective"].iter().any(|word| told.contains(word)),
+                "{told}"
+            );
+        }
+        let forecast = json_of(&objects, "forecast --at 2027-01-06T08:00Z");
+        assert_eq!(forecast["warnings"].as_array().unwrap().len(), caveat.iter().len(), "{forecast}");
+        assert_mentions(&forecast["warnings"].to_string(), caveat.as_slice());
+    }
+}
+
+#[test]
+fn a_forecast_pauses_a_scaled_object_with_its_workload() {
+    let policy = reading_workloads(scaler(json!({ "rules": [nap(19, 12)] })));
+    let mut objects = admitted(&policy, &[web(), scaled_object()]);
+    objects.push(policy);
+    let forecast = json_of(&objects, &format!("forecast --days 2 {NOON}"));
+    let times = |kind: &str| -> Vec<_> {
+        let changes = forecast["changes"].as_array().unwrap().iter();
+        changes.filter(|change| change["object"]["kind"] == kind).map(|change| change["at"].clone()).collect()
+    };
+    assert_eq!(times("ScaledObject").len(), 4);
+    assert_eq!(times("ScaledObject"), times("Deployment"));
+}
+
+#[test]
+fn a_forecast_warns_once_of_a_job_that_runs_late_each_morning() {
+    let mut policy = scaler(json!({ "rules": [nap(19, 12)] }));
+    policy["spec"]["rules"] =
+        yaml("[{apiGroups: [batch], apiVersions: [v1], resources: [cronjobs], operations: [UPDATE]}]");
+    let report = |name, spec| object("batch/v1", "CronJob", "shop", name, yaml(spec));
+    let objects = [
+        policy,
+        report("late", "{schedule: '0 2 * * *'}"),
+        report("skipped", "{schedule: '0 2 * * *', startingDeadlineSeconds: 600}"),
+        report("daytime", "{schedule: '0 9 * * *'}"),
+    ];
+    let told = on(&objects, &format!("forecast {NOON}")).ok();
+    assert_eq!(told.matches("startingDeadlineSeconds").count(), 1, "{told}");
+    assert_mentions(
+        &told,
+        &["CronJob shop/late: this CronJob will run its job of 2027-01-07T02:00:00Z late"],
+    );
+}
+
+#[test]
+fn explain_gives_the_true_reason_why_sleep_passes_an_object_over() {
+    let operated =
+        yaml("metadata: {name: broker, ownerReferences: [{kind: Kafka, name: main, controller: true}]}");
+    let objects = [
+        scaler(json!({ "rules": [nap(11, 2)] })),
+        patched(web(), operated),
+        workload("DaemonSet", "shop", "agent"),
+        workload("StatefulSet", "shop", "db"),
+    ];
+    let table = [
+        ("deploy/broker", r#"it is controlled by Kafka "main""#),
+        ("ds/agent", "add {preset: daemonset} to its kinds"),
+        ("sts/db", "the policy is not sent statefulsets.apps"),
+    ];
+    for (object, reason) in table {
+        assert_mentions(&on(&objects, &format!("explain {object} {NOON}")).ok(), &[reason]);
+    }
+}
+
+#[test]
+fn with_invalid_settings_in_the_cluster_the_records_still_tell() {
+    let mut policy = scaler(json!({ "rules": [nap(11, 2)] }));
+    let mut objects = admitted(&policy, &[web()]);
+    policy["spec"]["settings"]["rules"][0]["schedule"]["duration"] = "soon".into();
+    objects.push(policy);
+    for arguments in ["status", "explain deploy/web"] {
+        let Finished { status, out, err } = on(&objects, &format!("{arguments} {NOON}"));
+        assert_eq!(status, Some(0), "{err}");
+        assert_mentions(
+            &(out + &err),
+            &["asleep", "nap", "policy scaler cannot be run", "schedule.duration"],
+        );
+    }
+}
+
+#[test]
+fn check_warns_of_what_sleep_could_harm() {
+    let table = [
+        ("{kinds: [{apiVersion: batch/v1, kind: Job, suspend: spec.suspend}]}", "kills its running pods"),
+        (
+            "{kinds: [{apiVersion: a.io/v1, kind: Search, replicas: spec.sets.1.count}]}",
+            "spec.sets[name=web].count",
+        ),
+        (
+            "{kinds: [{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, replicas: spec.instances}]}",
+            "{preset: cloudnative-pg}",
+        ),
+        ("{kinds: [{preset: prometheus}]}", "if their operator is among them"),
+        ("{}", "add {apiVersion: apps/v1, kind: StatefulSet} to spec.contextAwareResources"),
+    ];
+    for (settings, warning) in table {
+        let policy = scaler(patched(yaml(settings), json!({ "rules": [nap(19, 12)] })));
+        assert_mentions(&wherewhen("check -p -", policy.to_string()).ok(), &[warning]);
+    }
+}

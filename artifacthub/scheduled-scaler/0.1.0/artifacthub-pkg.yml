@@ -1,6 +1,12 @@
 # Written by `make generate` from policies/scheduled-scaler.
 annotations:
   kubewarden/contextAwareResources: |
+    - apiVersion: apps/v1
+      kind: Deployment
+    - apiVersion: apps/v1
+      kind: StatefulSet
+    - apiVersion: argoproj.io/v1alpha1
+      kind: Rollout
     - apiVersion: autoscaling.mercari.com/v1alpha1
       kind: ScheduledScaling
     - apiVersion: autoscaling.mercari.com/v1beta3
@@ -54,32 +60,6 @@ annotations:
       label: allowLowering
       type: boolean
       variable: allowLowering
-    - default: []
-      description: Operators' own kinds. Restore their objects before you change or remove an entry.
-      group: Settings
-      hide_input: true
-      label: kinds
-      sequence_questions:
-      - description: Its group counts; any version is taken.
-        label: apiVersion
-        required: true
-        type: string
-        variable: apiVersion
-      - description: As targetRefs.kind names it.
-        label: kind
-        required: true
-        type: string
-        variable: kind
-      - description: The field that counts its replicas, as spec.instances.
-        label: replicas
-        type: string
-        variable: replicas
-      - description: Or else the flag that suspends it, as spec.paused.
-        label: suspend
-        type: string
-        variable: suspend
-      type: sequence[
-      variable: kinds
     - default: false
       description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
       group: Settings
@@ -119,6 +99,12 @@ annotations:
       - admit
       type: enum
       variable: onError
+    - default: false
+      description: Applies no rule, and only puts back a record that a write has dropped. The chart sets this for its guard.
+      group: Settings
+      label: onlyKeepRecords
+      type: boolean
+      variable: onlyKeepRecords
   kubewarden/resources: >-
     CronJob, Deployment, HorizontalPodAutoscaler, Rollout, ScaledObject,
     ScheduledScaling, StatefulSet, Tortoise

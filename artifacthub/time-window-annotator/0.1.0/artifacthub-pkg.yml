@@ -75,6 +75,12 @@ annotations:
       - admit
       type: enum
       variable: onError
+    - default: false
+      description: Applies no rule, and only puts back a record that a write has dropped. The chart sets this for its guard.
+      group: Settings
+      label: onlyKeepRecords
+      type: boolean
+      variable: onlyKeepRecords
   kubewarden/resources: AnnotationScheduleRule, DaemonSet, Deployment, Pod, StatefulSet
   kubewarden/rules: |
     - apiGroups:

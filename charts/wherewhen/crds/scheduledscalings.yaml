@@ -194,6 +194,9 @@ spec:
               targetRefs:
                 description: "A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can."
                 properties:
+                  apiVersion:
+                    description: Tells kinds of one name apart. Its group counts, and any version is taken.
+                    type: string
                   kind:
                     description: A kind that the policy knows, or one of its `kinds`.
                     type: string

@@ -76,6 +76,7 @@ plurals:
 policies:
 - audit: true
   drained: []
+  guard: null
   keepsRecords: false
   module: target-selector
   needs:
@@ -205,6 +206,7 @@ policies:
   sent: {}
 - audit: true
   drained: []
+  guard: null
   keepsRecords: false
   module: placement-validator
   needs:
@@ -339,6 +341,7 @@ policies:
   - rules
   - reservedTaints
   - velero
+  guard: null
   keepsRecords: true
   module: affinity-merger
   needs:
@@ -422,6 +425,10 @@ policies:
   drained:
   - rules
   - rulesFrom
+  guard:
+    record: wherewhen.policy/annotations-baseline
+    values:
+    - annotations: true
   keepsRecords: true
   module: time-window-annotator
   needs:
@@ -520,6 +527,89 @@ policies:
   drained:
   - rules
   - rulesFrom
+  guard:
+    record: wherewhen.policy/scaling-baseline
+    values:
+    - entry: "\"minReplicas\":"
+      path: spec.minReplicas
+      resource: horizontalpodautoscalers.autoscaling
+    - entry: "\"maxReplicas\":"
+      path: spec.maxReplicas
+      resource: horizontalpodautoscalers.autoscaling
+    - entry: "\"minReplicaCount\":"
+      path: spec.minReplicaCount
+      resource: scaledobjects.keda.sh
+    - entry: "\"maxReplicaCount\":"
+      path: spec.maxReplicaCount
+      resource: scaledobjects.keda.sh
+    - entry: "\"idleReplicaCount\":"
+      path: spec.idleReplicaCount
+      resource: scaledobjects.keda.sh
+    - entry: "\"pausedReplicas\":"
+      path: metadata.annotations["autoscaling.keda.sh/paused-replicas"]
+      resource: scaledobjects.keda.sh
+    - entry: "\"replicas\":"
+      path: spec.replicas
+      resource: deployments.apps
+    - entry: "\"containers["
+      path: spec.template.spec.containers[*].resources
+      resource: deployments.apps
+    - entry: "\"initContainers["
+      path: spec.template.spec.initContainers[*].resources
+      resource: deployments.apps
+    - entry: "\"replicas\":"
+      path: spec.replicas
+      resource: statefulsets.apps
+    - entry: "\"containers["
+      path: spec.template.spec.containers[*].resources
+      resource: statefulsets.apps
+    - entry: "\"initContainers["
+      path: spec.template.spec.initContainers[*].resources
+      resource: statefulsets.apps
+    - entry: "\"replicas\":"
+      path: spec.replicas
+      resource: rollouts.argoproj.io
+    - entry: "\"suspend\":"
+      path: spec.suspend
+      resource: cronjobs.batch
+    - entry: "\"minReplicas\":"
+      path: metadata.annotations["autoscaling.mercari.com/scheduledscaling-min-replicas"]
+      resource: tortoises.autoscaling.mercari.com
+    - entry: "\"maxReplicas\":"
+      path: spec.maxReplicas
+      resource: tortoises.autoscaling.mercari.com
+    - entry: "\"resourcePolicy["
+      path: spec.resourcePolicy
+      resource: tortoises.autoscaling.mercari.com
+    - entry: "\"asleep\":"
+      path: metadata.annotations["cnpg.io/hibernation"]
+      resource: clusters.postgresql.cnpg.io
+    - entry: "\"asleep\":"
+      path: spec.runStrategy
+      resource: virtualmachines.kubevirt.io
+    - entry: "\"asleep\":"
+      path: spec.running
+      resource: virtualmachines.kubevirt.io
+    - entry: "\"asleep\":"
+      path: metadata.annotations["autoscaling.keda.sh/paused"]
+      resource: scaledjobs.keda.sh
+    - entry: "\"replicas\":"
+      path: spec.replicas
+      resource: prometheuses.monitoring.coreos.com
+    - entry: "\"replicas\":"
+      path: spec.numberOfInstances
+      resource: postgresqls.acid.zalan.do
+    - entry: "\"suspend\":"
+      path: spec.suspend
+      resource: cronworkflows.argoproj.io
+    - entry: "\"asleep\":"
+      path: spec.template.spec.nodeSelector["wherewhen.policy/asleep"]
+      resource: daemonsets.apps
+    - keys:
+      - replicas
+      - suspend
+      - asleep.path
+      list: kinds
   keepsRecords: true
   module: scheduled-scaler
   needs:
@@ -615,6 +705,37 @@ policies:
         apiVersion: autoscaling.mercari.com/v1beta3
         kind: Tortoise
     when: set
+  - in: rules.*.strategy
+    key: static
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: Deployment
+    when: unset
+  - in: rules.*.strategy
+    key: static
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: StatefulSet
+    when: unset
+  - in: rules.*.strategy
+    key: static
+    then:
+      ifSent:
+      - rollouts.argoproj.io
+      read:
+        apiVersion: argoproj.io/v1alpha1
+        kind: Rollout
+    when: unset
   - in: ""
     key: rulesFrom
     then:
@@ -648,7 +769,8 @@ policies:
   - in: rulesFrom
     key: apiVersion
     then:
-      ifSent: tortoises.autoscaling.mercari.com
+      ifSent:
+      - tortoises.autoscaling.mercari.com
       read:
         apiVersion: autoscaling.mercari.com/v1beta3
         kind: Tortoise
@@ -667,6 +789,37 @@ policies:
   - in: ""
     key: allowLowering
     then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: Deployment
+    when: set
+  - in: ""
+    key: allowLowering
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: StatefulSet
+    when: set
+  - in: ""
+    key: allowLowering
+    then:
+      ifSent:
+      - rollouts.argoproj.io
+      read:
+        apiVersion: argoproj.io/v1alpha1
+        kind: Rollout
+    when: set
+  - in: ""
+    key: allowLowering
+    then:
       sent:
       - scaledobjects.keda.sh
       - deployments.apps
@@ -674,6 +827,70 @@ policies:
       - rollouts.argoproj.io
       - cronjobs.batch
     when: set
+  - in: kinds.*
+    key: preset
+    text: cloudnative-pg
+    then:
+      isNamed: true
+      sent:
+      - clusters.postgresql.cnpg.io
+    when: is
+  - in: kinds.*
+    key: preset
+    text: kubevirt
+    then:
+      isNamed: true
+      sent:
+      - virtualmachines.kubevirt.io
+    when: is
+  - in: kinds.*
+    key: preset
+    text: keda-scaledjob
+    then:
+      isNamed: true
+      sent:
+      - scaledjobs.keda.sh
+    when: is
+  - in: kinds.*
+    key: preset
+    text: prometheus
+    then:
+      isNamed: true
+      sent:
+      - prometheuses.monitoring.coreos.com
+    when: is
+  - in: kinds.*
+    key: preset
+    text: zalando-postgres
+    then:
+      isNamed: true
+      sent:
+      - postgresqls.acid.zalan.do
+    when: is
+  - in: kinds.*
+    key: preset
+    text: zalando-postgres
+    then:
+      read:
+        apiVersion: apps/v1
+        kind: StatefulSet
+    when: is
+  - in: kinds.*
+    key: preset
+    text: argo-cronworkflow
+    then:
+      isNamed: true
+      sent:
+      - cronworkflows.argoproj.io
+    when: is
+  - in: kinds.*
+    key: preset
+    text: daemonset
+    then:
+      isNamed: true
+      sent:
+      - daemonsets.apps
+    when: is
   - in: kinds.*
     key: kind
     then:

@@ -48,7 +48,13 @@
 {{- end -}}
 
 {{- $reads := list -}}
-{{- range $needs.reads }}{{ if or (not .ifSent) (has .ifSent $resources) }}{{ $reads = append $reads . }}{{ end }}{{ end -}}
+{{- $watched := list -}}
+{{- range $read := $needs.reads -}}
+  {{- $isNeeded := empty $read.ifSent -}}
+  {{- range $read.ifSent }}{{ $isNeeded = or $isNeeded (has . $resources) }}{{ end -}}
+  {{- if $isNeeded }}{{ $reads = append $reads $read }}{{ end -}}
+  {{- if and $isNeeded $read.isWatched }}{{ $watched = append $watched $read.resource }}{{ end -}}
+{{- end -}}
 {{- $_ := set $plan "reads" (concat $plan.reads $reads | default list) -}}
 
 {{- $main := dict "name" $install.name "mutating" $mutating "audit" $entry.audit "settings" $settings "reads" $reads
@@ -83,8 +89,13 @@
   {{- $_ = set . "name" (print $install.name "-" .name) -}}
   {{- include "wherewhen.addPolicy" (list $ $catalog $plan $install (include "wherewhen.variant" (list $main .) | fromJson)) -}}
 {{- end -}}
+{{- with include "wherewhen.guard" (list $ $catalog $install $settings $resources) -}}
+  {{- $guard := include "wherewhen.variant" (list $main (fromJson .)) | fromJson -}}
+  {{- $failingClosed := include "wherewhen.variant" (list $values (dict "failurePolicy" "Fail")) | fromJson -}}
+  {{- include "wherewhen.addPolicy" (list $ $catalog $plan (set (deepCopy $install) "values" $failingClosed) $guard) -}}
+{{- end -}}
 {{- if $isWoken -}}
-  {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) $stamped | uniq) -}}
+  {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) $stamped $watched | uniq) -}}
   {{- $_ = set $plan.waker "rules" (concat $plan.waker.rules $needs.ruleResources | uniq | default list) -}}
   {{- if not $needs.ruleNamespace }}{{ $_ = set $plan "teamRules" (concat $plan.teamRules $needs.ruleResources | uniq | default list) }}{{ end -}}
 {{- end -}}

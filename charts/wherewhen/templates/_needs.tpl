@@ -1,7 +1,7 @@
 {{/*
 (list $ CATALOG INSTALL SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, named, stamped, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent}]}
+  {resources, named, stamped, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent, isWatched}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
@@ -29,8 +29,8 @@ files/catalog.yaml. As JSON:
       {{- end -}}
       {{- if $then.sentNamed -}}
         {{- $sent = append $sent (include "wherewhen.resourceOfKind" (list $ $catalog $holder)) -}}
-        {{- $_ := set $found "named" (append $found.named (last $sent)) -}}
       {{- end -}}
+      {{- if or $then.sentNamed $then.isNamed }}{{ $_ := set $found "named" (append $found.named (last $sent)) }}{{ end -}}
       {{- $_ := set $found "resources" (concat $found.resources $sent | uniq) -}}
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
       {{- if $then.sentUpdates }}{{ $_ = set $found "sentUpdates" true }}{{ end -}}
@@ -39,7 +39,7 @@ files/catalog.yaml. As JSON:
       {{- with $then.companion }}{{ $_ = set $found "companions" (append $found.companions .) }}{{ end -}}
 
       {{- if or $then.read $then.beside -}}
-        {{- $read := merge (dict "namespace" "" "name" "" "ifSent" ($then.ifSent | default "")) ($then.read | default dict) -}}
+        {{- $read := merge (dict "namespace" "" "name" "" "ifSent" ($then.ifSent | default list) "isWatched" ($then.isWatched | default false)) ($then.read | default dict) -}}
         {{- range $then.beside }}{{ $_ = set $read . (include "wherewhen.text" (get $holder .)) }}{{ end -}}
         {{- $_ = set $read "namespace" (trimPrefix "*" $read.namespace) -}}
         {{- $_ = set $read "verbs" (and $then.lists (not $read.name) | empty | ternary (list "get") (list "list" "watch")) -}}

@@ -22,10 +22,12 @@ It is made once, so that every template sees the cluster as it was at one moment
   {{- /* Mutating webhooks run once, in name order. */ -}}
   {{- $name := printf "%s-%02d-%s" (include "wherewhen.name" $) (int $entry.order) $entry.module -}}
   {{- $path := print "policies." $entry.module -}}
-  {{- $installs := list (dict "entry" $entry "values" $values "name" $name "path" $path) -}}
+  {{- $before := printf "%s-%02d-%s" (include "wherewhen.name" $) (sub (int $entry.order) 1) $entry.module -}}
+  {{- $installs := list (dict "entry" $entry "values" $values "name" $name "guardName" (print $before "-guard") "path" $path) -}}
   {{- range $instance, $own := $values.instances -}}
     {{- $own = include "wherewhen.variant" (list (dict "enabled" true "failurePolicy" $values.failurePolicy) $own) | fromJson -}}
-    {{- $installs = append $installs (dict "entry" $entry "values" $own "name" (print $name "-" $instance) "path" (print $path ".instances." $instance) "instance" $instance) -}}
+    {{- $installs = append $installs (dict "entry" $entry "values" $own "name" (print $name "-" $instance)
+          "guardName" (print $before "-" $instance "-guard") "path" (print $path ".instances." $instance) "instance" $instance) -}}
   {{- end -}}
   {{- range $installs }}{{ if .values.enabled }}{{ include "wherewhen.addInstall" (list $ $catalog $plan .) }}{{ end }}{{ end -}}
 {{- end -}}

@@ -1,8 +1,11 @@
 //! A template must not pass at noon and fail at dusk.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use wherewhen_shared::Stop;
 use wherewhen_shared::baseline::Draft;
+use wherewhen_shared::schedule::DAY;
 use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::quote;
@@ -17,6 +20,7 @@ pub fn check(own: &Value, rules: &[TimedRule<'_>], reserved_taints: &[&str], now
     let opening: Vec<_> = closed.filter_map(|timed| Some((timed, timed.next_change(now)?))).collect();
     if !opening.is_empty() {
         check_openings(own, rules, &opening)?;
+        check_overlaps(own, rules, now)?;
     }
     if reserved_taints.is_empty() || pod_spec::tolerations(own).is_empty() {
         return Ok(());
@@ -63,6 +67,50 @@ fn check_openings(
                 .map_err(|refusal| from(*start, timed, "opens", refusal))?;
             lasting.pop();
         }
+    }
+    Ok(())
+}
+
+/// Each set of timed rules that will be open at once, from one opening or closing to the next.
+fn check_overlaps(own: &Value, rules: &[TimedRule<'_>], now: i64) -> Result<(), Stop> {
+    let allows = |rules: &[Rule<'_>]| pod_spec::allows(&Draft::without_record(own.clone()), rules);
+    let timed: Vec<_> = rules.iter().filter_map(|timed| Some((timed, timed.schedule.as_ref()?))).collect();
+    // If all the rules together allow it, so does any part of them.
+    if timed.len() < 2 || allows(&rules.iter().map(|timed| timed.rule.clone()).collect::<Vec<_>>()).is_ok() {
+        return Ok(());
+    }
+    let bytes = own.to_string().len() + rules.len() * RULE_BYTES;
+    let horizon = now + limits::HORIZON_DAYS * DAY;
+    let mut open = BTreeSet::new();
+    let mut edges = BTreeSet::new();
+    let mut checked = BTreeSet::new();
+    let mut changing: Vec<_> = (0..timed.len()).map(|position| (now, position)).collect();
+    let mut looks = 0;
+    while let Some(&(instant, _)) = changing.first() {
+        let mut opened = None;
+        for (_, position) in changing {
+            let Some((rule, schedule)) = timed.get(position) else { continue };
+            let state = schedule.state(instant);
+            if state.window.is_none() {
+                open.remove(&position);
+            } else if open.insert(position) {
+                opened = Some(rule);
+            }
+            edges.extend(state.next_change.filter(|edge| *edge <= horizon).map(|edge| (edge, position)));
+            looks += 1;
+        }
+        if looks > timed.len() + limits::FORESEEN_EDGES || checked.len() * bytes > limits::FORESEEN_BYTES {
+            break;
+        }
+        if let Some(opened) = opened
+            && open.len() > 1
+            && checked.insert(open.clone())
+        {
+            allows(&timed::in_force(rules, instant))
+                .map_err(|refusal| from(instant, opened, "opens", refusal))?;
+        }
+        let next = edges.first().map_or(horizon, |(edge, _)| *edge);
+        changing = edges.extract_if(..=(next, usize::MAX), |_| true).collect();
     }
     Ok(())
 }

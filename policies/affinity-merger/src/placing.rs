@@ -12,7 +12,7 @@ use wherewhen_shared::schedule::instant;
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::reason::{Applied, Reason};
-use crate::rollout::Rollout;
+use crate::rollout::{NewPods, Rollout};
 use crate::rule::Rule;
 use crate::settings::Settings;
 use crate::timed::{self, TimedRule};
@@ -38,7 +38,7 @@ impl<'a> Placing<'_, 'a> {
                     let mut decision = Decision::unchanged(self.context);
                     self.check_template(&rules, now)?;
                     if self.workload.treatment == Treatment::CheckAndRoll {
-                        rollout.stamp(&rules, now, || Ok(()), &mut decision)?;
+                        rollout.stamp(&rules, now, || Ok(NewPods::Admitted), &mut decision)?;
                     }
                     Ok(decision)
                 })
@@ -132,8 +132,7 @@ impl<'a> Placing<'_, 'a> {
         let outcome = self.rules(TimedRule::asks_for_rollout).and_then(|rules| {
             self.at_its_time(&rules, |now| {
                 let mut decision = Decision::unchanged(self.context);
-                let admits_pods = || self.merged(&timed::in_force(&self.rules(|_| true)?, now)).map(drop);
-                rollout.stamp(&rules, now, admits_pods, &mut decision)?;
+                rollout.stamp(&rules, now, || self.new_pods(now), &mut decision)?;
                 Ok(decision)
             })
         });
@@ -142,6 +141,18 @@ impl<'a> Placing<'_, 'a> {
         let mut decision = Decision::unchanged(self.context);
         rollout.hold(&mut decision)?;
         Ok(decision)
+    }
+
+    fn new_pods(&self, now: i64) -> Result<NewPods, Stop> {
+        let rules = self.rules(|_| true)?;
+        match self.merged(&timed::in_force(&rules, now)) {
+            Ok(_) => Ok(NewPods::Admitted),
+            Err(Stop::Reject(why)) => Ok(NewPods::Refused {
+                why,
+                next_change: rules.iter().filter_map(|timed| timed.next_change(now)).min(),
+            }),
+            Err(failure) => Err(failure),
+        }
     }
 
     fn merge_pod(&self, rules: &[Rule<'a>]) -> Result<Decision<'a>, Stop> {

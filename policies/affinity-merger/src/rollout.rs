@@ -23,6 +23,7 @@ enum Obstacle {
     Recreate,
     OnDelete,
     Paused,
+    OrderedReady,
 }
 
 impl Obstacle {
@@ -31,8 +32,11 @@ impl Obstacle {
             Some(Self::Recreate)
         } else if spec.at(&["updateStrategy", "type"]).as_str() == Some("OnDelete") {
             Some(Self::OnDelete)
+        } else if spec.get("paused").as_bool() == Some(true) {
+            Some(Self::Paused)
         } else {
-            (spec.get("paused").as_bool() == Some(true)).then_some(Self::Paused)
+            // The API server has filled in this default by now.
+            (spec.get("podManagementPolicy").as_str() == Some("OrderedReady")).then_some(Self::OrderedReady)
         }
     }
 
@@ -41,8 +45,21 @@ impl Obstacle {
             Self::Recreate => "its strategy is Recreate, which would stop them all at once",
             Self::OnDelete => "its updateStrategy is OnDelete",
             Self::Paused => "it is paused",
+            Self::OrderedReady => {
+                "its podManagementPolicy is OrderedReady, under which a pod that stays Pending is never replaced"
+            }
         }
     }
+}
+
+/// What becomes of a pod that is made from the template now.
+pub enum NewPods {
+    Admitted,
+    /// That may be over at `next_change`, when one of the rules opens or closes.
+    Refused {
+        why: String,
+        next_change: Option<i64>,
+    },
 }
 
 pub struct Rollout<'r, 'a> {
@@ -85,42 +102,51 @@ impl<'r, 'a> Rollout<'r, 'a> {
         &self,
         rules: &[TimedRule<'_>],
         now: i64,
-        admits_pods: impl FnOnce() -> Result<(), Stop>,
+        admits_pods: impl FnOnce() -> Result<NewPods, Stop>,
         decision: &mut Decision<'a>,
     ) -> Result<(), Stop> {
+        let obstacle = Obstacle::in_spec(self.context.request.object.get("spec"));
         let rolling = || rules.iter().filter(|timed| timed.rolls_out);
+        // Pods that were made under a rule still get the rollout at its end, and no other.
+        let is_followed = |timed: &&TimedRule<'_>| {
+            obstacle != Some(Obstacle::OrderedReady)
+                || timed.holds_at(now)
+                    && self.stored().unwrap_or_default().split(',').any(|name| name == timed.rule.name)
+        };
+        let followed = || rolling().filter(is_followed);
         let mut open: Vec<_> =
-            rolling().filter(|timed| timed.holds_at(now)).map(|timed| timed.rule.name).collect();
+            followed().filter(|timed| timed.holds_at(now)).map(|timed| timed.rule.name).collect();
         open.sort_unstable();
         let joined = open.join(",");
         let mut wanted = (!open.is_empty()).then_some(joined.as_str());
-        let mut due = rolling().filter_map(|timed| timed.next_change(now)).min();
+        let mut due = followed().filter_map(|timed| timed.next_change(now)).min();
 
         let has_rules = rolling().next().is_some();
         let skip = |why: &str| {
-            let titles = names(rolling().map(|timed| format!("rule {}", quote(timed.rule.name))));
-            self.context
-                .warn(format!("{titles} does not replace this {}'s pods: {why}", self.context.request.kind));
+            if has_rules {
+                let titles = names(rolling().map(|timed| format!("rule {}", quote(timed.rule.name))));
+                let kind = self.context.request.kind;
+                self.context.warn(format!("{titles} does not replace this {kind}'s pods: {why}"));
+            }
         };
-        match Obstacle::in_spec(self.context.request.object.get("spec")) {
+        if obstacle == Some(Obstacle::OrderedReady) && self.stored().is_none() {
+            skip(Obstacle::OrderedReady.in_words());
+        }
+        match obstacle.filter(|obstacle| *obstacle != Obstacle::OrderedReady) {
             // With the rule gone, only a Recreate would be hurt by taking the annotation away.
             Some(obstacle) if has_rules || obstacle == Obstacle::Recreate => {
-                if has_rules {
-                    skip(obstacle.in_words());
-                }
+                skip(obstacle.in_words());
                 wanted = if self.is_template_kept() { self.stored() } else { None };
                 due = None;
             }
-            _ if wanted != self.stored() && self.is_template_kept() => match admits_pods() {
-                Ok(()) => {}
+            _ if wanted != self.stored() && self.is_template_kept() => {
                 // A rollout would take running pods away, and get none in their place.
-                Err(Stop::Reject(why)) if has_rules => {
+                if let NewPods::Refused { why, next_change } = admits_pods()? {
                     skip(&format!("new ones would be refused: {why}"));
                     wanted = self.stored();
+                    due = due.into_iter().chain(next_change).min();
                 }
-                Err(Stop::Reject(_)) => wanted = self.stored(),
-                Err(failure) => return Err(failure),
-            },
+            }
             _ => {}
         }
 

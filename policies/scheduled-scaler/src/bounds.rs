@@ -7,7 +7,7 @@ use wherewhen_shared::kubernetes::quantity::Quantity;
 /// What a field counts as when it is absent.
 #[derive(Clone, Copy)]
 pub enum Absent {
-    Is(&'static str),
+    Is(u32),
     Unbounded,
     /// A request counts as its limit, or with neither as zero.
     LikeTheLimit,
@@ -28,7 +28,16 @@ pub struct Bounds {
     pub idle: Option<Bound>,
 }
 
+/// A count is a quantity too, so that one comparison serves every pair.
+pub fn quantity(count: u32) -> Quantity {
+    Quantity::parse(&count.to_string()).unwrap_or_else(|_| Quantity::zero())
+}
+
 impl Bound {
+    pub fn of(field: Managed, absent: Absent) -> Self {
+        Self { field, absent }
+    }
+
     pub fn new(place: Place, meaning: Meaning, absent: Absent) -> Self {
         Self { field: Managed { place, meaning }, absent }
     }
@@ -36,7 +45,7 @@ impl Bound {
     pub fn amount(&self, owners: &Owners<'_>) -> Option<Quantity> {
         match (owners.get(&self.field.place), self.absent) {
             (Some(value), _) => Quantity::from_value(value),
-            (None, Absent::Is(default)) => Quantity::parse(default).ok(),
+            (None, Absent::Is(default)) => Some(quantity(default)),
             (None, _) => None,
         }
     }

@@ -6,15 +6,6 @@ use crate::bounds::{Absent, Bound, Bounds};
 
 pub const RESOURCES: [&str; 2] = ["cpu", "memory"];
 
-/// What a request has to do with an object's containers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Work {
-    None,
-    GiveBack,
-    /// Give back, and then apply the floors that are in force.
-    Floor,
-}
-
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Container {
     pub name: String,

@@ -1,12 +1,60 @@
+//! What a decision has done, for the audit line and the trace.
+
 use std::fmt;
 
 use serde::Serialize;
 use wherewhen_shared::schedule::instant::format_utc;
-use wherewhen_shared::text::message::{quote, some_of};
+use wherewhen_shared::text::message::{install, quote, some_of};
+use wherewhen_shared::{Context, Decision};
+
+use crate::limits::Limit;
+
+#[derive(Default)]
+pub struct Report<'r> {
+    pub floors: Vec<Held<'r>>,
+    ceilings: Vec<Lowered<'r>>,
+    pub asleep_by: Option<&'r str>,
+    /// The rule that keeps it off, if its owner has it on.
+    pub turned_off_by: Option<&'r str>,
+    pub manually_scaled_at: Option<i64>,
+    pub restored: Vec<String>,
+}
+
+impl<'r> Report<'r> {
+    pub fn floor(&mut self, field: &str, limit: Option<Limit<'r>>) {
+        let held =
+            |Limit { count, rule }| Held { field: field.to_owned(), at_least: u32::to_string(&count), rule };
+        self.floors.extend(limit.map(held));
+    }
+
+    pub fn ceiling(&mut self, field: &str, limit: Option<Limit<'r>>) {
+        let lowered = |Limit { count, rule }| Lowered {
+            field: field.to_owned(),
+            at_most: u32::to_string(&count),
+            rule,
+        };
+        self.ceilings.extend(limit.map(lowered));
+    }
+
+    pub fn give_reasons(self, decision: &mut Decision<'_>, context: &Context<'_>) {
+        let reasons = [
+            (!self.floors.is_empty()).then_some(Reason::Floored { floors: self.floors }),
+            (!self.ceilings.is_empty()).then_some(Reason::Lowered { caps: self.ceilings }),
+            self.asleep_by.map(|rule| Reason::Asleep { rule }),
+            self.manually_scaled_at.map(|at| Reason::Woken { at }),
+            (!self.restored.is_empty()).then_some(Reason::Restored { fields: self.restored }),
+        ];
+        reasons.iter().flatten().for_each(|reason| decision.because(reason, context));
+    }
+}
+
+pub fn warn_of_holder(rule: &str, field: &str, instance: &str, context: &Context<'_>) {
+    context.warn(format!("rule {} leaves {field} alone: {} holds it", quote(rule), install(instance)));
+}
 
 #[derive(Serialize)]
 #[serde(tag = "reason", rename_all = "camelCase")]
-pub enum Reason<'a> {
+enum Reason<'a> {
     Floored { floors: Vec<Held<'a>> },
     Lowered { caps: Vec<Lowered<'a>> },
     Asleep { rule: &'a str },
@@ -18,7 +66,7 @@ pub enum Reason<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Held<'a> {
     pub field: String,
-    pub at_least: &'a str,
+    pub at_least: String,
     pub rule: &'a str,
 }
 
@@ -44,7 +92,7 @@ impl fmt::Display for Reason<'_> {
                 }))
             }
             Self::Asleep { rule } => write!(f, "asleep (rule {})", quote(rule)),
-            Self::Woken { at } => write!(f, "woken by hand at {}, until the window ends", format_utc(*at)),
+            Self::Woken { at } => write!(f, "manually scaled at {}, until the window ends", format_utc(*at)),
             Self::Restored { fields } => write!(f, "restored {}", some_of(fields, ", ", String::clone)),
         }
     }

@@ -7,8 +7,9 @@ mod reason;
 mod undo;
 
 use wherewhen_shared::admission::Timetable;
+use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
-    Contract, Family, Fields, Listing, Reach, Resource, Schema, Sent, Then, When,
+    Contract, Family, Fields, Guarded, Listing, Reach, Resource, Schema, Sent, Then, When,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
@@ -17,6 +18,7 @@ use wherewhen_shared::rules::Clock;
 use wherewhen_shared::rules::objects::RuleSource;
 use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
 use wherewhen_shared::schedule::Schedule;
+use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
 
 pub use effect::Annotate;
@@ -42,10 +44,14 @@ impl Described for TimeWindowAnnotator {
         settings.timetable(objects)
     }
 
+    fn guarded() -> Vec<Guarded> {
+        vec![Guarded::Annotations]
+    }
+
     fn contract() -> Contract {
         Contract {
             order: 40,
-            settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS),
+            settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS).with(guard::FIELDS),
             needs_one_of: &[],
             sent: Sent::Implied {
                 otherwise: DEFAULT_RESOURCES.into(),
@@ -78,7 +84,7 @@ impl Policy for TimeWindowAnnotator {
     const NAME: &'static str = Family::Annotations.policy();
     const FAMILY: Option<Family> = Some(Family::Annotations);
     const KEYS: &'static [&'static [&'static str]] =
-        &[SETTINGS.keys, timed::OVERRIDES.keys, Clock::FIELDS.keys];
+        &[SETTINGS.keys, timed::OVERRIDES.keys, Clock::FIELDS.keys, guard::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {
@@ -87,6 +93,7 @@ impl Policy for TimeWindowAnnotator {
 
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
         settings.check_rules(input);
+        guard::check(input);
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
@@ -98,6 +105,9 @@ impl Policy for TimeWindowAnnotator {
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+        if guard::is_guard(settings.json) {
+            return guard::decide(&keys::ANNOTATIONS, None, context);
+        }
         match settings.decide_rule_object(context) {
             Some(outcome) => outcome,
             None if context.request.is_controlled_replica_set() => Ok(Decision::unchanged(context)),

@@ -1,14 +1,15 @@
 //! Everything that a decision may depend on: the request, the cluster and the time.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use typed_arena::Arena;
 
+use super::policy::OnError;
 use super::trace::{RuleId, Standing, Trace};
 use crate::json::{Document, Json, SyntaxError};
 use crate::kubernetes::cluster::{Cluster, Kind, Query};
-use crate::kubernetes::request::{Request, annotation};
+use crate::kubernetes::request::{Request, annotation, group_of};
 use crate::kubernetes::selector::Labels;
 use crate::text::Stop;
 use crate::text::keys;
@@ -21,8 +22,11 @@ pub struct Context<'a> {
     pub install: Install<'a>,
     cluster: &'a dyn Cluster,
     documents: &'a Arena<Document<'static>>,
-    namespace: OnceCell<(Json<'a>, Labels<'a>)>,
-    notes: &'a Notes,
+    /// A failure is kept too, since more tries would only use up the time limit.
+    namespace: OnceCell<Result<(Json<'a>, Labels<'a>), Stop>>,
+    on_error: OnError,
+    /// `None` while another object than the request's is looked at.
+    notes: Option<&'a Notes>,
 }
 
 /// The install of the policy that is deciding.
@@ -42,6 +46,8 @@ pub(super) struct Notes {
     pub warnings: RefCell<Vec<String>>,
     /// The rule objects that match, if a probe asks.
     pub matches: RefCell<Vec<String>>,
+    /// Whether the decision was made without something that could not be read.
+    pub is_incomplete: Cell<bool>,
     /// `None` unless the caller asked for one.
     pub trace: Option<RefCell<Trace>>,
 }
@@ -51,16 +57,39 @@ impl<'a> Context<'a> {
         request: Request<'a>,
         now: i64,
         install: Install<'a>,
+        on_error: OnError,
         cluster: &'a dyn Cluster,
         documents: &'a Arena<Document<'static>>,
         notes: &'a Notes,
     ) -> Self {
-        Self { request, now, install, cluster, documents, namespace: OnceCell::new(), notes }
+        let namespace = OnceCell::new();
+        Self { request, now, install, cluster, documents, namespace, on_error, notes: Some(notes) }
+    }
+
+    /// The context of an empty patch to another object in the same namespace, to learn which rules apply to it.
+    /// It adds nothing to the response or to the trace.
+    pub fn about(&self, kind: Kind<'a>, object: Json<'a>) -> Self {
+        let request = self.request.about(group_of(kind.api_version), kind.kind, object);
+        Self { request, namespace: self.namespace.clone(), notes: None, ..*self }
     }
 
     /// Adds a warning to the response, whatever the decision turns out to be.
     pub fn warn(&self, warning: String) {
-        self.notes.warnings.borrow_mut().push(warning);
+        if let Some(notes) = self.notes {
+            notes.warnings.borrow_mut().push(warning);
+        }
+    }
+
+    /// Warns that the decision is made without something that could not be read. The waker then tries again.
+    pub fn warn_incomplete(&self, warning: String) {
+        self.warn(warning);
+        if let Some(notes) = self.notes {
+            notes.is_incomplete.set(true);
+        }
+    }
+
+    pub(crate) fn on_error(&self) -> OnError {
+        self.on_error
     }
 
     /// The answers that a probe has got so far. `None` for any other request.
@@ -69,8 +98,8 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn note_matches(&self, rule_objects: &mut dyn Iterator<Item = &str>) {
-        if self.probe().is_some() {
-            self.notes.matches.borrow_mut().extend(rule_objects.map(str::to_owned));
+        if let (Some(notes), Some(_)) = (self.notes, self.probe()) {
+            notes.matches.borrow_mut().extend(rule_objects.map(str::to_owned));
         }
     }
 
@@ -96,7 +125,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn trace(&self, add: impl FnOnce(&mut Trace)) {
         if cfg!(not(target_arch = "wasm32"))
-            && let Some(trace) = &self.notes.trace
+            && let Some(trace) = self.notes.and_then(|notes| notes.trace.as_ref())
         {
             add(&mut trace.borrow_mut());
         }
@@ -104,7 +133,7 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub fn is_traced(&self) -> bool {
-        cfg!(not(target_arch = "wasm32")) && self.notes.trace.is_some()
+        cfg!(not(target_arch = "wasm32")) && self.notes.is_some_and(|notes| notes.trace.is_some())
     }
 
     /// Says in the trace whether a rule applies.
@@ -167,18 +196,20 @@ impl<'a> Context<'a> {
 
     /// The request's Namespace, read once. `None` for a cluster-wide object.
     pub fn namespace(&self) -> Result<Option<&(Json<'a>, Labels<'a>)>, Stop> {
-        let Request { namespace: name, object, .. } = self.request;
-        let namespace = match self.namespace.get() {
-            None if self.request.is_namespace() => object,
-            None if !name.is_empty() => {
-                let found = self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?;
-                found.ok_or_else(|| {
-                    read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name)))
-                })?
-            }
-            known => return Ok(known),
-        };
-        Ok(Some(self.namespace.get_or_init(|| (namespace, Labels::of(namespace)))))
+        if self.request.namespace.is_empty() && !self.request.is_namespace() {
+            return Ok(None);
+        }
+        let read = || self.read_namespace().map(|namespace| (namespace, Labels::of(namespace)));
+        self.namespace.get_or_init(read).as_ref().map(Some).map_err(Stop::clone)
+    }
+
+    fn read_namespace(&self) -> Result<Json<'a>, Stop> {
+        if self.request.is_namespace() {
+            return Ok(self.request.object);
+        }
+        let name = self.request.namespace;
+        self.get(Query::new(Kind::NAMESPACE, None, &[]), name)?
+            .ok_or_else(|| read_failed(Kind::NAMESPACE, &format!("there is none named {}", quote(name))))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::configured::common_fields;
 use super::policy::Policy;
 use super::timetable::Timetable;
-use crate::contract::{Contract, Fields, Schema, Shape, Then};
+use crate::contract::{Contract, Fields, Guarded, Schema, Shape, Then};
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Fault;
@@ -20,6 +20,11 @@ pub trait Described: Policy + Sized {
 
     /// A module must go on taking these settings, since refusing them would stop its server.
     fn doubts(_settings: &Self::Settings<'_>, _now: i64) -> Vec<Doubt> {
+        Vec::new()
+    }
+
+    /// Where the values are that its records are about, for the chart's guard. With none, it gets no guard.
+    fn guarded() -> Vec<Guarded> {
         Vec::new()
     }
 
@@ -48,6 +53,8 @@ pub trait Described: Policy + Sized {
                 Then::Sent(_)
                 | Then::SentAsListed
                 | Then::SentNamed
+                | Then::SentWhileNamed(_)
+                | Then::GetsTarget { .. }
                 | Then::UsesCalendars
                 | Then::SentUpdates
                 | Then::Stamps(_)

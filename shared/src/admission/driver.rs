@@ -91,7 +91,8 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
                 .is_none_or(|selector| selector.matches(|key| request.labels.get(key)));
             let install =
                 Install { instance: configured.instance, is_selected, is_verifying: configured.verify };
-            let context = Context::new(request, now, install, cluster, &documents, notes);
+            let context =
+                Context::new(request, now, install, configured.on_error, cluster, &documents, notes);
             let mut outcome = P::decide(&configured.settings, &context);
             if let (Some(family), false) = (P::FAMILY, configured.verify) {
                 outcome = outcome.and_then(|decision| answer_probe(decision, family, notes, &context));
@@ -110,6 +111,7 @@ fn answer_probe<'a>(
 ) -> Result<Decision<'a>, Stop> {
     let instance = context.install.instance;
     if let Some(answers) = context.probe()
+        && !notes.is_incomplete.get()
         && !Answer::all_in(answers).any(|answer| (answer.family, answer.instance) == (family, instance))
     {
         let matches = Answer::list(&notes.matches.borrow());

@@ -53,6 +53,10 @@ pub enum Standing {
     NamespaceSelectorMisses,
     /// It is about another kind, or another name.
     OtherObject,
+    /// It is about this object, but cannot act on it.
+    Skipped {
+        why: String,
+    },
     Suspended,
     Closed {
         opens: Option<i64>,
@@ -135,6 +139,7 @@ impl fmt::Display for Considered {
             Standing::SelectorMisses => f.write_str("has a selector that does not match"),
             Standing::NamespaceSelectorMisses => f.write_str("has a namespaceSelector that does not match"),
             Standing::OtherObject => f.write_str("is for another kind or name"),
+            Standing::Skipped { why } => write!(f, "skips it: {why}"),
             Standing::Suspended => f.write_str("is suspended"),
             Standing::Closed { opens: None } => f.write_str("has no further window"),
             Standing::Closed { opens: Some(opens) } => write!(f, "is closed until {}", format_utc(*opens)),

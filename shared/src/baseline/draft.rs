@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::meaning::Meaning;
 use super::place::Place;
-use super::record::{Entry, Record};
+use super::record::{Entry, RULES, Record, WOKEN_AT};
 use super::records::Records;
 use crate::admission::Context;
 use crate::json::Edits;
@@ -71,11 +71,20 @@ impl Draft {
 
     /// When the object was woken by hand, by its own record and by the old object's.
     pub fn woken_at(&self) -> [Option<i64>; 2] {
-        [self.records.own.woken_at, self.records.old.woken_at]
+        [self.records.own.woken_at(), self.records.old.woken_at()]
     }
 
     pub fn record_waking(&mut self, at: i64) {
-        self.next.woken_at = Some(at);
+        self.record_extra(WOKEN_AT, at.into());
+    }
+
+    pub fn records(&self) -> &Records {
+        &self.records
+    }
+
+    /// Keeps a member of the policy's own in the record, for as long as that has entries.
+    pub fn record_extra(&mut self, key: &str, value: Value) {
+        self.next.extras.insert(key.to_owned(), value);
     }
 
     /// Records an entry without writing its field, unless the field has been overridden.
@@ -108,7 +117,7 @@ impl Draft {
         };
         let latest = self.entries(place).filter(holds).min_by_key(|entry| Reverse(entry.after));
         let Some(was) = latest.map(|entry| entry.was.clone()) else { return false };
-        if self.is_a_rivals(place, meaning) {
+        if self.is_another_installs(place, meaning) {
             return false;
         }
         self.restore(place, was);
@@ -117,7 +126,7 @@ impl Draft {
 
     /// Where two installs' entries both account for a value, the better attested stands: one on both
     /// objects, then one on the new object, then one on the old.
-    fn is_a_rivals(&self, place: &Place, meaning: Meaning) -> bool {
+    pub fn is_another_installs(&self, place: &Place, meaning: Meaning) -> bool {
         let Records { own, old, rivals, .. } = &self.records;
         if rivals.is_empty() {
             return false;
@@ -131,7 +140,8 @@ impl Draft {
         is_on_object && (!fits(own) || is_on_old && !fits(old))
     }
 
-    pub(super) fn holder(&self, place: &Place, meaning: Meaning, wanted: Option<&Value>) -> Option<&str> {
+    /// The instance of another install that holds the field.
+    pub fn holder(&self, place: &Place, meaning: Meaning, wanted: Option<&Value>) -> Option<&str> {
         let rivals = &self.records.rivals;
         if rivals.is_empty() { None } else { rivals.holder(&place.id(), meaning, self.get(place), wanted) }
     }
@@ -153,7 +163,7 @@ impl Draft {
 
     /// Keeps what the install asks for in its record, even if it overrides nothing.
     pub fn record_rules(&mut self, rules: Value) {
-        self.next.rules = Some(rules);
+        self.record_extra(RULES, rules);
     }
 
     /// Sets the owner's value, and drops what the policy created around the field if that is now empty.

@@ -13,7 +13,8 @@ pub enum Meaning {
 }
 
 impl Meaning {
-    pub(super) fn admits(self, value: &Value) -> bool {
+    /// Whether a field with this meaning can hold the value.
+    pub fn admits(self, value: &Value) -> bool {
         match self {
             Self::Text => value.is_string(),
             Self::Count => value.as_u64().is_some_and(|count| i32::try_from(count).is_ok()),

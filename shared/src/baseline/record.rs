@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 const VERSION: u32 = 1;
+pub(super) const RULES: &str = "rules";
+pub(super) const WOKEN_AT: &str = "wokenAt";
 
 /// `None` stands for an absent field.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -26,17 +28,14 @@ pub(super) struct Record {
     /// The containers that did not exist before the policy wrote into them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub created: BTreeSet<String>,
-    /// What the install asks for, so that another can apply it again on top of its own changes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rules: Option<Value>,
-    /// When someone raised the object past the policy, in Unix seconds.
-    #[serde(default, rename = "wokenAt", skip_serializing_if = "Option::is_none")]
-    pub woken_at: Option<i64>,
+    /// What else one policy keeps here. Only that policy knows what it means.
+    #[serde(flatten)]
+    pub extras: Map<String, Value>,
 }
 
 impl Default for Record {
     fn default() -> Self {
-        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new(), rules: None, woken_at: None }
+        Self { v: VERSION, fields: BTreeMap::new(), created: BTreeSet::new(), extras: Map::new() }
     }
 }
 
@@ -45,8 +44,13 @@ impl Record {
         serde_json::from_str::<Self>(text).ok().filter(|record| record.v == VERSION)
     }
 
+    pub fn woken_at(&self) -> Option<i64> {
+        self.extras.get(WOKEN_AT)?.as_i64()
+    }
+
     /// `None` if there is nothing to remember.
     pub fn encode(&self) -> Option<String> {
-        (!self.fields.is_empty() || self.rules.is_some()).then(|| serde_json::to_string(self).ok())?
+        (!self.fields.is_empty() || self.extras.contains_key(RULES))
+            .then(|| serde_json::to_string(self).ok())?
     }
 }

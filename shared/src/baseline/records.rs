@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::record::Record;
+use super::record::{Entry, RULES, Record};
 use super::rivals::Rivals;
 use crate::admission::Context;
 use crate::kubernetes::request::annotation;
@@ -57,7 +57,22 @@ impl Records {
 
     /// What [`Draft::record_rules`](super::Draft::record_rules) left in the object's own record.
     pub fn rules(&self) -> Option<&Value> {
-        self.own.rules.as_ref()
+        self.own.extras.get(RULES).filter(|rules| !rules.is_null())
+    }
+
+    /// The record that the request's object has.
+    pub fn of_object(&self) -> RecordView<'_> {
+        RecordView(&self.own)
+    }
+
+    /// The record that the stored object has.
+    pub fn of_old_object(&self) -> RecordView<'_> {
+        RecordView(&self.old)
+    }
+
+    /// One of the policy's own members of the old object's record, or else of the object's.
+    pub fn extra(&self, key: &str) -> Option<&Value> {
+        if self.old.fields.is_empty() { &self.own } else { &self.old }.extras.get(key)
     }
 
     /// For a field that the request cannot have changed, though it brings earlier records: it is
@@ -71,5 +86,30 @@ impl Records {
     /// For when the values that the old object's record names are known to be gone.
     pub fn without_old(self) -> Self {
         Self { old: Record::default(), ..self }
+    }
+
+    /// Likewise, for the object's own record.
+    pub fn without_own(self) -> Self {
+        Self { own: Record::default(), ..self }
+    }
+}
+
+/// One record, as it was read. An object with none has an empty one.
+#[derive(Clone, Copy)]
+pub struct RecordView<'r>(&'r Record);
+
+impl<'r> RecordView<'r> {
+    pub fn entry(self, id: &str) -> Option<&'r Entry> {
+        self.0.fields.get(id)
+    }
+
+    /// A member that the policy has added with [`Draft::record_extra`](super::Draft::record_extra).
+    pub fn extra(self, key: &str) -> Option<&'r Value> {
+        self.0.extras.get(key)
+    }
+
+    /// When the workload was manually scaled, in Unix seconds.
+    pub fn woken_at(self) -> Option<i64> {
+        self.0.woken_at()
     }
 }

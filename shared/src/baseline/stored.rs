@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use super::record::{Entry, Record};
 use crate::contract::Family;
 use crate::text::keys;
@@ -37,13 +39,8 @@ impl<'a> Marks<'a> {
         let Some(text) = self.baseline.filter(|text| !text.is_empty()) else {
             return Some(Stored::default());
         };
-        let Record { fields, woken_at, .. } = Record::decode(text)?;
-        let turns_off = |(id, entry): (&String, &Entry)| match id.as_str() {
-            "replicas" => entry.wrote.as_ref().is_some_and(|count| count == 0),
-            id => id == Stored::SUSPEND || id == Stored::PAUSED_REPLICAS,
-        };
-        let is_asleep = self.family == Family::Scaling && woken_at.is_none() && fields.iter().any(turns_off);
-        Some(Stored { fields, woken_at, is_asleep })
+        let stored = Stored::decode(text)?;
+        Some(Stored { is_asleep: stored.is_asleep && self.family == Family::Scaling, ..stored })
     }
 }
 
@@ -52,6 +49,8 @@ pub struct Stored {
     pub fields: BTreeMap<String, Entry>,
     /// When it was woken by hand. Its `replicas` entry then does not give the present count.
     pub woken_at: Option<i64>,
+    /// The field manager that scaled it then, if that is known.
+    pub woken_by: Option<String>,
     pub is_asleep: bool,
 }
 
@@ -59,4 +58,23 @@ impl Stored {
     /// The ids of the fields that put an object to sleep, where no count does.
     pub const SUSPEND: &'static str = "suspend";
     pub const PAUSED_REPLICAS: &'static str = "pausedReplicas";
+    pub const ASLEEP: &'static str = "asleep";
+
+    pub const WOKEN_BY: &'static str = "wokenBy";
+
+    /// A record of scheduled-scaler. `None` for one that is damaged, or of a later release.
+    pub fn decode(text: &str) -> Option<Self> {
+        let record = Record::decode(text)?;
+        let turns_off = |(id, entry): (&String, &Entry)| match id.as_str() {
+            "replicas" => entry.wrote.as_ref().is_some_and(|count| count == 0),
+            id => [Self::SUSPEND, Self::PAUSED_REPLICAS, Self::ASLEEP].contains(&id),
+        };
+        let woken_at = record.woken_at();
+        Some(Self {
+            woken_at,
+            woken_by: record.extras.get(Self::WOKEN_BY).and_then(Value::as_str).map(str::to_owned),
+            is_asleep: woken_at.is_none() && record.fields.iter().any(turns_off),
+            fields: record.fields,
+        })
+    }
 }

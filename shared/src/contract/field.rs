@@ -147,6 +147,14 @@ impl Schema {
         Self::of(Shape::Object(groups.iter().flat_map(|group| (group.describe)()).collect()))
     }
 
+    /// An object with one more group of fields.
+    pub fn with(mut self, group: Fields) -> Self {
+        if let Shape::Object(fields) = &mut self.shape {
+            fields.extend((group.describe)());
+        }
+        self
+    }
+
     pub fn list(self) -> Self {
         Self::of(Shape::List(Box::new(self)))
     }

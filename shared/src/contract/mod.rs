@@ -3,6 +3,7 @@
 
 mod family;
 mod field;
+mod guarded;
 mod need;
 mod policy;
 mod probe;
@@ -10,6 +11,7 @@ mod resource;
 
 pub use family::Family;
 pub use field::{Field, Fields, Schema, Shape};
+pub use guarded::Guarded;
 pub use need::{Companion, Need, Then, When};
 pub use policy::{Contract, Listing, PlacedNeed, Reach, RuleObjects, Sent};
 pub use probe::Answer;

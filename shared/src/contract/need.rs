@@ -30,6 +30,8 @@ pub enum Then {
     SentAsListed,
     /// The policy must be sent the `apiVersion` and `kind` beside the field.
     SentNamed,
+    /// The policy must be sent this, and can restore it only while the field says so.
+    SentWhileNamed(Resource),
     /// The chart gives the policy its own `calendars`.
     UsesCalendars,
     /// The policy must be sent updates too, of what it is otherwise sent only when it is created.
@@ -39,6 +41,12 @@ pub enum Then {
     Gets(Resource),
     /// A read that is worth a grant only where the policy is sent that resource too.
     GetsIfSent(Resource),
+    /// Where the policy is sent one of `holders`, it reads the `target` that such an object names, and the waker
+    /// watches that. Without the grant the policy does less, and says so.
+    GetsTarget {
+        holders: Vec<Resource>,
+        target: Resource,
+    },
     /// Lists this, in the `namespace` beside the field.
     Lists(Resource),
     /// Lists the `apiVersion` and `kind` beside the field, in the `namespace` there.

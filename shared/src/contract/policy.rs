@@ -122,6 +122,15 @@ impl Contract {
         implied
     }
 
+    /// [`Self::implied`], with the resources that a setting adds by a name of its own, such as a preset.
+    pub fn nameable(&self) -> Vec<Resource> {
+        let named = self.needs().into_iter().filter_map(|placed| match placed.need.then {
+            Then::SentWhileNamed(resource) => Some(resource),
+            _ => None,
+        });
+        named.chain(self.implied()).collect()
+    }
+
     pub fn has_setting(&self, key: &str) -> bool {
         self.settings.fields().iter().any(|field| field.key == key)
     }

@@ -47,6 +47,12 @@ impl<'a> Request<'a> {
         Ok(Some(Self { json, group, kind, namespace, name, object, old, labels: Labels::of(object) }))
     }
 
+    /// An empty patch to another object in the same namespace.
+    pub(crate) fn about(&self, group: &'a str, kind: &'a str, object: Json<'a>) -> Self {
+        let name = object.at(&["metadata", "name"]).str_or_empty();
+        Self { group, kind, name, object, old: Some(object), labels: Labels::of(object), ..*self }
+    }
+
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.group == group && self.kind == kind
     }

@@ -18,6 +18,8 @@ pub struct InForce<'a, E> {
     pub is_object: bool,
     /// The window's start or the latest firing. `None` is endlessly early.
     pub since: Option<i64>,
+    /// The window's end or the next firing. `None` is endlessly late.
+    pub until: Option<i64>,
     pub action: Option<Action>,
     pub effect: E,
 }
@@ -33,9 +35,22 @@ pub struct Evaluation<'a, E> {
     pub in_force: Vec<InForce<'a, E>>,
     /// What the other rules do at other times.
     pub dormant: Vec<E>,
+    /// When `suspend-until` on the object, or on its Namespace, runs out.
+    pub suspended_until: Option<i64>,
+    /// What a failed read has left open.
+    pub undecided: Option<Undecided<'a>>,
     due: Option<i64>,
-    is_opted_out: bool,
+    schedules: Vec<Schedule>,
     instance: &'a str,
+}
+
+/// Some rules could not be evaluated. None of them may start, and those that were in force do not end.
+pub struct Undecided<'a> {
+    pub cause: String,
+    /// Those of them that the stored object lists as in force.
+    pub were_in_force: Vec<&'a str>,
+    /// Whether their windows may have closed, because their schedules cannot be read and the object is due.
+    pub may_have_closed: bool,
 }
 
 #[derive(Serialize)]
@@ -43,6 +58,7 @@ pub struct Evaluation<'a, E> {
 pub(super) enum TimeReason {
     NoRuleInForce,
     OptedOut,
+    Undecided,
     DueAgain { at: i64 },
 }
 
@@ -69,7 +85,9 @@ impl<'a, E> Evaluation<'a, E> {
             dormant: Vec::new(),
             instance: context.install.instance,
             due: None,
-            is_opted_out: opted_out_until.is_some(),
+            suspended_until: opted_out_until,
+            undecided: None,
+            schedules: Vec::new(),
         };
         for Scoped { scope: Scope { id, is_suspended, schedule }, effect } in rules {
             if is_suspended {
@@ -84,6 +102,8 @@ impl<'a, E> Evaluation<'a, E> {
             }
             let state = schedule.as_ref().map_or(ALWAYS, |schedule| schedule.state(now));
             evaluation.due = evaluation.due.into_iter().chain(state.next_change).min();
+            let action = schedule.as_ref().and_then(Schedule::action);
+            evaluation.schedules.extend(schedule);
             let Some(window) = state.window else {
                 context.consider(id, || Standing::Closed { opens: state.next_change });
                 evaluation.dormant.push(effect);
@@ -94,12 +114,29 @@ impl<'a, E> Evaluation<'a, E> {
                 name: id.name,
                 is_object: id.is_object,
                 since: window.start,
-                action: schedule.as_ref().and_then(Schedule::action),
+                until: window.end,
+                action,
                 effect,
             });
         }
         evaluation.in_force.sort_by_key(|rule| (rule.name, rule.is_object));
         evaluation
+    }
+
+    /// The next instant at which the outcome may differ.
+    pub fn due(&self) -> Option<i64> {
+        self.due
+    }
+
+    /// Brings the due time forward, for an outcome that depends on more than these rules.
+    pub fn also_due(&mut self, instant: Option<i64>) {
+        self.due = self.due.into_iter().chain(instant).min();
+    }
+
+    /// Whether the first of these rules opens at this instant, after a time with none in force.
+    pub fn first_opens_at(&self, instant: i64) -> bool {
+        let is_any_open = |instant| self.schedules.iter().any(|schedule| schedule.is_open(instant));
+        is_any_open(instant) && !is_any_open(instant - 1)
     }
 
     /// Of every rule that matches, whether or not it is in force.
@@ -125,6 +162,10 @@ impl<'a, E> Evaluation<'a, E> {
         decision: &mut Decision<'_>,
     ) -> Result<(), Stop> {
         let mut names: Vec<_> = self.in_force.iter().map(|rule| rule.name).collect();
+        if let Some(undecided) = &self.undecided {
+            names.extend(&undecided.were_in_force);
+            names.sort_unstable();
+        }
         names.dedup();
         let [rules_key, due_key] = [rules_key, due_key].map(|key| keys::for_instance(key, self.instance));
         decision.edits.annotate(&rules_key, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
@@ -132,7 +173,11 @@ impl<'a, E> Evaluation<'a, E> {
     }
 
     pub(super) fn reasons(&self) -> impl Iterator<Item = TimeReason> {
-        let why_idle = if self.is_opted_out { TimeReason::OptedOut } else { TimeReason::NoRuleInForce };
+        let why_idle = match (self.suspended_until, &self.undecided) {
+            (Some(_), _) => TimeReason::OptedOut,
+            (None, Some(_)) => TimeReason::Undecided,
+            (None, None) => TimeReason::NoRuleInForce,
+        };
         let idle = self.in_force.is_empty().then_some(why_idle);
         idle.into_iter().chain(self.due.map(|at| TimeReason::DueAgain { at }))
     }
@@ -150,6 +195,7 @@ impl fmt::Display for TimeReason {
         match self {
             Self::NoRuleInForce => f.write_str("no rule is in force"),
             Self::OptedOut => write!(f, "suspended by {}", keys::SUSPEND_UNTIL),
+            Self::Undecided => f.write_str("some rules cannot be evaluated"),
             Self::DueAgain { at } => write!(f, "due again at {}", instant::format_utc(*at)),
         }
     }

@@ -57,42 +57,71 @@ impl<'a> Rules<'a> {
         mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
     ) -> Result<Vec<T>, Stop> {
         let miss = |rule| Ok(if concerns(rule)? { None } else { Some(Standing::OtherObject) });
-        self.select(context, labels, miss, &mut read)
+        let Selection { in_scope, failed_read, .. } = self.select(context, labels, miss, &mut read)?;
+        failed_read.map_or(Ok(in_scope), |cause| Err(Stop::ReadFailed(cause)))
     }
 
-    /// [`Self::matching`], for a test that says why a rule is passed over.
+    /// [`Self::matching`], for a test that says why a rule is passed over. It goes on after a failed read.
     pub(super) fn select<T>(
         self,
         context: &Context<'a>,
         labels: &Labels<'_>,
         mut own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
         mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
-    ) -> Result<Vec<T>, Stop> {
-        let namespace = Some(context.request.namespace);
-        let mut found = Vec::new();
+    ) -> Result<Selection<T>, Stop> {
+        let mut selection = Selection { in_scope: Vec::new(), undecided: Vec::new(), failed_read: None };
         for rule in self.unread() {
-            let namespaces = rule.get("namespaces");
-            let standing = if !context.install.is_selected {
-                Standing::Unselected
-            } else if namespaces.is_array() && !namespaces.items().any(|item| item.as_text() == namespace) {
-                Standing::OtherNamespace
-            } else if Selector::rules_out(rule.get("selector"), labels) {
-                Standing::SelectorMisses
-            } else if let Some(miss) = own_miss(rule)? {
-                miss
-            } else if !namespace_matches(rule.get("namespaceSelector"), context)? {
-                Standing::NamespaceSelectorMisses
-            } else {
-                found.push(self.read(rule, &mut read)?);
-                Standing::Applied { until: None }
+            let standing = match miss(rule, labels, context, &mut own_miss) {
+                Ok(Some(standing)) => standing,
+                Ok(None) => {
+                    selection.in_scope.push(self.read(rule, &mut read)?);
+                    Standing::Applied { until: None }
+                }
+                Err(Stop::ReadFailed(cause)) => {
+                    selection.undecided.push(self.read(rule, &mut read)?);
+                    selection.failed_read = Some(cause.clone());
+                    Standing::Unevaluated { cause }
+                }
+                Err(refusal) => return Err(refusal),
             };
             context.trace(|trace| {
                 let name = rule.get("name").as_text().unwrap_or_default();
                 trace.consider(RuleId { name, is_object: false }, standing);
             });
         }
-        Ok(found)
+        Ok(selection)
     }
+}
+
+pub(super) struct Selection<T> {
+    pub in_scope: Vec<T>,
+    /// The rules that may be in scope, for all that could be read.
+    pub undecided: Vec<T>,
+    pub failed_read: Option<String>,
+}
+
+/// The first thing that keeps a rule from being in scope.
+fn miss<'a>(
+    rule: Json<'a>,
+    labels: &Labels<'_>,
+    context: &Context<'a>,
+    own_miss: &mut impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+) -> Result<Option<Standing>, Stop> {
+    let namespaces = rule.get("namespaces");
+    let is_requests = |item: Json<'_>| item.as_text() == Some(context.request.namespace);
+    Ok(if !context.install.is_selected {
+        Some(Standing::Unselected)
+    } else if namespaces.is_array() && !namespaces.items().any(is_requests) {
+        Some(Standing::OtherNamespace)
+    } else if Selector::rules_out(rule.get("selector"), labels) {
+        Some(Standing::SelectorMisses)
+    } else if let Some(miss) = own_miss(rule)? {
+        Some(miss)
+    } else if !namespace_matches(rule.get("namespaceSelector"), context)? {
+        Some(Standing::NamespaceSelectorMisses)
+    } else {
+        None
+    })
 }
 
 pub(super) fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {

@@ -6,6 +6,7 @@ mod evaluation;
 mod list;
 pub mod objects;
 mod observed;
+mod partial;
 mod passing;
 mod scope;
 mod status;
@@ -13,7 +14,7 @@ pub mod timed;
 
 pub use aim::Aim;
 pub use clock::{Clock, EVALUATE_AT_WARNING};
-pub use evaluation::{Evaluation, InForce};
+pub use evaluation::{Evaluation, InForce, Undecided};
 pub use list::Rules;
 pub use observed::{Observed, Unmatched};
 pub use scope::{SCOPED, Scope, Scoped, read_scope};

@@ -63,6 +63,10 @@ impl<'a> Scope<'a> {
         Selector::schema().refine("matchLabels", reads_namespace).refine("matchExpressions", reads_namespace)
     }
 
+    pub(super) fn is_open(&self, now: i64) -> bool {
+        self.schedule.as_ref().is_none_or(|schedule| schedule.is_open(now))
+    }
+
     /// Reads [`Self::WHEN`].
     pub fn read(rule: Input<'a, '_>, id: RuleId<'a>, clock: &Clock<'_>) -> Self {
         let schedule = clock.read_schedule(rule.get("schedule"));

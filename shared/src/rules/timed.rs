@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::clock::Clock;
 use super::evaluation::Evaluation;
-use super::list::{Rules, namespace_matches};
+use super::list::{Rules, Selection, namespace_matches};
 use super::objects::{RuleSource, check_size, read_spec, refuse_if_changed};
+use super::partial::Partial;
 pub use super::passing::or_pass;
 use super::passing::too_large;
 use super::scope::{SCOPED, Scope, Scoped, read_scope};
@@ -47,6 +48,11 @@ pub trait Effect<'a>: Sized {
     fn read_beside_fence(_fence: &mut Self::Fence, _settings: Input<'a, '_>) {}
 
     fn read(rule: Input<'a, '_>, fence: &Self::Fence) -> Option<Self>;
+
+    /// Whether it takes nothing from a workload, so that it may start while a suspension cannot be ruled out.
+    fn only_adds(&self) -> bool {
+        false
+    }
 
     /// Notes what is wrong with a rule only in the settings, or only in a rule object.
     fn check_origin(&self, _rule: Input<'a, '_>, _is_object: bool, _fence: &Self::Fence) {}
@@ -269,33 +275,76 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
         context: &Context<'a>,
         mut concerns: impl FnMut(Json<'a>) -> Result<bool, Stop>,
     ) -> Result<Evaluation<'a, E>, Stop> {
+        let miss = |rule| Ok(if concerns(rule)? { None } else { Some(Standing::OtherObject) });
+        let mut evaluation = self.evaluate_what_is_known(context, miss)?;
+        match evaluation.undecided.take() {
+            Some(undecided) => Err(Stop::ReadFailed(undecided.cause)),
+            None => Ok(evaluation),
+        }
+    }
+
+    /// [`Self::evaluate`], for a policy that can act on part of the rules after a failed read.
+    /// `own_miss` says why a rule that has not been read is not for the request's object.
+    pub fn evaluate_what_is_known(
+        &self,
+        context: &Context<'a>,
+        mut own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+    ) -> Result<Evaluation<'a, E>, Stop> {
         let now = self.clock.now(context);
-        let mut miss = |rule: Json<'a>| {
-            Ok(if rule.get("suspend").as_bool() == Some(true) {
-                Some(Standing::Suspended)
-            } else if concerns(rule)? {
-                None
-            } else {
-                Some(Standing::OtherObject)
-            })
+        let mut miss = |rule: Json<'a>| match rule.get("suspend").as_bool() {
+            Some(true) => Ok(Some(Standing::Suspended)),
+            _ => own_miss(rule),
         };
         let read = |rule: Input<'a, '_>| self.read_rule(rule).map(TimeRule::scoped);
-        let mut rules = self.rules.select(context, &context.request.labels, &mut miss, read)?;
-        rules.extend(self.stored_rules(context, now, miss)?);
-        let size = context.request.object.raw().len();
-        if size > limits::OVERRIDDEN_OBJECT_BYTES && !rules.is_empty() {
-            context.warn(format!("no rule applies: {}", too_large(size, limits::OVERRIDDEN_OBJECT_BYTES)));
-            rules.clear();
+        let mut selection = self.rules.select(context, &context.request.labels, &mut miss, read)?;
+        let mut names_in_settings = None;
+        match self.stored_rules(context, now, miss) {
+            Ok(rules) => selection.in_scope.extend(rules),
+            Err(Stop::ReadFailed(cause)) => {
+                selection.failed_read = Some(cause);
+                names_in_settings =
+                    Some(self.rules.unread().filter_map(|rule| rule.get("name").as_text()).collect());
+            }
+            Err(refusal) => return Err(refusal),
         }
-        let is_open = |rule: &Scoped<'a, E>| rule.scope.schedule.iter().any(|schedule| schedule.is_open(now));
-        let namespace = match (self.has_namespace_overrides && !rules.is_empty()).then(|| context.namespace())
-        {
-            Some(Ok(found)) => found.map(|(namespace, _)| *namespace),
-            Some(Err(failure)) if rules.iter().any(is_open) => return Err(failure),
-            // With every window closed, a failed read must not keep an object from waking.
-            Some(Err(_)) | None => None,
-        };
-        Ok(Evaluation::within(namespace, rules, now, context))
+        let size = context.request.object.raw().len();
+        if size > limits::OVERRIDDEN_OBJECT_BYTES && !selection.in_scope.is_empty() {
+            context.warn(format!("no rule applies: {}", too_large(size, limits::OVERRIDDEN_OBJECT_BYTES)));
+            selection.in_scope.clear();
+        }
+        let namespace = self.namespace_that_may_suspend(&mut selection, now, context);
+        match selection.failed_read.take() {
+            None => Ok(Evaluation::within(namespace, selection.in_scope, now, context)),
+            Some(cause) => Partial { selection, cause, names_in_settings, namespace }.evaluate(
+                &E::ANNOTATIONS,
+                now,
+                context,
+            ),
+        }
+    }
+
+    /// If it cannot be read, the open rules become undecided, since it may have suspended them.
+    fn namespace_that_may_suspend(
+        &self,
+        selection: &mut Selection<Scoped<'a, E>>,
+        now: i64,
+        context: &Context<'a>,
+    ) -> Option<Json<'a>> {
+        if !self.has_namespace_overrides || selection.in_scope.is_empty() && selection.failed_read.is_none() {
+            return None;
+        }
+        match context.namespace() {
+            Ok(found) => found.map(|(namespace, _)| *namespace),
+            Err(Stop::ReadFailed(cause) | Stop::Reject(cause)) => {
+                let must_wait =
+                    |rule: &mut Scoped<'a, E>| rule.scope.is_open(now) && !rule.effect.only_adds();
+                selection.undecided.extend(selection.in_scope.extract_if(.., must_wait));
+                if !selection.undecided.is_empty() {
+                    selection.failed_read = Some(cause);
+                }
+                None
+            }
+        }
     }
 
     fn stored_rules(

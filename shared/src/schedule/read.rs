@@ -110,6 +110,13 @@ impl Schedule {
             && (!schedule.get("cronExpression").is_null() || ONCE.keys.iter().any(is_local))
     }
 
+    /// The firings of a cron expression, as of a CronJob. Each window runs from one firing to the next.
+    pub fn of_firings(expression: &str, zone: &str) -> Result<Self, String> {
+        let zone = Rc::new(Zone::named(zone)?);
+        let firings = Firings::new(expression::parse(expression)?, Rc::clone(&zone), Vec::new());
+        Ok(Self { zone, shape: Shape::Firing { firings, action: Action::Apply, not_before: i64::MIN } })
+    }
+
     /// Where there are no calendars.
     pub fn read(input: Input<'_, '_>, zones: &Zones<'_>) -> Option<Self> {
         Self::read_with(input, zones, &|name, _, _| name.fail("there are no calendars here"))

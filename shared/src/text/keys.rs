@@ -47,6 +47,11 @@ pub const SCALING: TimeKeys = TimeKeys {
     rules: "wherewhen.policy/scaling-rules",
 };
 
+/// A workload's replicas as the policy last admitted them, where its record does not tell.
+pub const SCALING_REPLICAS: &str = "wherewhen.policy/scaling-replicas";
+/// On an autoscaler: the workload, as `Deployment/web`, whose changes it must be looked at after.
+pub const SCALING_TARGET: &str = "wherewhen.policy/scaling-target";
+
 /// The key as one install has it. The install with no `instance` has the empty one.
 pub fn for_instance<'k>(key: &'k str, instance: &str) -> Cow<'k, str> {
     if instance.is_empty() { key.into() } else { format!("{key}.{instance}").into() }

@@ -8,6 +8,8 @@ pub const CALENDAR_WINDOWS: usize = 16;
 pub const CALENDAR_WINDOWS_IN_USE: usize = 2_000;
 /// How far a template that borrows a toleration is followed.
 pub const FORESEEN_CLOSINGS: usize = 32;
+/// How many openings and closings are followed, to find the timed rules that a template will meet at once.
+pub const FORESEEN_EDGES: usize = 2_000;
 /// A calendar's windows that join up more often than this, with no gap, are taken to be endless.
 pub const CALENDAR_JOINS: usize = 200;
 /// How far ahead schedules are compared, in days.

@@ -1,6 +1,6 @@
 //! A real Kubernetes control plane on loopback, with no kubelet. Dropping it stops everything.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -110,6 +110,13 @@ impl ControlPlane {
         self
     }
 
+    /// Deployments get their ReplicaSets, which is enough for a rollback, and no pods.
+    pub fn with_deployment_controller(mut self) -> Self {
+        let flags = "--kubeconfig=admin.kubeconfig --controllers=deployment --kube-api-qps=100 --secure-port=0 --leader-elect=false";
+        self.controllers = vec![self.daemon("kube-controller-manager", flags)];
+        self
+    }
+
     fn write_kubeconfig(&self, user: &str, token: &str) -> PathBuf {
         let config = json!({
             "apiVersion": "v1",
@@ -165,6 +172,17 @@ impl ControlPlane {
         eventually("the CRDs are served", || {
             self.kubectl("wait --for condition=established crd --all", "").status == Some(0)
         });
+    }
+
+    /// The CLI, with one of the control plane's kubeconfigs. The arguments are split at spaces.
+    pub fn wherewhen(&self, kubeconfig: impl AsRef<Path>, arguments: &str) -> Finished {
+        let mut cli = command(crate::built_program("wherewhen"));
+        run(
+            cli.args(arguments.split_whitespace())
+                .arg("--kubeconfig")
+                .arg(self.folder.path().join(kubeconfig)),
+            "",
+        )
     }
 
     /// `null` if it cannot be read.

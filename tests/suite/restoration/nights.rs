@@ -1,10 +1,17 @@
-//! Floors, ceilings and sleep together, with edits, deploys, rollbacks, backups and `kubectl scale`.
+//! What an owner may count on, under floors, ceilings and sleep, whoever writes and whenever the policy is away:
+//!
+//! 1. Once no rule is in force, the object has the count that its owner last wrote, but for an [`Exception`].
+//! 2. It is never below a floor, and is above a ceiling only if someone has scaled it.
+//! 3. Scaling it up stands.
+//! 4. Nothing changes before its due time.
+
+use std::collections::BTreeSet;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
-use wherewhen_shared::schedule::instant::parse_now;
+use wherewhen_shared::schedule::instant::{format_utc, parse_now};
 use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::admit_by_all;
 use wherewhen_tests::{annotation, seeded};
@@ -12,13 +19,25 @@ use wherewhen_tests::{annotation, seeded};
 use super::subject::Subject;
 
 const HOUR: i64 = 3600;
+const MAXIMUM: u64 = 12;
 
-/// A rule's levels are even and an owner's odd, because an edit to exactly what the policy wrote cannot be seen.
+/// The writes after which an earlier count may come back. `docs/baselines.md` lists the same.
+#[derive(Clone, Copy, Debug)]
+enum Exception {
+    /// The owner writes the very count that a rule asks for.
+    EditToWhatARuleAsks,
+    /// The owner writes the count that someone has scaled it to.
+    EditToWhatItWasScaledTo,
+    /// `kubectl scale` while a rule is in force is for that window.
+    ScaleInAWindow,
+    /// A rollback in an outage brings an earlier record, which cannot always be told from the present one.
+    RollbackInAnOutage,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Effect {
     Floor(u64),
     Ceiling(u64),
-    MinimumCeiling(u64),
     Sleep,
 }
 
@@ -32,194 +51,266 @@ struct Rule {
 #[derive(Clone, Debug)]
 enum Event {
     Edit(u64),
-    EditMaximum(u64),
+    Replace(u64),
     Scale(u64),
-    Replace(u64, u64),
     Undo(Index),
-    RestoreCopy,
-    DropRecord,
+    RestoreBackup,
+    DropAnnotations,
     Rules(Vec<Rule>),
     Wait(i64),
+    PolicyIsAway(bool),
 }
 
 fn event() -> impl Strategy<Value = Event> {
-    let (odd, even) = (|| (0..6_u64).prop_map(|half| half * 2 + 1), || (1..6_u64).prop_map(|half| half * 2));
     let effect = prop_oneof![
-        even().prop_map(Effect::Floor),
-        even().prop_map(Effect::Ceiling),
-        even().prop_map(Effect::MinimumCeiling),
+        (1..7_u64).prop_map(Effect::Floor),
+        (1..7_u64).prop_map(Effect::Ceiling),
         Just(Effect::Sleep)
     ];
     let rule =
         (0..24_i64, 4..23_i64, effect).prop_map(|(opens, hours, effect)| Rule { opens, hours, effect });
     prop_oneof![
-        2 => odd().prop_map(Event::Edit),
-        1 => odd().prop_map(Event::EditMaximum),
-        3 => odd().prop_map(Event::Scale),
-        1 => (odd(), odd()).prop_map(|(a, b)| Event::Replace(a.min(b), a.max(b))),
+        3 => (0..9_u64).prop_map(Event::Edit),
+        1 => (0..9_u64).prop_map(Event::Replace),
+        3 => (0..9_u64).prop_map(Event::Scale),
         2 => any::<Index>().prop_map(Event::Undo),
-        1 => Just(Event::RestoreCopy),
-        1 => Just(Event::DropRecord),
-        2 => vec(rule, 0..5).prop_map(Event::Rules),
-        4 => (1..12 * HOUR).prop_map(Event::Wait),
+        1 => Just(Event::RestoreBackup),
+        1 => Just(Event::DropAnnotations),
+        2 => vec(rule, 0..4).prop_map(Event::Rules),
+        5 => (1..12 * HOUR).prop_map(Event::Wait),
+        2 => prop::bool::weighted(0.4).prop_map(Event::PolicyIsAway),
     ]
 }
 
-struct Life {
+/// An API server with one object, the policy and the waker.
+struct Cluster {
     subject: Subject,
     rules: Vec<Rule>,
     now: i64,
+    is_away: bool,
     stored: Value,
-    low: u64,
-    high: u64,
-    woken_at: Option<i64>,
-    /// The count that it is awake with, unless a floor is higher.
-    present: Option<u64>,
     /// The annotations that a rollback may bring back.
-    earlier: Vec<Value>,
+    revisions: Vec<Value>,
 }
 
-impl Life {
-    fn is_autoscaler(&self) -> bool {
-        self.subject == Subject::Autoscaler
+impl Cluster {
+    fn count(&self) -> u64 {
+        self.subject.levels(&self.stored)[0].unwrap()
     }
 
-    fn admit(&self, sent: &Value, old: &Value, now: i64) -> Value {
-        let kind = if self.is_autoscaler() { "HorizontalPodAutoscaler" } else { "Deployment" };
-        let rule = |(Rule { opens, hours, effect }, name): (&Rule, u32)| {
-            let strategy = match effect {
-                Effect::Floor(level) => json!({ "static": { "minimumMinReplicas": level } }),
-                Effect::MinimumCeiling(level) if self.is_autoscaler() => {
-                    json!({ "ceiling": { "minReplicas": level } })
-                }
-                Effect::Ceiling(level) | Effect::MinimumCeiling(level) => {
-                    json!({ "ceiling": { "replicas": level } })
-                }
-                Effect::Sleep => json!({ "sleep": {} }),
-            };
-            let schedule = json!({ "type": "cron", "cronExpression": format!("0 {opens} * * *"), "duration": format!("{hours}h") });
-            json!({ "name": name, "namespaces": ["shop"], "targetRefs": { "kind": kind, "name": "web" }, "schedule": schedule, "strategy": strategy })
-        };
-        let settings = json!({ "defaultTimeZone": "UTC", "rules": self.rules.iter().zip(0..).map(rule).collect::<Vec<_>>() });
-        admit_by_all("scheduled-scaler", &[settings], sent, Some(old).filter(|old| !old.is_null()), now)
-            .unwrap()
+    fn with_count(&self, count: u64) -> Value {
+        let mut object = self.stored.clone();
+        *object.pointer_mut(self.subject.pointers()[0]).unwrap() = count.into();
+        object
     }
 
-    /// Each effect in force, with when its window opened.
-    fn open(&self) -> impl Iterator<Item = (Effect, i64)> {
-        let hour = self.now / HOUR;
-        let open = self.rules.iter().filter(move |rule| (hour - rule.opens) % 24 < rule.hours);
-        open.map(move |rule| (rule.effect, (hour - (hour - rule.opens) % 24) * HOUR))
+    fn is_ruled(&self) -> bool {
+        annotation(&self.stored, "scaling-rules").is_some()
+    }
+
+    fn open(&self) -> impl Iterator<Item = Effect> {
+        let open = self.rules.iter().filter(|rule| (self.now / HOUR - rule.opens) % 24 < rule.hours);
+        let acts = |effect: &Effect| *effect != Effect::Sleep || self.subject == Subject::Replicas;
+        open.map(|rule| rule.effect).filter(acts)
     }
 
     fn floor(&self) -> u64 {
-        self.open()
-            .map(|(effect, _)| if let Effect::Floor(level) = effect { level } else { 0 })
-            .max()
-            .unwrap_or(0)
+        self.open().map(|effect| if let Effect::Floor(count) = effect { count } else { 0 }).max().unwrap_or(0)
     }
 
-    fn cap(&self, is_low: bool) -> u64 {
-        let caps = self.open().filter_map(|(effect, _)| match effect {
-            Effect::Ceiling(cap) => Some(cap),
-            Effect::MinimumCeiling(cap) if is_low => Some(cap),
-            Effect::Sleep if !self.is_autoscaler() => Some(0),
-            _ => None,
-        });
-        caps.min().unwrap_or(u64::MAX)
+    fn ceiling(&self) -> Option<u64> {
+        let ceiling = |effect| match effect {
+            Effect::Floor(_) => None,
+            Effect::Ceiling(count) => Some(count),
+            Effect::Sleep => Some(0),
+        };
+        self.open().filter_map(ceiling).min()
     }
 
-    fn expected(&self) -> [Option<u64>; 2] {
-        let within = |level: u64, is_low| level.min(self.cap(is_low)).max(self.floor());
-        [
-            self.present.or(Some(within(self.low, true))),
-            self.is_autoscaler().then(|| within(self.high, false)),
-        ]
+    fn admit(&self, sent: &Value, old: Option<&Value>, now: i64) -> Value {
+        let rule = |(Rule { opens, hours, effect }, name): (&Rule, u32)| {
+            let strategy = match effect {
+                Effect::Floor(count) => json!({ "static": { "minimumMinReplicas": count } }),
+                Effect::Ceiling(count) => json!({ "ceiling": { "replicas": count } }),
+                Effect::Sleep => json!({ "sleep": {} }),
+            };
+            let schedule = json!({ "type": "cron", "cronExpression": format!("0 {opens} * * *"), "duration": format!("{hours}h") });
+            json!({ "name": name, "namespaces": ["shop"], "targetRefs": { "kind": sent["kind"], "name": "web" }, "schedule": schedule, "strategy": strategy })
+        };
+        let rules: Vec<_> = self.rules.iter().zip(0..).map(rule).collect();
+        let settings = json!({ "defaultTimeZone": "UTC", "rules": rules });
+        admit_by_all("scheduled-scaler", &[settings], sent, old, now).unwrap()
     }
 
-    fn lowering_since(&self) -> Option<i64> {
-        self.open().filter(|(effect, _)| !matches!(effect, Effect::Floor(_))).map(|(_, since)| since).min()
-    }
-
-    fn scale(&mut self, level: u64) {
-        let before = self.subject.levels(&self.stored)[0].unwrap();
-        let goes_past_us = before < self.low || before > self.low && level > self.cap(true);
-        if self.woken_at.is_some() || level > before && goes_past_us {
-            (self.woken_at, self.present) = (self.woken_at.or(Some(self.now)), Some(level));
-        } else {
-            self.low = level;
+    /// Whether the write is stored. The guard refuses one in an outage that loses the record and keeps the count.
+    fn update(&mut self, mut sent: Value) -> bool {
+        let keeps_count = self.subject.levels(&sent)[0] == Some(self.count());
+        let record = annotation(&self.stored, "scaling-baseline");
+        if self.is_away && keeps_count && record.is_some() && record != annotation(&sent, "scaling-baseline")
+        {
+            return false;
         }
-        self.stored["spec"]["replicas"] = level.into();
+        if !keeps_count {
+            sent["metadata"]["managedFields"][0] = count_manager(Value::Null);
+        }
+        let admitted = if self.is_away { sent } else { self.admit(&sent, Some(&self.stored), self.now) };
+        self.store(admitted);
+        true
     }
 
-    fn live(&mut self, event: Event) {
-        let ([low, high], pointers) = (self.subject.levels(&self.stored), self.subject.pointers());
-        let mut sent = self.stored.clone();
-        match event {
-            Event::Edit(level) if Some(level) != low && (!self.is_autoscaler() || level <= self.high) => {
-                *sent.pointer_mut(pointers[0]).unwrap() = level.into();
-                (self.low, self.present) = (level, None);
+    fn scale(&mut self, count: u64) {
+        let mut scaled = self.with_count(count);
+        scaled["metadata"]["managedFields"][0] = count_manager("scale".into());
+        self.store(scaled);
+    }
+
+    fn store(&mut self, mut object: Value) {
+        let generation = self.stored["metadata"]["generation"].as_u64().unwrap_or(0);
+        object["metadata"]["generation"] = (generation + 1).into();
+        self.revisions.push(object["metadata"]["annotations"].clone());
+        self.stored = object;
+    }
+
+    fn undone(&self, revision: Index) -> Value {
+        let mut sent = patched(self.stored.clone(), json!({ "metadata": { "annotations": null } }));
+        let annotations = revision.get(&self.revisions);
+        let fields =
+            json!({ "f:metadata": { "f:annotations": { "f:wherewhen.policy/scaling-baseline": {} } } });
+        sent["metadata"]["managedFields"][1] =
+            json!({ "manager": "kubectl", "time": format_utc(self.now), "fieldsV1": fields });
+        patched(sent, json!({ "metadata": { "annotations": annotations } }))
+    }
+}
+
+fn count_manager(subresource: Value) -> Value {
+    json!({ "manager": "owner", "subresource": subresource, "fieldsV1": { "f:spec": { "f:replicas": {} } } })
+}
+
+/// What the owner may find once no rule is in force.
+#[derive(Debug)]
+struct Owner {
+    counts: BTreeSet<u64>,
+    /// The same when the policy last saw the object, which is all that it can know of.
+    counts_when_seen: BTreeSet<u64>,
+    ever: BTreeSet<u64>,
+    /// The counts that rules asked for then.
+    asked: BTreeSet<u64>,
+    has_scaled: bool,
+    exceptions: Vec<Exception>,
+}
+
+impl Owner {
+    fn writes(&mut self, count: u64, exception: Option<Exception>) {
+        self.ever.insert(count);
+        match exception {
+            None => self.counts.clear(),
+            Some(Exception::RollbackInAnOutage) => self.counts.extend(&self.ever),
+            Some(_) => self.counts.extend(&self.counts_when_seen),
+        }
+        self.exceptions.extend(exception);
+        self.counts.insert(count);
+    }
+
+    fn edits(&mut self, count: u64, sent: Value, cluster: &mut Cluster) {
+        let is_asked_now = count == cluster.floor() && count > 0 || Some(count) == cluster.ceiling();
+        let exception = if self.asked.contains(&count) || is_asked_now && cluster.is_ruled() {
+            Some(Exception::EditToWhatARuleAsks)
+        } else if self.has_scaled && count == cluster.count() {
+            Some(Exception::EditToWhatItWasScaledTo)
+        } else if cluster.is_away && matches!(self.exceptions.last(), Some(Exception::RollbackInAnOutage)) {
+            Some(Exception::RollbackInAnOutage)
+        } else {
+            None
+        };
+        if cluster.update(sent) {
+            self.writes(count, exception);
+        }
+    }
+
+    fn acts(&mut self, event: &Event, cluster: &mut Cluster) {
+        let is_workload = cluster.subject == Subject::Replicas;
+        let maximum = cluster.subject.levels(&cluster.stored)[1];
+        let is_valid = |count: u64| is_workload || (1..=maximum.unwrap()).contains(&count);
+        match *event {
+            Event::Edit(count) if is_valid(count) => self.edits(count, cluster.with_count(count), cluster),
+            Event::Replace(count) if is_workload || count > 0 => {
+                let kept =
+                    json!({ "metadata": { "managedFields": cluster.stored["metadata"]["managedFields"] } });
+                self.edits(count, patched(cluster.subject.manifest(Some(count), MAXIMUM), kept), cluster);
             }
-            Event::EditMaximum(level) if high.is_some() && Some(level) >= low => {
-                *sent.pointer_mut(pointers[1]).unwrap() = level.into();
-                (self.low, self.high) = (self.low.min(level), level);
+            Event::Scale(count) if is_workload && count != cluster.count() => {
+                self.has_scaled |= cluster.is_ruled();
+                self.writes(count, cluster.is_ruled().then_some(Exception::ScaleInAWindow));
+                cluster.scale(count);
             }
-            Event::Scale(level) if !self.is_autoscaler() && Some(level) != low => {
-                self.scale(level);
-                sent = self.stored.clone();
+            Event::Undo(revision) if is_workload => {
+                if cluster.update(cluster.undone(revision)) && cluster.is_away {
+                    self.writes(cluster.count(), Some(Exception::RollbackInAnOutage));
+                    self.has_scaled = true;
+                }
             }
-            Event::Replace(level, most) if Some(level) != self.present => {
-                sent = self.subject.manifest(Some(level), most);
-                (self.low, self.high, self.present) = (level, most, None);
+            Event::DropAnnotations => {
+                cluster
+                    .update(patched(cluster.stored.clone(), json!({ "metadata": { "annotations": null } })));
             }
-            Event::Undo(index) if !self.is_autoscaler() && !self.earlier.is_empty() => {
-                sent["metadata"]["annotations"] = index.get(&self.earlier).clone();
+            Event::RestoreBackup if !cluster.is_away => {
+                let backup = std::mem::take(&mut cluster.stored);
+                cluster.revisions.clear();
+                cluster.store(cluster.admit(&backup, None, cluster.now));
             }
-            Event::RestoreCopy => (self.stored, self.earlier) = (Value::Null, Vec::new()),
-            Event::DropRecord => sent = patched(sent, json!({ "metadata": { "annotations": null } })),
-            Event::Rules(rules) => self.rules = rules,
-            Event::Wait(seconds) => self.now += seconds,
+            Event::Rules(ref rules) => cluster.rules = rules.clone(),
+            Event::Wait(seconds) => cluster.now += seconds,
+            Event::PolicyIsAway(is_away) => cluster.is_away = is_away && is_workload,
             _ => {}
         }
-        self.woken_at = self.woken_at.filter(|at| self.lowering_since().is_some_and(|since| since <= *at));
-        let is_over = self.woken_at.is_none();
-        let (floor, cap) = (self.floor(), self.cap(true));
-        if let Some(present) = self.present.take_if(|present| is_over || *present < floor) {
-            self.low = self.low.max(present);
-        }
-        if self.present.is_none() && self.woken_at.is_some() {
-            self.woken_at.take_if(|_| self.low.max(floor) <= cap);
-            self.present = self.woken_at.and(Some(self.low)).filter(|low| *low > floor);
-        }
-
-        let mut admitted = self.admit(&sent, &self.stored, self.now);
-        let generation = self.stored["metadata"]["generation"].as_u64().unwrap_or(0);
-        admitted["metadata"]["generation"] = (generation + 1).into();
-        self.earlier.extend(admitted["metadata"].get("annotations").cloned());
-        self.stored = admitted;
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(600))]
 
     #[test]
-    fn any_mix_ends_at_the_owners_values(
-        subject in select(vec![Subject::Autoscaler, Subject::Replicas, Subject::Replicas]),
+    fn the_owners_last_count_comes_back(
+        subject in select(vec![Subject::Autoscaler, Subject::Replicas, Subject::Replicas, Subject::Replicas]),
         events in vec(event(), 1..40),
     ) {
-        let stored = patched(subject.manifest(Some(5), 9), json!({ "metadata": { "generation": 1 } }));
-        let mut life = Life { subject, rules: vec![], now: 1_800_000_000, stored, low: 5, high: 9, woken_at: None, present: None, earlier: vec![] };
-        for event in events.into_iter().chain([Event::Rules(Vec::new())]) {
-            life.live(event);
-            let stored = &life.stored;
-            prop_assert_eq!(subject.levels(stored), life.expected(), "{}", stored);
-            let due = annotation(stored, "scaling-due").map_or(life.now + 1000 * HOUR, |due| parse_now(due).unwrap());
-            for at in [life.now, due - 1] {
-                prop_assert_eq!(&life.admit(stored, stored, at), stored, "an empty patch before the due time must change nothing");
+        let managers = json!({ "metadata": { "managedFields": [count_manager(Value::Null), {}] } });
+        let mut cluster = Cluster { subject, rules: vec![], now: 1_800_000_000, is_away: false, stored: Value::Null, revisions: vec![] };
+        cluster.store(patched(subject.manifest(Some(5), MAXIMUM), managers));
+        let counts = BTreeSet::from([5]);
+        let mut owner = Owner { counts_when_seen: counts.clone(), ever: counts.clone(), counts, asked: BTreeSet::new(), has_scaled: false, exceptions: vec![] };
+
+        for event in events.into_iter().chain([Event::PolicyIsAway(false), Event::Rules(Vec::new())]) {
+            let before = cluster.count();
+            owner.acts(&event, &mut cluster);
+            if cluster.is_away {
+                continue;
             }
+            cluster.update(cluster.stored.clone());
+            let count = cluster.count();
+            let stored = &cluster.stored;
+
+            if cluster.open().next().is_none() {
+                prop_assert!(owner.counts.contains(&count), "law 1: {owner:?}\n{stored}");
+                prop_assert_eq!(annotation(stored, "scaling-baseline"), None);
+                prop_assert!(subject.levels(stored)[1].is_none_or(|maximum| maximum == MAXIMUM), "{stored}");
+                owner.counts = BTreeSet::from([count]);
+                owner.has_scaled = false;
+            }
+            let most = cluster.ceiling().filter(|_| !owner.has_scaled).unwrap_or(u64::MAX).max(cluster.floor());
+            prop_assert!((cluster.floor()..=most).contains(&count), "law 2: {stored}");
+            if let Event::Scale(scaled) = event && scaled > before && subject == Subject::Replicas {
+                prop_assert_eq!(count, scaled, "law 3: {}", stored);
+            }
+            let due = annotation(stored, "scaling-due").map_or(cluster.now + 1000 * HOUR, |due| parse_now(due).unwrap());
+            for at in [cluster.now, due - 1] {
+                prop_assert_eq!(&cluster.admit(stored, Some(stored), at), stored, "law 4");
+            }
+
+            owner.counts_when_seen = owner.counts.clone();
+            owner.asked = cluster.ceiling().into_iter().chain(Some(cluster.floor()).filter(|floor| *floor > 0)).collect();
+            owner.exceptions.clear();
         }
-        prop_assert_eq!(subject.levels(&life.stored)[0], Some(life.low));
-        prop_assert!(!life.stored.to_string().contains("wherewhen.policy"), "{}", life.stored);
+        prop_assert!(!cluster.stored["metadata"]["annotations"].to_string().contains("wherewhen.policy"), "{}", cluster.stored);
     }
 }

@@ -134,15 +134,24 @@ impl Chain {
         self.run(request, |link, payload| link.traced(payload, now))
     }
 
+    /// What the time policies that are not sent this kind would make of it, if they were.
+    pub fn trace_unsent(&self, request: &Request<'_>, now: i64) -> Result<Vec<PolicyTrace>> {
+        let mut traces = Vec::new();
+        for link in &self.links {
+            if link.policy.is_timed() && !request.matches_rules(&link.policy) {
+                let (_, trace) = link.traced(&request.payload(&link.settings, request.object)?, now)?;
+                traces.extend(trace.map(|trace| PolicyTrace { policy: link.policy.name.clone(), trace }));
+            }
+        }
+        Ok(traces)
+    }
+
     fn run(
         &self,
         request: &Request<'_>,
         validate: impl Fn(&Link, &[u8]) -> Result<(ValidationResponse, Option<Trace>)>,
     ) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let (envelope, old) = (request.envelope(), request.old.as_deref().unwrap_or("null"));
-        let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-
         for link @ Link { policy, settings, hidden_notice, .. } in &self.links {
             let object = outcome.changed.as_ref().unwrap_or(request.object);
             if !request.matches_rules(policy) {
@@ -152,10 +161,7 @@ impl Chain {
                 outcome.passed_over.push(policy.name.clone());
                 continue;
             }
-            payload.clear();
-            write!(payload, r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":"#)?;
-            serde_json::to_writer(&mut payload, object)?;
-            payload.extend(b"}}");
+            let payload = request.payload(settings, object)?;
             let (response, trace) = validate(link, &payload).with_context(|| policy.title())?;
             outcome.traces.extend(trace.map(|trace| PolicyTrace { policy: policy.name.clone(), trace }));
 
@@ -227,6 +233,17 @@ impl Request<'_> {
     fn group_and_version(&self) -> (&str, &str) {
         let api_version = text_at(self.object, "/apiVersion");
         api_version.split_once('/').unwrap_or(("", api_version))
+    }
+
+    /// With `object` as the earlier policies have left it.
+    fn payload(&self, settings: &str, object: &Value) -> Result<Vec<u8>> {
+        let envelope = self.envelope();
+        let old = self.old.as_deref().unwrap_or("null");
+        let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
+        write!(payload, r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":"#)?;
+        serde_json::to_writer(&mut payload, object)?;
+        payload.extend(b"}}");
+        Ok(payload)
     }
 
     /// The request's members but for its objects, without the braces.

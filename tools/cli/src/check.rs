@@ -1,5 +1,6 @@
 //! `wherewhen check`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use crate::policies::{self, AdmissionPolicy};
 use crate::room;
 use crate::style::{BAD, GOOD, WARNING};
 use wherewhen_shared::admission::Doubt;
+use wherewhen_shared::contract::{Resource, Then};
 use wherewhen_shared::kubernetes::selector::Selector;
 use wherewhen_shared::reading::{Fault, Faults};
 use wherewhen_shared::schedule::{Calendars, DAY, instant};
@@ -22,6 +24,7 @@ pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
         for Doubt { fault, is_certain } in (policy.known.doubts)(policy.settings(), crate::clock::now())
             .into_iter()
             .chain(missing_selector(policy))
+            .chain(unread_workloads(policy))
             .chain(spent_calendars(policy))
         {
             let line = policy.describe(&Faults { listed: vec![fault], unlisted: 0 }).concat();
@@ -95,6 +98,31 @@ fn missing_selector(policy: &AdmissionPolicy) -> Option<Doubt> {
         fault: Fault { path: "objectSelector".to_owned(), problem: problem.to_owned() },
         is_certain: false,
     })
+}
+
+/// The policy runs without these grants, but then knows less of an autoscaler's workload.
+fn unread_workloads(policy: &AdmissionPolicy) -> Vec<Doubt> {
+    let contract = (policy.known.contract)();
+    let is_sent = |resource: &Resource| policy.is_sent(resource.group(), resource.plural);
+    let mut unread = BTreeSet::new();
+    for (then, _) in contract.needs_of(policy.settings()) {
+        if let Then::GetsTarget { holders, target } = then
+            && holders.iter().any(is_sent)
+            && !policy
+                .grants()
+                .iter()
+                .any(|grant| grant.api_version == target.api_version && grant.kind == target.kind)
+        {
+            unread.insert(*target);
+        }
+    }
+    let doubt = |Resource { api_version, kind, .. }| {
+        let problem = format!(
+            "a rule may lower an autoscaler, whose {kind} the policy may not read; add {{apiVersion: {api_version}, kind: {kind}}} to spec.contextAwareResources"
+        );
+        Doubt { fault: Fault { path: String::new(), problem }, is_certain: false }
+    };
+    unread.into_iter().map(doubt).collect()
 }
 
 fn spent_calendars(policy: &AdmissionPolicy) -> impl Iterator<Item = Doubt> {

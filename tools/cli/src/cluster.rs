@@ -73,6 +73,13 @@ impl State {
         }
     }
 
+    /// Stores an object in place of the live cluster's.
+    pub fn replace(&self, object: &Value) {
+        let key = ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"];
+        self.contents().reads.insert(key.map(|at| text_at(object, at).to_owned()), Ok(()));
+        self.store(object);
+    }
+
     pub fn stored(&self, object: &Value) -> Option<String> {
         self.contents().objects.stored(object).map(str::to_owned)
     }

@@ -26,9 +26,12 @@ pub fn between(before: &Value, after: &Value) -> Vec<Difference> {
 fn is_bookkeeping(path: &str, key: &str) -> bool {
     match path {
         "" => key == "status",
-        "metadata" => matches!(key, "resourceVersion" | "generation"),
+        "metadata" => matches!(key, "resourceVersion" | "generation" | "managedFields"),
         ANNOTATIONS => {
-            key == keys::SUSPEND_UNTIL || Family::ALL.iter().any(|family| family.instance_of(key).is_some())
+            let notes = [keys::SCALING_REPLICAS, keys::SCALING_TARGET];
+            key == keys::SUSPEND_UNTIL
+                || notes.iter().any(|note| keys::instance_of(key, note).is_some())
+                || Family::ALL.iter().any(|family| family.instance_of(key).is_some())
         }
         _ => false,
     }

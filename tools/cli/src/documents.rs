@@ -154,6 +154,15 @@ fn decode(bytes: Vec<u8>) -> Result<String> {
         text = text.replace(saved, plain);
     }
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    // kubectl takes `---#a comment` for a separator, where YAML would read text.
+    if text.starts_with("---#") {
+        text.insert(3, ' ');
+    }
+    text = text.replace("\n---#", "\n--- #");
+    // kubectl ends every line, the last one too, and the YAML parser depends on that.
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
     Ok(text)
 }
 
@@ -162,8 +171,7 @@ fn split(text: &str) -> Vec<(usize, &str)> {
     let (mut chunks, mut start, mut first_line, mut offset) = (Vec::new(), 0, 1, 0);
     let mut has_content = false;
     for (line, number) in text.split_inclusive('\n').zip(1..) {
-        let is_separator =
-            line.strip_prefix("---").is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
+        let is_separator = line.strip_prefix("---").is_some_and(|rest| rest.starts_with(char::is_whitespace));
         // A directive such as `%YAML 1.1` belongs to the document after it.
         if is_separator && has_content {
             chunks.extend(text.get(start..offset).map(|chunk| (first_line, chunk)));

@@ -12,6 +12,7 @@ use wherewhen_shared::schedule::DAY;
 use wherewhen_shared::schedule::instant::parse_boundary;
 use wherewhen_shared::text::{keys, limits};
 
+use crate::caveats::Caveat;
 use crate::chain::Outcome;
 use crate::course::Course;
 use crate::difference::Difference;
@@ -78,6 +79,9 @@ pub struct Holdings {
     pub pending: Vec<Difference>,
     /// The annotations that cannot be read.
     pub damaged: Vec<String>,
+    /// Why a workload that asks for pods has none.
+    pub no_pods: Option<String>,
+    pub caveats: Vec<Caveat>,
     #[serde(skip)]
     pub outcome: Outcome,
     /// As the policies would have it now.
@@ -149,6 +153,8 @@ impl Holdings {
             damaged: damaged
                 .map(|marks| keys::for_instance(marks.family.baseline(), marks.instance).into_owned())
                 .collect(),
+            no_pods: object::why_no_pods(&stored),
+            caveats: Vec::new(),
             object: id,
             outcome: first.outcome,
             settled: course.object,

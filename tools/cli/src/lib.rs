@@ -3,6 +3,7 @@
 mod args;
 mod autoscalers;
 mod catalog;
+mod caveats;
 mod chain;
 mod check;
 mod clock;

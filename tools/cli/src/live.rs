@@ -16,6 +16,7 @@ use crate::args::SourceArgs;
 use crate::catalog::{Catalog, Served};
 use crate::documents::text_at;
 use crate::kinds::Resource;
+use crate::object::marks;
 use crate::packed::Packed;
 
 const USE_FILES: &str = "or give files with -p POLICIES and --cluster OBJECTS";
@@ -172,13 +173,15 @@ fn requests(kind: &Served, namespace: Option<&str>) -> Request {
     ))
 }
 
-/// A list's items do not say their type, and no policy reads `managedFields`.
+/// A list's items do not say their type. `managedFields` is large, and matters only where a policy has left something.
 fn tidy(mut object: Value, kind: &Served) -> Value {
     if let Some(members) = object.as_object_mut() {
         members.insert("apiVersion".to_owned(), kind.api_version.as_str().into());
         members.insert("kind".to_owned(), kind.kind.as_str().into());
     }
-    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
+    if marks(&object).is_empty()
+        && let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut)
+    {
         metadata.remove("managedFields");
     }
     object

@@ -109,3 +109,22 @@ pub fn due_times(object: &Value) -> impl Iterator<Item = i64> {
 pub fn suspended_until(object: &Value, now: i64) -> Option<i64> {
     parse_boundary(annotation(object, keys::SUSPEND_UNTIL)?.trim()).ok().filter(|until| *until > now)
 }
+
+/// Whether it is an autoscaler that a rule would lower, as far as its workload allows.
+pub fn follows_workload(object: &Value) -> bool {
+    let all = object.pointer("/metadata/annotations").and_then(Value::as_object);
+    all.into_iter().flatten().any(|(key, _)| keys::instance_of(key, keys::SCALING_TARGET).is_some())
+}
+
+/// For a workload that rules act on, and that asks for pods and has none: what its controller says of that.
+pub fn why_no_pods(object: &Value) -> Option<String> {
+    let number = |pointer| object.pointer(pointer).and_then(Value::as_u64);
+    let is_seen = number("/status/observedGeneration")? >= number("/metadata/generation")?;
+    let has_none = number("/spec/replicas")? > 0 && number("/status/replicas").unwrap_or(0) == 0;
+    if !(is_seen && has_none && timed_marks(object).next().is_some()) {
+        return None;
+    }
+    let mut conditions = object.pointer("/status/conditions").and_then(Value::as_array).into_iter().flatten();
+    let failure = conditions.find(|condition| text_at(condition, "/type") == "ReplicaFailure");
+    Some(failure.map_or("see its Events", |failure| text_at(failure, "/message")).to_owned())
+}

@@ -7,6 +7,7 @@ use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use serde::Deserialize;
 use serde_json::Value;
 use wherewhen_linked::Known;
+use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::Family;
 use wherewhen_shared::json::{Document as JsonDocument, Json};
 use wherewhen_shared::kubernetes::selector::Selector;
@@ -157,6 +158,8 @@ pub fn recognise_any(documents: &[Document], notes: &mut dyn Write) -> Result<Ve
             Ok(known) => policies.push(read(object, source, name, known)?),
         }
     }
+    // While the policy server answers, a guard changes nothing that its policy would not.
+    policies.retain(|policy| !guard::is_guard(policy.settings()));
     policies.sort_by(|a, b| (!a.spec.mutating, &a.name).cmp(&(!b.spec.mutating, &b.name)));
     Ok(policies)
 }

@@ -61,7 +61,12 @@ pub fn run(
     } else {
         written.iter().try_for_each(|one| write_line(out, one, &world))?;
     }
-    Ok(written.iter().all(|one| one.problem.is_none()))
+    if world.has_refusals() {
+        world.write_gaps(notes)?;
+        let state = if until.is_some() { "asleep or held" } else { "suspended" };
+        writeln!(notes, "error: what could not be listed may still be {state}")?;
+    }
+    Ok(!world.has_refusals() && written.iter().all(|one| one.problem.is_none()))
 }
 
 fn write_line(out: &mut dyn Write, written: &Written, world: &World) -> Result<()> {
@@ -108,7 +113,8 @@ fn in_namespace(
     notes: &mut dyn Write,
 ) -> Result<Vec<Written>> {
     let mut timed = world.chain.policies().filter(|policy| policy.is_timed()).peekable();
-    let is_heeded = timed.peek().is_some()
+    let is_heeded = world.knows_all_policies()
+        && timed.peek().is_some()
         && timed.all(|policy| policy.settings().get("namespaceOverrides").as_bool() == Some(true));
     let mut namespace = world.namespace_object(name);
     if let Some(members) = namespace.as_object_mut() {
@@ -131,6 +137,12 @@ fn in_namespace(
         }
     }
     let mut objects: Vec<_> = unpack_all(world.survey_in(Some(name))?).collect();
+    if !world.knows_all_policies() {
+        objects.extend(world.marked_in_other_kinds(name)?);
+        if !world.has_refusals() {
+            world.write_gaps(notes)?;
+        }
+    }
     if until.is_some() {
         objects = objects
             .into_iter()
@@ -138,7 +150,7 @@ fn in_namespace(
             .collect::<Result<Vec<_>>>()?
             .concat();
         ensure!(
-            !objects.is_empty(),
+            !objects.is_empty() || world.has_refusals(),
             "no time rule is for any object in namespace {}, so there is nothing to suspend",
             quote(name)
         );

@@ -15,7 +15,7 @@ use wherewhen_shared::text::message::{did_you_mean, names, quote};
 
 use crate::args::SourceArgs;
 use crate::catalog::{Catalog, Served};
-use crate::chain::{Chain, Outcome, Request};
+use crate::chain::{Chain, Outcome, PolicyTrace, Request};
 use crate::cluster::State;
 use crate::documents::{self, Document, text_at};
 use crate::kinds::Kinds;
@@ -39,7 +39,11 @@ pub struct World {
     pub namespace: Option<String>,
     /// Whether the objects are a cluster's, but the time or the policies are not.
     is_hypothetical: bool,
+    /// The cluster's policies that cannot be run, since their settings have faults.
+    invalid: Vec<AdmissionPolicy>,
     files: BTreeMap<ObjectId, Packed>,
+    /// The workloads that autoscalers have named, as they are stored.
+    workloads: RefCell<BTreeMap<[String; 3], Option<Packed>>>,
     kinds: Kinds,
     state: State,
     gaps: RefCell<BTreeSet<String>>,
@@ -62,7 +66,18 @@ impl World {
                 ))),
             }
         }
-        AdmissionPolicy::require_valid(&policies)?;
+        if !args.policies.is_empty() {
+            AdmissionPolicy::require_valid(&policies)?;
+        }
+        let invalid: Vec<_> = policies.extract_if(.., |policy| policy.reads().is_err()).collect();
+        for policy in &invalid {
+            let faults = policy.reads().err().map(|faults| policy.describe(&faults)).unwrap_or_default();
+            gaps.insert(format!(
+                "policy {} cannot be run, so its objects are shown as their own records tell. Its settings are not valid: {}",
+                policy.name,
+                faults.join("; ")
+            ));
+        }
         // These change nothing, and only repeat what another policy has decided.
         policies.retain(|policy| policy.settings().get("mode").as_str() != Some("verify"));
         for policy in policies.extract_if(.., |policy| policy.is_monitoring() && args.policies.is_empty()) {
@@ -97,7 +112,9 @@ impl World {
             namespace: if all_namespaces { None } else { namespace },
             live,
             catalog,
+            invalid,
             files: stored,
+            workloads: RefCell::default(),
             kinds,
             state,
             gaps: RefCell::new(gaps),
@@ -111,6 +128,16 @@ impl World {
 
     pub fn policy(&self, name: &str) -> Option<&AdmissionPolicy> {
         self.chain.policies().find(|policy| policy.name == name)
+    }
+
+    /// Whether it is known what every policy does.
+    pub fn knows_all_policies(&self) -> bool {
+        self.has_policies() && self.invalid.is_empty()
+    }
+
+    /// Whether some kind that rules may act on could not be listed.
+    pub fn has_refusals(&self) -> bool {
+        self.has_refusals.get()
     }
 
     /// Whether every read so far has been allowed.
@@ -141,12 +168,61 @@ impl World {
 
     /// As the waker would send it at that time.
     pub fn wake(&self, object: &Value, now: i64) -> Result<Outcome> {
+        let outcome = self.send(object, Some(object), USER, now)?;
+        if !object::follows_workload(outcome.changed.as_ref().unwrap_or(object)) {
+            return Ok(outcome);
+        }
+        // The policy has read this autoscaler's workload, which the waker will have woken by then too.
+        let Some(workload) = self.workload_of(object)? else { return Ok(outcome) };
+        let woken = self.send(&workload, Some(&workload), USER, now)?.changed;
+        self.state.replace(woken.as_ref().unwrap_or(&workload));
         self.send(object, Some(object), USER, now)
     }
 
+    /// `None` also if it may not be read.
+    pub fn workload_of(&self, autoscaler: &Value) -> Result<Option<Value>> {
+        let Some(target @ [namespace, kind, name]) = autoscalers::target_of(autoscaler) else {
+            return Ok(None);
+        };
+        let Some(kind) = self.catalog.all().iter().find(|served| served.kind == kind) else {
+            return Ok(None);
+        };
+        let key = target.map(str::to_owned);
+        if let Some(known) = self.workloads.borrow().get(&key) {
+            return Ok(known.as_ref().map(Packed::unpack));
+        }
+        let found = match &self.live {
+            Some(live) => match live.get(kind, Some(namespace), name) {
+                Err(error) if error.is::<Forbidden>() => None,
+                read => read?.as_ref().map(Packed::of),
+            },
+            None => {
+                let [namespace, kind_name, name] = key.clone();
+                let id = ObjectId { namespace, kind: kind_name, name, group: kind.group().to_owned() };
+                self.files.get(&id).cloned()
+            }
+        };
+        self.workloads.borrow_mut().insert(key, found.clone());
+        Ok(found.map(|packed| packed.unpack()))
+    }
+
     pub fn send(&self, object: &Value, old: Option<&Value>, user: &str, now: i64) -> Result<Outcome> {
-        let (resource, old) = (self.kinds.resource_of(object), old.map(Value::to_string));
-        self.chain.trace_at(&Request { object, old, resource, user, uid: USER.to_owned() }, now)
+        self.chain.trace_at(&self.request(object, old, user), now)
+    }
+
+    pub fn trace_unsent(&self, object: &Value) -> Result<Vec<PolicyTrace>> {
+        self.chain.trace_unsent(&self.request(object, Some(object), USER), self.now)
+    }
+
+    fn request<'r>(&self, object: &'r Value, old: Option<&Value>, user: &'r str) -> Request<'r> {
+        let resource = self.kinds.resource_of(object);
+        Request { object, old: old.map(Value::to_string), resource, user, uid: USER.to_owned() }
+    }
+
+    /// As `deployments.apps`.
+    pub fn resource_name(&self, object: &Value) -> String {
+        let name = format!("{}.{}", self.kinds.resource_of(object).plural, ObjectId::of(object).group);
+        name.trim_end_matches('.').to_owned()
     }
 
     /// The due time that it has missed.
@@ -234,33 +310,56 @@ impl World {
         self.catalog.get(group_of(api_version), kind)
     }
 
+    fn holds_rules(&self, kind: &Served) -> bool {
+        let own = Family::ALL.iter().filter_map(|family| family.rule_objects()).map(|resource| resource.kind);
+        let named = self.chain.policies().filter_map(|policy| Some(self.rule_kind(policy)?.kind.as_str()));
+        own.chain(named).any(|rules| rules == kind.kind)
+    }
+
     fn may_change_with_time(&self, kind: &Served) -> bool {
         let is = |resource: &Resource| resource.group() == kind.group() && resource.kind == kind.kind;
-        let holds_rules =
-            Family::ALL.iter().filter_map(|family| family.rule_objects()).any(|resource| is(&resource))
-                || self
-                    .chain
-                    .policies()
-                    .filter_map(|policy| self.rule_kind(policy))
-                    .any(|rules| rules.kind == kind.kind);
         let is_sent = self
             .chain
             .policies()
+            .chain(&self.invalid)
             .any(|policy| policy.is_timed() && policy.is_sent(kind.group(), &kind.resource.plural));
         let is_usual = || {
-            wherewhen_linked::ALL
-                .iter()
-                .map(|known| (known.contract)())
-                .any(|contract| contract.family == Some(Family::Scaling) && contract.implied().iter().any(is))
+            wherewhen_linked::ALL.iter().map(|known| (known.contract)()).any(|contract| {
+                contract.family == Some(Family::Scaling) && contract.nameable().iter().any(is)
+            })
         };
         let has_capacity =
             [Resource::DEPLOYMENT, Resource::STATEFUL_SET].iter().any(is) || autoscalers::is_kind(kind);
-        !holds_rules && (self.live.is_none() || is_sent || has_capacity || !self.has_policies() && is_usual())
+        !self.holds_rules(kind)
+            && (self.live.is_none() || is_sent || has_capacity || !self.has_policies() && is_usual())
     }
 
     /// The objects in view that a rule may act on, with the workloads and autoscalers beside them.
     pub fn survey(&self) -> Result<Vec<Packed>> {
         self.survey_in(self.namespace.as_deref())
+    }
+
+    /// Without the policies, nothing says which kinds they act on. This gives the objects that they have marked,
+    /// among the other kinds that may be listed.
+    pub fn marked_in_other_kinds(&self, namespace: &str) -> Result<Vec<Value>> {
+        let mut marked = Vec::new();
+        let mut unlisted = Vec::new();
+        for kind in self.catalog.all() {
+            let is_never_ruled = ["Secret", "Event"].contains(&kind.kind.as_str()) || self.holds_rules(kind);
+            if !kind.resource.is_namespaced || is_never_ruled || self.may_change_with_time(kind) {
+                continue;
+            }
+            match self.list(kind, Some(namespace)) {
+                Ok(listed) => marked
+                    .extend(unpack_all(listed).filter(|object| object::timed_marks(object).next().is_some())),
+                Err(_) => unlisted.push(&kind.resource.plural),
+            }
+        }
+        if !unlisted.is_empty() {
+            let gap = format!("if a policy acts on any of these, they are left out: {}", names(unlisted));
+            self.gaps.borrow_mut().insert(gap);
+        }
+        Ok(marked)
     }
 
     pub fn survey_in(&self, namespace: Option<&str>) -> Result<Vec<Packed>> {

@@ -1,10 +1,10 @@
 //! YAML as kubectl reads it: libyaml's grammar, of which kubectl's parser is a port, and YAML 1.1's types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufReader;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use libyaml_safer::{Event, EventData, Mark, Parser, ScalarStyle};
+use libyaml_safer::{Event, EventData, Mark, Parser, ScalarStyle, Scanner, TokenData};
 use serde_json::{Number, Value};
 use wherewhen_shared::json::Document;
 use wherewhen_shared::text::message::quote;
@@ -38,9 +38,9 @@ pub fn parse(
     aliased_bytes: &mut usize,
     notes: &mut Vec<String>,
 ) -> Result<Vec<String>> {
+    refuse_comma_after_tag(text, first_line)?;
     let mut parser = Parser::new();
-    // The parser widens all that it is offered to four bytes a character.
-    parser.set_input(BufReader::with_capacity(text.len().clamp(4, 8192), text.as_bytes()));
+    parser.set_input(buffered(text));
     let mut reader = Reader { parser, first_line, anchors: BTreeMap::new(), aliased_bytes, notes };
     let mut documents = Vec::new();
     loop {
@@ -55,19 +55,61 @@ pub fn parse(
     }
 }
 
+/// The parser widens all that it is offered to four bytes a character.
+fn buffered(text: &str) -> BufReader<&[u8]> {
+    BufReader::with_capacity(text.len().clamp(4, 8192), text.as_bytes())
+}
+
+fn place(mark: Mark, first_line: usize) -> String {
+    format!("line {}, column {}", first_line as u64 + mark.line, mark.column + 1)
+}
+
+fn in_words(error: libyaml_safer::Error, first_line: usize) -> anyhow::Error {
+    let Some(at) = error.problem_mark().map(|mark| place(mark, first_line)) else { return error.into() };
+    match error.context().zip(error.context_mark()) {
+        Some((context, start)) => {
+            anyhow!("{} at {at}, {context} that begins at {}", error.problem(), place(start, first_line))
+        }
+        None => anyhow!("{} at {at}", error.problem()),
+    }
+}
+
+/// The parser panics on `[!tag, a]`. Only its scanner can tell a tag from text such as `"Hi!, you"`, so that is
+/// given a copy with a space before each comma that may follow one.
+fn refuse_comma_after_tag(text: &str, first_line: usize) -> Result<()> {
+    let is_in_tag = |c: &char| c.is_ascii_alphanumeric() || "-_;/?:@&=+$.%!~*'()".contains(*c);
+    let may_end_in_tag =
+        |piece: &str| piece.chars().rev().take_while(is_in_tag).any(|c| c == '!') || piece.ends_with('>');
+    if !text.contains('!') || !text.split(',').any(may_end_in_tag) {
+        return Ok(());
+    }
+    let mut spaced = String::new();
+    let mut spaces = BTreeSet::new();
+    for piece in text.split(',') {
+        spaced.push_str(piece);
+        if may_end_in_tag(piece) {
+            spaces.insert(spaced.len() as u64);
+            spaced.push(' ');
+        }
+        spaced.push(',');
+    }
+    spaced.pop();
+    let mut scanner = Scanner::new();
+    scanner.set_input(buffered(&spaced));
+    for token in scanner {
+        let token = token.map_err(|error| in_words(error, first_line))?;
+        ensure!(
+            !(matches!(token.data, TokenData::Tag { .. }) && spaces.contains(&token.end_mark.index)),
+            "a tag has no value at {}",
+            place(token.start_mark, first_line)
+        );
+    }
+    Ok(())
+}
+
 impl Reader<'_, '_> {
     fn next(&mut self) -> Result<Event> {
-        let place =
-            |mark: Mark| format!("line {}, column {}", self.first_line as u64 + mark.line, mark.column + 1);
-        self.parser.parse().map_err(|error| {
-            match (error.problem_mark(), error.context().zip(error.context_mark())) {
-                (Some(at), Some((context, start))) => {
-                    anyhow!("{} at {}, {context} that begins at {}", error.problem(), place(at), place(start))
-                }
-                (Some(at), None) => anyhow!("{} at {}", error.problem(), place(at)),
-                (None, _) => error.into(),
-            }
-        })
+        self.parser.parse().map_err(|error| in_words(error, self.first_line))
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Result<Node> {

@@ -1,7 +1,8 @@
 //! What the chart's templates know of the policies. `templates/_plan.tpl` reads it.
 
 use serde_json::{Value, json};
-use wherewhen_shared::contract::{Contract, PlacedNeed, Reach, Resource, Sent, Then, When};
+use wherewhen_linked::Known;
+use wherewhen_shared::contract::{Contract, Guarded, PlacedNeed, Reach, Resource, Sent, Then, When};
 
 use crate::metadata;
 use crate::output::present;
@@ -73,7 +74,21 @@ fn policy(name: &str, contract: &Contract) -> Value {
         "needsOneOf": contract.needs_one_of,
         "sent": sent,
         "needs": contract.needs().iter().map(need).collect::<Vec<_>>(),
+        "guard": guard(name, contract),
     })
+}
+
+fn guard(name: &str, contract: &Contract) -> Option<Value> {
+    let value = |guarded: &Guarded| match guarded {
+        Guarded::Field { resource, entry, path } => {
+            json!({ "resource": resource.name(), "entry": entry, "path": path })
+        }
+        Guarded::Named { list, keys } => json!({ "list": list, "keys": keys }),
+        Guarded::Annotations => json!({ "annotations": true }),
+    };
+    let values: Vec<_> = (Known::for_module(name)?.guarded)().iter().map(value).collect();
+    let record = contract.family?.baseline();
+    (!values.is_empty()).then(|| json!({ "record": record, "values": values }))
 }
 
 fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
@@ -91,11 +106,15 @@ fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
         Then::Sent(resources) => json!({ "sent": names(resources) }),
         Then::SentAsListed => json!({ "sentAsListed": true }),
         Then::SentNamed => json!({ "sentNamed": true }),
+        Then::SentWhileNamed(resource) => json!({ "sent": [resource.name()], "isNamed": true }),
         Then::UsesCalendars => json!({ "usesCalendars": true }),
         Then::SentUpdates => json!({ "sentUpdates": true }),
         Then::Stamps(resources) => json!({ "stamps": names(resources) }),
         Then::Gets(resource) => json!({ "read": kind(resource) }),
-        Then::GetsIfSent(resource) => json!({ "read": kind(resource), "ifSent": resource.name() }),
+        Then::GetsIfSent(resource) => json!({ "read": kind(resource), "ifSent": [resource.name()] }),
+        Then::GetsTarget { holders, target } => {
+            json!({ "read": kind(target), "ifSent": names(holders), "isWatched": true })
+        }
         Then::Lists(resource) => json!({ "read": kind(resource), "lists": true, "beside": ["namespace"] }),
         Then::ListsNamed => json!({ "lists": true, "beside": named }),
         Then::ReadsRules => json!({ "lists": true, "beside": named, "holdsRules": true }),

@@ -42,7 +42,11 @@ pub fn read(contract: &Contract) -> Vec<Resource> {
     let mut read = BTreeSet::from_iter(contract.listing.often_reads.iter().copied());
     read.extend(contract.rule_objects.iter().map(|objects| objects.resource));
     for placed in contract.needs() {
-        if let Then::Gets(resource) | Then::GetsIfSent(resource) | Then::Lists(resource) = placed.need.then {
+        if let Then::Gets(resource)
+        | Then::GetsIfSent(resource)
+        | Then::Lists(resource)
+        | Then::GetsTarget { target: resource, .. } = placed.need.then
+        {
             read.insert(resource);
         }
     }
@@ -64,12 +68,13 @@ fn rules(contract: &Contract) -> Vec<Value> {
 
 fn capabilities(contract: &Contract) -> BTreeSet<String> {
     let calls = contract.needs().into_iter().flat_map(|placed| match placed.need.then {
-        Then::Gets(_) | Then::GetsIfSent(_) => ["get_resource"].as_slice(),
+        Then::Gets(_) | Then::GetsIfSent(_) | Then::GetsTarget { .. } => ["get_resource"].as_slice(),
         Then::Lists(_) | Then::ListsNamed => &["list_resources_all", "list_resources_by_namespace"],
         Then::ReadsRules => &["get_resource", "list_resources_by_namespace"],
         Then::Sent(_)
         | Then::SentAsListed
         | Then::SentNamed
+        | Then::SentWhileNamed(_)
         | Then::UsesCalendars
         | Then::SentUpdates
         | Then::Stamps(_)

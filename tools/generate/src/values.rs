@@ -56,6 +56,7 @@ fn of_install(contract: &Contract, settings: Value) -> Value {
         ("enabled", Some(flag.clone())),
         ("mode", Some(json!({ "enum": ["protect", "monitor"] }))),
         ("drain", contract.family.map(|_| flag.clone())),
+        ("guard", contract.has_setting("onlyKeepRecords").then_some(flag.clone())),
         ("verify", contract.has_setting("mode").then_some(flag)),
         ("resources", (!matches!(contract.sent, Sent::Fixed { .. })).then_some(resources)),
         ("failurePolicy", Some(json!({ "enum": ["Fail", "Ignore"] }))),

@@ -2,7 +2,7 @@
 
 use wherewhen_shared::Described;
 use wherewhen_shared::admission::{Doubt, Timetable, Trace, driver};
-use wherewhen_shared::contract::Contract;
+use wherewhen_shared::contract::{Contract, Guarded};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
 use wherewhen_shared::reading::Faults;
@@ -30,6 +30,7 @@ pub struct Linked {
 pub struct Known {
     pub linked: Linked,
     pub contract: fn() -> Contract,
+    pub guarded: fn() -> Vec<Guarded>,
     /// These two have nothing to say of settings with faults.
     pub doubts: fn(Json<'_>, i64) -> Vec<Doubt>,
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
@@ -44,6 +45,7 @@ impl Known {
         Self {
             linked: Linked { name: P::NAME, check: driver::check::<P>, validate: driver::validate::<P> },
             contract: P::contract,
+            guarded: P::guarded,
             doubts: |settings, now| {
                 driver::checked_settings::<P>(settings).map(|read| P::doubts(&read, now)).unwrap_or_default()
             },

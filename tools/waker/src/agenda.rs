@@ -1,5 +1,6 @@
 //! What to do next, and when. It does no I/O and reads no clock.
 
+mod followers;
 mod outcomes;
 mod room;
 mod rule_objects;
@@ -16,6 +17,7 @@ use crate::job::Job;
 use crate::object::{Key, Summary};
 use crate::queue::Queue;
 use crate::tracked::{Cause, State, Tracked};
+use followers::Followers;
 
 /// After these, one try a minute.
 const RETRY_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
@@ -50,6 +52,7 @@ pub struct Agenda {
     /// Not yet seen in the list that is under way.
     unconfirmed: BTreeSet<Key>,
     later_sweeps: BTreeMap<Reach, LaterSweep>,
+    followers: Followers,
     paused_until: Option<Instant>,
     sample_start: usize,
     room: Room,
@@ -122,6 +125,10 @@ impl Agenda {
         self.unconfirmed.remove(key);
         let spec_before = self.objects.get(key).and_then(|tracked| tracked.summary.spec);
         let spec_changed = spec_before != summary.as_ref().and_then(|summary| summary.spec);
+        let before = self.objects.get(key).map(|tracked| &tracked.summary);
+        for follower in self.followers.observe(key, before, summary.as_ref(), now.steady) {
+            self.update(&follower, now, |tracked| tracked.look_at(Cause::Turn));
+        }
         match summary {
             Some(summary) => {
                 if let Entry::Vacant(place) = self.objects.entry(key.clone()) {
@@ -138,6 +145,7 @@ impl Agenda {
     }
 
     fn remove(&mut self, key: &Key, now: Now) {
+        self.followers.forget(key, self.objects.get(key).map(|tracked| &tracked.summary));
         // With nothing to do, it leaves the queue and the timers.
         self.update(key, now, |tracked| *tracked = Tracked::default());
         self.room.taken -= self.objects.remove(key).map_or(0, |tracked| footprint::bytes(key, &tracked));
@@ -181,6 +189,9 @@ impl Agenda {
 
     fn run_timers(&mut self, now: Now) {
         self.run_later_sweeps(now);
+        for follower in self.followers.take_ready(now.steady) {
+            self.update(&follower, now, |tracked| tracked.look_at(Cause::Turn));
+        }
         while let Some((_, key)) = self.alarms.first().filter(|(at, _)| *at <= now.wall).cloned() {
             self.update(&key, now, |tracked| tracked.look_at(Cause::Turn));
         }
@@ -217,6 +228,7 @@ impl Agenda {
             (!self.queue.is_empty()).then(|| self.paused_until.unwrap_or(now.steady)),
             self.alarms.first().map(|(at, _)| now.instant_of(*at)),
             self.retries.first().map(|(at, _)| *at),
+            self.followers.next_moment(),
             self.later_sweeps.values().map(|later| later.at).min(),
         ];
         moments.into_iter().flatten().min()

@@ -8,6 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use kube::api::{Api, ObjectMeta, PostParams};
 use wherewhen_shared::contract::Family;
+use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::message::{names, one_line, quote};
 
 use crate::holding::Holding;
@@ -35,7 +36,7 @@ pub struct Notice {
 
 impl Notice {
     /// `None` if the visit has only moved a due time.
-    pub fn of_change(before: &Summary, after: &Summary, was_repair: bool) -> Option<Self> {
+    pub fn of_change(arguments: &str, before: &Summary, after: &Summary, was_repair: bool) -> Option<Self> {
         let mut installs: Vec<_> =
             before.stamps.iter().chain(&after.stamps).map(|stamp| &stamp.install).collect();
         installs.sort_unstable();
@@ -53,7 +54,7 @@ impl Notice {
         (!told.is_empty()).then(|| Self {
             is_warning: false,
             reason: if before.has_baseline() && !is_held { "Restored" } else { "Scheduled" },
-            note: fitted(&told.join("; ")),
+            note: fitted(&(told.join("; ") + &outlook(arguments, after))),
             occasion: hash((after.managed, &told)),
             repeats_after: TimeDelta::seconds(if was_repair { 2 } else { 20 }),
             at: Timestamp::now(),
@@ -124,6 +125,21 @@ fn fitted(note: &str) -> String {
     let mut note = one_line(note, LONGEST_NOTE).into_owned();
     note.truncate(note.floor_char_boundary(LONGEST_NOTE));
     note
+}
+
+/// Until when the object stays as it is now, and how to wake it.
+fn outlook(arguments: &str, object: &Summary) -> String {
+    let held = || object.genuine().filter(|stamp| stamp.has_baseline && !stamp.rules.is_empty());
+    // Another rule may take over then.
+    let due = held().filter_map(|stamp| stamp.due).min();
+    let until = due.map(|due| format!(" until at least {}", format_utc(due.timestamp()))).unwrap_or_default();
+    if held().any(|stamp| stamp.holding.is_asleep) {
+        format!(". It sleeps{until}. To wake it now, run: wherewhen suspend {arguments} --for 2h")
+    } else if due.is_some() {
+        format!(". That holds{until}")
+    } else {
+        String::new()
+    }
 }
 
 /// What one install has done.
@@ -203,9 +219,22 @@ mod tests {
             (&peak, &peak, true, "Scheduled", r#"replicas to 20 again (rule "peak" in force)"#),
         ];
         for (before, after, was_repair, reason, note) in table {
-            let notice = Notice::of_change(before, after, was_repair).unwrap();
-            assert_eq!((notice.reason, notice.note), (reason, format!("scheduled-scaler set {note}")));
+            let notice = Notice::of_change("", before, after, was_repair).unwrap();
+            let outlook =
+                if after == &idle { "" } else { ". That holds until at least 2027-01-01T00:00:00Z" };
+            assert_eq!(
+                (notice.reason, notice.note),
+                (reason, format!("scheduled-scaler set {note}{outlook}"))
+            );
         }
-        assert_eq!(Notice::of_change(&peak, &peak, false), None);
+        assert_eq!(Notice::of_change("", &peak, &peak, false), None);
+
+        let asleep = object("nights", json!({ "replicas": { "was": 3, "wrote": 0 } }));
+        let note = Notice::of_change("deployments.apps/web -n dev", &idle, &asleep, false).unwrap().note;
+        let way_out = "To wake it now, run: wherewhen suspend deployments.apps/web -n dev --for 2h";
+        assert!(
+            note.ends_with(&format!("It sleeps until at least 2027-01-01T00:00:00Z. {way_out}")),
+            "{note}"
+        );
     }
 }

@@ -85,6 +85,10 @@ impl Install {
         let module = names::module_at(text_at(&spec, "/module"));
         let family = Family::ALL.into_iter().find(|family| family.policy() == module)?;
         let settings = spec.as_object_mut()?.remove("settings").unwrap_or_default();
+        // A guard only puts a record back, and restores nothing.
+        if settings.get("onlyKeepRecords").is_some_and(|flag| flag == true) {
+            return None;
+        }
         let instance = match settings.get("instance") {
             None | Some(Value::Null) => "".into(),
             Some(Value::String(text)) => text.as_str().into(),

@@ -4,9 +4,13 @@
 use std::io;
 use std::time::Duration;
 
-use axum::http::Request;
-use futures::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+use axum::http::header::WARNING;
+use axum::http::{HeaderValue, Request};
+use futures::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, TryStreamExt};
+use http_body_util::BodyExt;
 use kube::Client;
+use kube::client::Body;
+use kube::core::Status;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -62,11 +66,28 @@ pub async fn read(mut body: impl AsyncBufRead + Unpin, until: Until) -> io::Resu
     Ok(Text::Large(buffer))
 }
 
-/// The object with which the API server answers a request.
-pub async fn object<K: DeserializeOwned>(client: &Client, request: Request<Vec<u8>>) -> kube::Result<K> {
-    let body = client.request_stream(request).await?;
+/// The object with which the API server answers a request, and its warnings.
+pub async fn object<K: DeserializeOwned>(
+    client: &Client,
+    request: Request<Vec<u8>>,
+) -> kube::Result<(K, Vec<String>)> {
+    let (head, body) = client.send(request.map(Body::from)).await?.into_parts();
+    let body = body.into_data_stream().map_err(io::Error::other).into_async_read();
     let text = read(body, Until::EndOfBody).await.map_err(|error| kube::Error::Service(error.into()))?;
-    serde_json::from_slice(text.bytes()).map_err(kube::Error::SerdeError)
+    if !head.status.is_success() {
+        // A proxy may answer with a page of its own.
+        let status = serde_json::from_slice(text.bytes()).unwrap_or_else(|_| {
+            Status::failure(&head.status.to_string(), "").with_code(head.status.as_u16())
+        });
+        return Err(kube::Error::Api(status.boxed()));
+    }
+    let object = serde_json::from_slice(text.bytes()).map_err(kube::Error::SerdeError)?;
+    Ok((object, head.headers.get_all(WARNING).iter().filter_map(warning_text).collect()))
+}
+
+/// The header is `299 - "text"`, with quotes and backslashes escaped as in JSON.
+fn warning_text(header: &HeaderValue) -> Option<String> {
+    serde_json::from_slice(header.as_bytes().strip_prefix(b"299 - ")?).ok()
 }
 
 #[cfg(test)]

@@ -55,6 +55,8 @@ pub enum Outcome {
     Gone,
     /// The API server is overloaded, so all patches wait this long.
     Throttled(Duration),
+    /// An API server that has just started refuses everyone, until it has read its roles.
+    Forbidden(String),
     Failed {
         cause: String,
         is_passing: bool,
@@ -77,6 +79,7 @@ impl Job {
                 404 if status.details.as_ref().is_some_and(|details| details.name == *self.key.name) => {
                     Outcome::Gone
                 }
+                403 => Outcome::Forbidden(status.message),
                 429 => {
                     let seconds = status.details.map_or(0, |details| details.retry_after_seconds);
                     Outcome::Throttled(Duration::from_secs(seconds.clamp(1, 60).into()))
@@ -131,14 +134,13 @@ impl Job {
         }
         let is_silent =
             |install: &&InstallId| would_be.answers.iter().all(|(answering, _)| answering != *install);
+        let why = match would_be.warnings.as_slice() {
+            [] => "it is failing open, or is not sent this object".to_owned(),
+            warnings => warnings.join("; "),
+        };
         Ok(match names(self.awaited.iter().filter(is_silent)) {
             silent if silent.is_empty() => outcome,
-            silent => Outcome::Failed {
-                cause: format!(
-                    "no answer from {silent}: it is failing open, cannot read the cluster, or is not sent this object"
-                ),
-                is_passing: true,
-            },
+            silent => Outcome::Failed { cause: format!("no answer from {silent}: {why}"), is_passing: true },
         })
     }
 }

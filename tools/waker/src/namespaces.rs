@@ -1,6 +1,6 @@
 //! What the waker keeps of the Namespaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kube::ResourceExt;
 use wherewhen_shared::text::keys;
@@ -35,11 +35,14 @@ impl NamespaceBrief {
 pub struct Namespaces {
     briefs: BTreeMap<String, NamespaceBrief>,
     bytes: usize,
+    /// Not yet seen in the list that is under way.
+    unconfirmed: BTreeSet<String>,
 }
 
 impl Namespaces {
     /// Whether a known namespace has changed in what the policies read. `None` is one that is gone.
     pub fn hear(&mut self, name: &str, brief: Option<NamespaceBrief>) -> bool {
+        self.unconfirmed.remove(name);
         let before = self.briefs.remove(name);
         self.bytes -= before.as_ref().map_or(0, NamespaceBrief::bytes);
         let Some(mut brief) = brief else { return false };
@@ -50,6 +53,16 @@ impl Namespaces {
         let has_changed = before.is_some_and(|before| before.inputs != brief.inputs);
         self.briefs.insert(name.to_owned(), brief);
         has_changed
+    }
+
+    pub fn begin_list(&mut self) {
+        self.unconfirmed = self.briefs.keys().cloned().collect();
+    }
+
+    pub fn end_list(&mut self) {
+        for name in std::mem::take(&mut self.unconfirmed) {
+            self.hear(&name, None);
+        }
     }
 
     pub fn labels_of(&self, name: &str) -> Option<&KeptLabels> {
@@ -76,5 +89,10 @@ mod tests {
 
         assert!(!namespaces.hear("0", None) && !namespaces.hear("2199", labelled("y")));
         assert!(namespaces.labels_of("2199").is_some());
+
+        namespaces.begin_list();
+        namespaces.hear("7", labelled("x"));
+        namespaces.end_list();
+        assert_eq!(namespaces.briefs.keys().collect::<Vec<_>>(), ["7"]);
     }
 }

@@ -39,6 +39,12 @@ impl Key {
         format!("{resource_name} {}{slash}{}", self.namespace, self.name)
     }
 
+    /// For a command line, as `deployments.apps/web -n shop`.
+    pub fn as_arguments(&self, resource_name: &str) -> String {
+        let flag = if self.namespace.is_empty() { "" } else { " -n " };
+        format!("{resource_name}/{}{flag}{}", self.name, self.namespace)
+    }
+
     /// A Namespace counts as being in itself.
     pub fn enclosing_namespace(&self, resource_name: &str) -> &str {
         if resource_name == "namespaces" { &self.name } else { &self.namespace }
@@ -169,6 +175,14 @@ pub struct Summary {
     pub answers: Vec<(InstallId, bool)>,
     /// In the reply to a probe: the rule objects that match.
     pub matches: Vec<RuleTag>,
+    /// In a reply: what the webhooks have warned of.
+    pub warnings: Vec<String>,
+    /// A hash of its kind and name, as an autoscaler's annotation has them.
+    pub reference: u64,
+    /// For an autoscaler that a rule would lower, that of its workload.
+    pub follows: Option<u64>,
+    /// Like `writes`, without scaling.
+    pub edits: u64,
     /// A hash of all that decides which rules apply: its identity, its labels and its suspension.
     pub inputs: u64,
     pub uid: Box<str>,
@@ -203,11 +217,17 @@ impl Summary {
         let writers = metadata.managed_fields.iter().flatten();
         let writes = writers
             .filter(|writer| writer.subresource.as_deref() != Some("status"))
-            .map(|writer| (&writer.manager, writer.time.as_ref().map(|time| time.0)));
+            .map(|writer| (&writer.subresource, &writer.manager, writer.time.as_ref().map(|time| time.0)));
+        let edits = writes.clone().filter(|(subresource, ..)| subresource.is_none());
+        let target = ours.iter().find(|(key, _)| keys::instance_of(key, keys::SCALING_TARGET).is_some());
         Some(Self {
             version: metadata.resource_version.as_deref().unwrap_or_default().into(),
             generation: metadata.generation,
+            edits: hash(edits.collect::<Vec<_>>()),
             writes: hash(writes.collect::<Vec<_>>()),
+            warnings: Vec::new(),
+            reference: hash(format!("{kind}/{}", metadata.name.as_deref().unwrap_or_default())),
+            follows: target.map(|(_, reference)| hash(reference)),
             labels: KeptLabels::of(metadata.labels.as_ref()),
             controller: controller.map(|owner| {
                 if owner.kind == "ScaledObject" { Controller::ScaledObject } else { Controller::Other }

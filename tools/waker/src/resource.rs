@@ -104,10 +104,14 @@ impl Resource {
         request: Result<http::Request<Vec<u8>>, request::Error>,
     ) -> kube::Result<Option<Summary>> {
         let request = request.map_err(kube::Error::BuildRequest)?;
-        Ok(match self.holds_rules {
-            true => self.summarise_whole(&intake::object(&self.client, request).await?),
-            false => self.summarise(&intake::object(&self.client, request).await?),
-        })
+        let (summary, warnings) = if self.holds_rules {
+            let (object, warnings) = intake::object(&self.client, request).await?;
+            (self.summarise_whole(&object), warnings)
+        } else {
+            let (object, warnings) = intake::object(&self.client, request).await?;
+            (self.summarise(&object), warnings)
+        };
+        Ok(summary.map(|summary| Summary { warnings, ..summary }))
     }
 }
 

@@ -143,6 +143,7 @@ impl Tracked {
     pub fn see(&mut self, summary: Summary) {
         let before = std::mem::replace(&mut self.summary, summary);
         (self.summary.matches, self.summary.answers) = (Vec::new(), Vec::new());
+        self.summary.warnings = Vec::new();
         if before.inputs != self.summary.inputs || before.stamps.len() != self.summary.stamps.len() {
             (self.matches, self.is_unmatched) = (None, false);
         }

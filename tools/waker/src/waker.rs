@@ -74,10 +74,12 @@ fn scene<'r>(wanted: &[Wanted], resources: &'r BTreeMap<usize, Resource>, polici
 impl<'a> Waker<'a> {
     pub fn new(args: &'a Args) -> Self {
         let names: BTreeSet<_> = args.resources.iter().chain(&args.rule_resources).collect();
-        let wanted: Vec<_> = names
+        let mut wanted: Vec<_> = names
             .into_iter()
             .map(|name| Wanted { name: name.clone(), holds_rules: args.rule_resources.contains(name) })
             .collect();
+        // Of objects that are due together, a workload goes before the custom resource that scales it.
+        wanted.sort_by_key(|wanted| wanted.name.matches('.').count() > 1);
         Self {
             args,
             unlisted: (0..wanted.len()).collect(),
@@ -185,7 +187,11 @@ impl<'a> Waker<'a> {
                     self.agenda.sweep_now_and_later(Some(name.into()), now);
                 }
             }
-            News::NamespacesListed => drop(self.broken_watches.remove(NAMESPACES)),
+            News::NamespacesListing => self.namespaces.begin_list(),
+            News::NamespacesListed => {
+                self.namespaces.end_list();
+                self.broken_watches.remove(NAMESPACES);
+            }
             News::NamespacesBroken(cause) => {
                 warn!("cannot watch {NAMESPACES}: {cause}");
                 self.broken_watches.insert(NAMESPACES.to_owned());
@@ -309,7 +315,8 @@ impl<'a> Waker<'a> {
                 rules_after = rules(reply),
                 "woke"
             );
-            if let Some(notice) = Notice::of_change(&job.before, reply, job.task != Task::Wake) {
+            let arguments = job.key.as_arguments(name_of(&self.wanted, job.key.resource));
+            if let Some(notice) = Notice::of_change(&arguments, &job.before, reply, job.task != Task::Wake) {
                 self.tell(job, notice, now);
             }
         }

@@ -39,6 +39,7 @@ pub enum News {
     PolicyBroken(String, String),
     /// `None` for one that is gone.
     Namespace(String, Option<NamespaceBrief>),
+    NamespacesListing,
     NamespacesListed,
     NamespacesBroken(String),
 }
@@ -121,7 +122,7 @@ pub fn namespaces(client: Client, throttle: Throttle) -> Feed {
             Ok(Event::Listed) => News::NamespacesListed,
             Err(error) => News::NamespacesBroken(error.to_string()),
         });
-        ready(news.boxed_local())
+        ready(stream::iter([News::NamespacesListing]).chain(news).boxed_local())
     })
 }
 
@@ -135,11 +136,19 @@ pub fn policy(client: Client, throttle: Throttle, name: String) -> Feed {
     let api = policy_api(client);
     repeated(throttle, move || {
         let name = name.clone();
-        let news = Listing::of(api.clone()).named(&name).and_watch().map(move |event| match event {
-            Ok(Event::Seen(policy)) => News::Policy(name.clone(), Some(Box::new(policy))),
-            Ok(Event::Deleted(_)) => News::Policy(name.clone(), None),
-            Ok(Event::Listed) => News::PolicyListed(name.clone()),
-            Err(error) => News::PolicyBroken(name.clone(), error.to_string()),
+        let mut was_seen = false;
+        let news = Listing::of(api.clone()).named(&name).and_watch().flat_map(move |event| {
+            let gone = News::Policy(name.clone(), None);
+            stream::iter(match event {
+                Ok(Event::Seen(policy)) => {
+                    was_seen = true;
+                    vec![News::Policy(name.clone(), Some(Box::new(policy)))]
+                }
+                Ok(Event::Deleted(_)) => vec![gone],
+                Ok(Event::Listed) if was_seen => vec![News::PolicyListed(name.clone())],
+                Ok(Event::Listed) => vec![gone, News::PolicyListed(name.clone())],
+                Err(error) => vec![News::PolicyBroken(name.clone(), error.to_string())],
+            })
         });
         ready(news.boxed_local())
     })

@@ -8,9 +8,11 @@ mod text;
 use std::io::Write;
 
 use anyhow::Result;
+use serde_json::Value;
 use wherewhen_shared::schedule::DAY;
 
 use crate::args::{ExplainArgs, Format};
+use crate::caveats::Pairs;
 use crate::course::Course;
 use crate::holds::Holdings;
 use crate::object::{ObjectId, timed_marks};
@@ -27,9 +29,12 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     let asked = world.find(&args.object)?;
     let id = ObjectId::of(&asked);
     let (placement, placing) = place::of(&asked, &world)?;
+    let unsent = rules::unsent(&asked, &world)?;
+    let workload = world.workload_of(&asked)?;
     let related = related::with_autoscalers(asked, &world)?;
-    let objects =
+    let mut objects =
         related.into_iter().map(|object| Holdings::of(object, &world)).collect::<Result<Vec<_>>>()?;
+    add_caveats(&mut objects, workload, &world)?;
     let upcoming =
         objects.iter().map(|holdings| next_change(holdings, &world)).collect::<Result<Vec<_>>>()?;
     let next_change = upcoming.into_iter().flatten().min_by_key(|change| change.at);
@@ -44,7 +49,7 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
             .iter()
             .any(|holdings| holdings.suspended_until.is_some())
             .then(|| format!("wherewhen resume {}", id.as_arguments())),
-        other_rules: rules::others(&objects, &placing, &world),
+        other_rules: rules::others(&objects, &placing, &unsent, &world),
         remarks: rules::remarks(&objects),
         missing: world.gaps(),
         next_change,
@@ -55,6 +60,22 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
         Format::Json => write_json(out, &explanation),
         Format::Text => text::write(out, &explanation, &world),
     }
+}
+
+/// `workload` is given where an autoscaler was asked about. What concerns that is told with the first object.
+fn add_caveats(objects: &mut [Holdings], workload: Option<Value>, world: &World) -> Result<()> {
+    let workload = workload.map(|workload| Holdings::of(workload, world)).transpose()?;
+    let mut pairs = Pairs::default();
+    for holdings in objects.iter().chain(&workload) {
+        pairs.add(world.now, &holdings.settled, &holdings.outcome);
+    }
+    for caveat in pairs.caveats() {
+        let position = objects.iter().position(|holdings| holdings.object == caveat.object).unwrap_or(0);
+        if let Some(holdings) = objects.get_mut(position) {
+            holdings.caveats.push(caveat);
+        }
+    }
+    Ok(())
 }
 
 fn next_change(holdings: &Holdings, world: &World) -> Result<Option<NextChange>> {

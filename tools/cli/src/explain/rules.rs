@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
 use serde::Serialize;
+use serde_json::Value;
 use wherewhen_shared::admission::{Considered, Standing};
 
 use crate::chain::{PolicyTrace, Remark};
@@ -24,7 +26,7 @@ pub fn distance(standing: &Standing) -> u8 {
         Standing::Applied { .. } => 0,
         Standing::Outranked { .. } | Standing::OptedOut { .. } => 1,
         Standing::Closed { .. } => 2,
-        Standing::Invalid { .. } | Standing::Unevaluated { .. } => 3,
+        Standing::Invalid { .. } | Standing::Unevaluated { .. } | Standing::Skipped { .. } => 3,
         Standing::NamespaceSelectorMisses | Standing::Suspended => 4,
         Standing::SelectorMisses | Standing::Unselected => 5,
         Standing::OtherObject => 6,
@@ -32,13 +34,32 @@ pub fn distance(standing: &Standing) -> u8 {
     }
 }
 
+/// The rules that are meant for the object, in time policies that are not sent its kind.
+pub fn unsent(object: &Value, world: &World) -> Result<Vec<PolicyTrace>> {
+    let mut traces = world.trace_unsent(object)?;
+    for PolicyTrace { trace, .. } in &mut traces {
+        for rule in trace.rules.iter_mut().filter(|rule| rule.standing.matches()) {
+            let why =
+                format!("the policy is not sent {}; add that to its resources", world.resource_name(object));
+            rule.standing = Standing::Skipped { why };
+        }
+        trace.rules.retain(|rule| matches!(rule.standing, Standing::Skipped { .. }));
+    }
+    Ok(traces)
+}
+
 /// The nearest first. A rule that was tried on several objects stands as it does on the nearest.
-pub fn others(objects: &[Holdings], placing: &[PolicyTrace], world: &World) -> Vec<OtherRule> {
+pub fn others(
+    objects: &[Holdings],
+    placing: &[PolicyTrace],
+    unsent: &[PolicyTrace],
+    world: &World,
+) -> Vec<OtherRule> {
     let is_timed =
         |traced: &&PolicyTrace| world.policy(&traced.policy).is_some_and(|policy| policy.is_timed());
     let timed = objects.iter().flat_map(|holdings| &holdings.outcome.traces).filter(is_timed);
     let mut nearest: BTreeMap<_, &Considered> = BTreeMap::new();
-    for PolicyTrace { policy, trace } in timed.chain(placing) {
+    for PolicyTrace { policy, trace } in timed.chain(placing).chain(unsent) {
         for rule in &trace.rules {
             let known = nearest.entry((policy, &rule.rule, rule.is_object)).or_insert(rule);
             if distance(&rule.standing) < distance(&known.standing) {

@@ -10,6 +10,7 @@ use wherewhen_shared::text::message::{clip, one_line, quote};
 use super::explanation::Explanation;
 use super::place::Placement;
 use super::rules::OtherRule;
+use crate::caveats::Caveat;
 use crate::holds::{Ending, Hold, Holdings};
 use crate::style::{BAD, HEADING, QUIET, WARNING};
 use crate::words::{Time, differences, shown};
@@ -88,10 +89,17 @@ fn write_holdings(out: &mut dyn Write, holdings: &Holdings, when: &dyn Fn(Time) 
         writeln!(out, "  the time rules are held off by {} until {}", keys::SUSPEND_UNTIL, when(until))?;
     }
     if let Some(at) = holdings.woken_at {
-        writeln!(out, "  woken by hand on {}; it stays awake until the window ends", when(at))?;
+        writeln!(out, "  manually scaled on {}; it stays awake until the window ends", when(at))?;
     }
     if holdings.is_asleep {
         writeln!(out, "  {HEADING}asleep{HEADING:#}")?;
+    }
+    if let Some(why) = &holdings.no_pods {
+        writeln!(out, "  {BAD}it has no pods{BAD:#}: {}", one_line(why, 2000))?;
+    }
+    for Caveat { object, message, .. } in &holdings.caveats {
+        let whose = if *object == holdings.object { String::new() } else { format!(" of {object}") };
+        writeln!(out, "  {WARNING}warning{whose}{WARNING:#}: {message}")?;
     }
     if holdings.holds.is_empty() && holdings.damaged.is_empty() {
         writeln!(out, "  {QUIET}no time rule holds a field here{QUIET:#}")?;

@@ -16,7 +16,8 @@ use wherewhen_shared::schedule::DAY;
 use wherewhen_shared::text::{keys, limits};
 
 use crate::args::{ForecastArgs, Format};
-use crate::chain::{Outcome, PolicyTrace};
+use crate::caveats::{Caveat, Pairs};
+use crate::chain::{Outcome, PolicyTrace, Remark};
 use crate::course::{Course, Wake};
 use crate::object::{self, ObjectId};
 use crate::packed::unpack_all;
@@ -24,7 +25,7 @@ use crate::style::progress;
 use crate::words::{Time, write_json};
 use crate::world::World;
 use capacity::{Capacity, Sizes};
-use outlook::{Change, Collision, Forecast, Refusal};
+use outlook::{Change, Collision, Forecast, Refusal, Warning};
 use size::Size;
 
 /// Of all objects together.
@@ -37,6 +38,9 @@ struct Run<'w> {
     wakes: usize,
     changes: Vec<Change>,
     refusals: Vec<Refusal>,
+    /// By the object, and the words without their numbers: a warning that comes each night has other times in it.
+    warnings: BTreeMap<(ObjectId, String), Warning>,
+    pairs: Pairs,
     collisions: BTreeMap<[String; 3], (Time, BTreeSet<ObjectId>)>,
 }
 
@@ -52,6 +56,8 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         wakes: 0,
         changes: Vec::new(),
         refusals: Vec::new(),
+        warnings: BTreeMap::new(),
+        pairs: Pairs::default(),
         collisions: BTreeMap::new(),
     };
     let mut sizes = Vec::new();
@@ -66,11 +72,16 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         first,
         objects,
     };
+    let caveats = run.pairs.caveats().into_iter();
+    let caveats = caveats.map(|Caveat { at, object, message, .. }| Warning { at, object, message });
+    let mut warnings: Vec<_> = run.warnings.into_values().chain(caveats).collect();
+    warnings.sort_by_key(|warning| warning.at);
     let forecast = Forecast {
         from: Time(world.now),
         to: Time(end),
         changes: run.changes,
         refusals: run.refusals,
+        warnings,
         collisions: run.collisions.into_iter().map(collision).collect(),
         capacity: Capacity::of(&sizes, world.now..end, &world.zone),
         missing: world.gaps(),
@@ -107,6 +118,7 @@ impl Run<'_> {
                     (now.difference(&before).cloned().collect(), before.difference(&now).cloned().collect());
                 self.changes.push(Change { at, object: Rc::clone(&id), fields: changes, opened, closed });
             }
+            self.pairs.add(course.at, &course.object, &outcome);
             self.note_trouble(outcome, &id, at);
             self.wakes += 1;
             ensure!(
@@ -144,6 +156,10 @@ impl Run<'_> {
                     objects.insert(id.clone());
                 }
             }
+        }
+        for Remark { message, .. } in outcome.warnings {
+            let words = message.replace(|c: char| c.is_ascii_digit(), "");
+            self.warnings.entry((id.clone(), words)).or_insert(Warning { at, object: id.clone(), message });
         }
         self.refusals.extend(outcome.rejection.map(|remark| Refusal {
             at,

@@ -18,6 +18,8 @@ pub struct Forecast {
     pub changes: Vec<Change>,
     /// What follows one of these is not known.
     pub refusals: Vec<Refusal>,
+    /// Each at the first time that it applies.
+    pub warnings: Vec<Warning>,
     pub collisions: Vec<Collision>,
     #[serde(flatten)]
     pub capacity: Capacity,
@@ -55,4 +57,11 @@ pub struct Collision {
     pub outranked_by: String,
     pub first: Time,
     pub objects: BTreeSet<ObjectId>,
+}
+
+#[derive(Serialize)]
+pub struct Warning {
+    pub at: Time,
+    pub object: ObjectId,
+    pub message: String,
 }

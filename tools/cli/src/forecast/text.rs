@@ -9,14 +9,14 @@ use wherewhen_shared::text::message::{clip, names, quote, some_of};
 
 use super::capacity::{Amount, Capacity, Hour, Totals};
 use super::outlook::{Change, Forecast};
-use crate::style::{BAD, HEADING, QUIET};
+use crate::style::{BAD, HEADING, QUIET, WARNING};
 use crate::words::differences;
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const HOURS: &str = "0     6     12    18    ";
 
 pub fn write(out: &mut dyn Write, forecast: &Forecast, zone: &Zone) -> Result<()> {
-    let Forecast { from, to, changes, refusals, collisions, capacity, .. } = forecast;
+    let Forecast { from, to, changes, refusals, warnings, collisions, capacity, .. } = forecast;
     writeln!(
         out,
         "{HEADING}Changes{HEADING:#} from {} to {}, {}",
@@ -42,6 +42,12 @@ pub fn write(out: &mut dyn Write, forecast: &Forecast, zone: &Zone) -> Result<()
             refusal.policy,
             refusal.message
         )?;
+    }
+    if !warnings.is_empty() {
+        writeln!(out, "\n{WARNING}Warnings{WARNING:#}, each when it first applies")?;
+    }
+    for warning in warnings {
+        writeln!(out, "  {}  {}: {}", warning.at.local(zone), warning.object, warning.message)?;
     }
     if !collisions.is_empty() {
         writeln!(out, "\n{HEADING}Rules that collide{HEADING:#}")?;

@@ -2,6 +2,7 @@
 
 mod idle;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
@@ -10,8 +11,10 @@ use serde_json::Value;
 use wherewhen_shared::text::message::{clip, names, one_line, some_of};
 
 use crate::args::{Format, SurveyArgs};
+use crate::caveats::Pairs;
 use crate::chain::Outcome;
 use crate::holds::{Ending, Holdings};
+use crate::object::timed_marks;
 use crate::packed::unpack_all;
 use crate::style::HEADING;
 use crate::style::progress;
@@ -40,7 +43,9 @@ fn state_of(holdings: &Holdings) -> Option<&'static str> {
     let states = [
         (!holdings.damaged.is_empty(), "damaged"),
         (holdings.overdue_since.is_some(), "overdue"),
+        (holdings.caveats.iter().any(|caveat| caveat.is_ineffective), "ineffective"),
         (!holdings.pending.is_empty(), "behind"),
+        (holdings.no_pods.is_some(), "no pods"),
         (holdings.is_asleep, "asleep"),
         (holdings.woken_at.is_some(), "woken"),
         (!holdings.holds.is_empty(), "held"),
@@ -52,13 +57,27 @@ fn state_of(holdings: &Holdings) -> Option<&'static str> {
 pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
     let world = World::open(&args.source, args.all_namespaces, notes)?;
     let objects = world.survey()?;
-    let (mut rows, mut matches) = (Vec::new(), Matches::default());
+    let mut all = BTreeMap::new();
+    let mut matches = Matches::default();
+    let mut pairs = Pairs::default();
     for object in progress(objects.len()).wrap_iter(unpack_all(objects)) {
         let holdings = Holdings::of(object, &world)?;
         matches.add(&holdings);
-        let holdings = Holdings { outcome: Outcome::default(), settled: Value::Null, ..holdings };
-        rows.extend(state_of(&holdings).map(|state| Row { state, holdings }));
+        pairs.add(world.now, &holdings.settled, &holdings.outcome);
+        if state_of(&holdings).is_some()
+            || timed_marks(&holdings.settled).any(|marks| !marks.rules.is_empty())
+        {
+            let holdings = Holdings { outcome: Outcome::default(), settled: Value::Null, ..holdings };
+            all.insert(holdings.object.clone(), holdings);
+        }
     }
+    for caveat in pairs.caveats() {
+        if let Some(holdings) = all.get_mut(&caveat.object) {
+            holdings.caveats.push(caveat);
+        }
+    }
+    let row = |holdings| Some(Row { state: state_of(&holdings)?, holdings });
+    let rows = all.into_values().filter_map(row).collect();
     let idle_rules = matches.idle_rules(&world)?;
     let status = Status { at: Time(world.now), objects: rows, idle_rules, missing: world.gaps() };
     if args.source.output == Format::Json {
@@ -84,7 +103,7 @@ fn cells(Row { state, holdings }: &Row, world: &World) -> [String; 6] {
         (_, Some((until, doubt))) => local(until) + doubt,
         _ => holdings.suspended_until.map(local).unwrap_or_default(),
     };
-    let detail = if !holdings.damaged.is_empty() {
+    let mut detail = if !holdings.damaged.is_empty() {
         format!("{} cannot be read; apply the owner's manifest again", names(&holdings.damaged))
     } else if !holdings.pending.is_empty() {
         format!("still to set: {}", differences(&holdings.pending))
@@ -93,6 +112,10 @@ fn cells(Row { state, holdings }: &Row, world: &World) -> [String; 6] {
             format!("{} {} (owner: {})", clip(&hold.field), shown(&hold.value), shown(&hold.owners_value))
         })
     };
+    let remarks = holdings.no_pods.iter().chain(holdings.caveats.iter().map(|caveat| &caveat.message));
+    for remark in remarks {
+        detail.extend([if detail.is_empty() { "" } else { "; " }, &one_line(remark, 500)]);
+    }
     let id = &holdings.object;
     [
         clip(&id.namespace).into_owned(),

@@ -27,6 +27,7 @@ impl Agenda {
         // The watch may be ahead of this reply, even with a new object of the same name.
         let is_news =
             self.objects.get(&job.key).is_some_and(|tracked| tracked.summary.version == job.before.version);
+        let still_due;
         let (cause, is_passing) = match outcome {
             Outcome::Gone if is_news || !self.objects.contains_key(&job.key) => {
                 self.observe(&job.key, None, now);
@@ -39,7 +40,11 @@ impl Agenda {
                 }
                 match job.task {
                     // Clock skew, an old policy server and a webhook that failed open all answer 200.
-                    Task::Wake if reply.is_due(job.started) => ("it is still due after the patch", true),
+                    Task::Wake if reply.is_due(job.started) => {
+                        let said = reply.warnings.iter().map(|warning| format!("; {warning}"));
+                        still_due = format!("it is still due after the patch{}", said.collect::<String>());
+                        (still_due.as_str(), true)
+                    }
                     Task::SetAffectedResources(count) if reply.affected_resources != Some(count) => {
                         ("status.affectedResources was not stored", true)
                     }
@@ -60,6 +65,7 @@ impl Agenda {
                 self.paused_until = Some(now.steady + *pause);
                 ("the API server asked for a pause", true)
             }
+            Outcome::Forbidden(cause) => (cause.as_str(), self.failures_of(&job.key) < RETRY_SECONDS.len()),
             Outcome::Failed { cause, is_passing } => (cause.as_str(), *is_passing),
         };
         let has_slowed = self.back_off(job, is_passing, now);
@@ -72,13 +78,13 @@ impl Agenda {
         Err(Failure { cause: cause.to_owned(), has_slowed, is_news })
     }
 
+    fn failures_of(&self, key: &Key) -> usize {
+        self.objects.get(key).and_then(|tracked| tracked.failures).map_or(0, |failures| failures.count)
+    }
+
     /// Whether the quick retries are over.
     fn back_off(&mut self, job: &Job, is_passing: bool, now: Now) -> bool {
-        let earlier = self
-            .objects
-            .get(&job.key)
-            .and_then(|tracked| tracked.failures)
-            .map_or(0, |failures| failures.count);
+        let earlier = self.failures_of(&job.key);
         let quick =
             if is_passing { RETRY_SECONDS.get(earlier).copied().map(Duration::from_secs) } else { None };
         self.update(&job.key, now, |tracked| {

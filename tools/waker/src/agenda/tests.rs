@@ -457,3 +457,44 @@ fn among_thousands_of_objects_and_rules_each_rule_still_gets_its_cause() {
     );
     assert!(cause(501).message.ends_with(r#"did you mean "web-1503"?"#));
 }
+
+#[test]
+fn a_forbidden_patch_gets_the_quick_retries_before_it_is_reported() {
+    let mut agenda = with([(key("a", "web"), due(NOW, Family::Scaling))]);
+    let mut tries = Vec::new();
+    for second in 0..160 {
+        let now = at(NOW + second * 1000);
+        let Some(job) = agenda.next_job(now) else { continue };
+        let failure = agenda.finish(&job, &Outcome::Forbidden("no".to_owned()), now).unwrap_err();
+        tries.push((second, failure.is_news));
+    }
+    let quick = [0, 1, 3, 7, 15].map(|second| (second, false));
+    assert_eq!(tries, [quick.as_slice(), &[(31, true), (91, false), (151, false)]].concat());
+}
+
+#[test]
+fn an_autoscaler_is_looked_at_when_its_workload_changes_and_again_past_the_cache() {
+    let object = |kind, annotations| {
+        let metadata = json!({ "name": "web", "annotations": annotations });
+        Summary::of(kind, &serde_json::from_value(metadata).unwrap(), None).unwrap()
+    };
+    let follower = object("ScaledObject", json!({ "wherewhen.policy/scaling-target.dev": "Deployment/web" }));
+    let suspended = object("Deployment", json!({ "wherewhen.policy/suspend-until": "2999-01-01" }));
+    let autoscaler = Key { resource: 1, ..key("a", "web") };
+    let table = [
+        (&key("a", "web"), Some(object("Deployment", json!({}))), vec![]),
+        (&autoscaler, Some(follower), vec![7]),
+        (&key("a", "web"), Some(suspended.clone()), vec![0, 7]),
+        (&key("a", "web"), Some(Summary { generation: Some(2), ..suspended.clone() }), vec![]),
+        (&key("b", "web"), Some(suspended), vec![]),
+        (&key("a", "web"), None, vec![0, 7]),
+    ];
+    let mut agenda = Agenda::default();
+    for ((key, summary, expected), turn) in table.into_iter().zip(0..) {
+        let now = NOW + turn * 60_000;
+        agenda.observe(key, summary, at(now));
+        let looks: Vec<_> =
+            (0..30).filter(|second| !drain(&mut agenda, now + second * 1000).is_empty()).collect();
+        assert_eq!(looks, expected, "turn {turn}");
+    }
+}

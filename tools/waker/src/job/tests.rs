@@ -80,14 +80,13 @@ async fn a_wake_and_a_count_are_one_patch_each() {
 #[tokio::test]
 async fn refusals_are_told_from_failures_that_pass() {
     let outcome = async |code| visit(Task::Wake, summary("1", 0), Err(code)).await.0;
-    for (code, passes) in
-        [(400, false), (403, false), (404, true), (409, true), (422, false), (500, true), (503, true)]
-    {
+    for (code, passes) in [(400, false), (404, true), (409, true), (422, false), (500, true), (503, true)] {
         assert!(
             matches!(outcome(code).await, Outcome::Failed { is_passing, .. } if is_passing == passes),
             "{code}"
         );
     }
+    assert!(matches!(outcome(403).await, Outcome::Forbidden(_)));
     assert!(matches!(outcome(429).await, Outcome::Throttled(pause) if pause.as_secs() == 1));
 }
 
@@ -109,9 +108,15 @@ async fn a_look_sees_a_change_that_leaves_our_annotations_as_they_are() {
 
 #[tokio::test]
 async fn a_look_that_a_policy_does_not_answer_does_not_count() {
-    let (outcome, _) =
-        visit(LOOK, summary("1", 0), Ok(Summary { answers: Vec::new(), ..summary("1", 0) })).await;
-    assert!(
-        matches!(outcome, Outcome::Failed { cause, is_passing: true } if cause.contains("scheduled-scaler"))
-    );
+    for (warning, why) in
+        [(None, "it is failing open"), (Some("cannot read Namespace"), "cannot read Namespace")]
+    {
+        let warnings = warning.map(str::to_owned).into_iter().collect();
+        let reply = Summary { answers: Vec::new(), warnings, ..summary("1", 0) };
+        let (outcome, _) = visit(LOOK, summary("1", 0), Ok(reply)).await;
+        let expected = format!("no answer from scheduled-scaler: {why}");
+        assert!(
+            matches!(outcome, Outcome::Failed { cause, is_passing: true } if cause.starts_with(&expected))
+        );
+    }
 }

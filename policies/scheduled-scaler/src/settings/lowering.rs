@@ -2,12 +2,10 @@
 
 use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
-use wherewhen_shared::json::Json;
-use wherewhen_shared::kubernetes::quantity::Quantity;
 use wherewhen_shared::kubernetes::selector::Selector;
 use wherewhen_shared::reading::Input;
 
-use crate::kinds::{Scalable, Sleep};
+use crate::kinds::Layout;
 
 pub const CEILING: Fields = fields! {
     /// The most replicas. On an autoscaler it caps the maximum, and the minimum with it.
@@ -16,29 +14,30 @@ pub const CEILING: Fields = fields! {
     "minReplicas": Schema::integer(0..=i32::MAX.into()),
 };
 
+#[derive(Clone, Copy)]
 pub enum Lowering {
     Sleep,
-    Ceiling { replicas: Option<Quantity>, min_replicas: Option<Quantity> },
+    Ceiling { replicas: Option<u32>, min_replicas: Option<u32> },
 }
 
 impl Lowering {
     /// `target` is `None` for every kind, or for one that could not be read.
-    pub fn read_sleep(input: Input<'_, '_>, target: Option<Scalable<'_>>) -> Option<Self> {
+    pub fn read_sleep(input: Input<'_, '_>, target: Option<Layout<'_>>) -> Option<Self> {
         input.object(&[])?;
-        if target.is_some_and(|target| target.lowest.is_none() && target.sleep == Sleep::Never) {
+        if target.is_some_and(|target| target.lowest_ceiling().is_none() && !target.can_sleep()) {
             return input.fail("cannot apply: this kind takes only floors");
         }
         Some(Self::Sleep)
     }
 
-    pub fn read_ceiling(input: Input<'_, '_>, target: Option<Scalable<'_>>) -> Option<Self> {
+    pub fn read_ceiling(input: Input<'_, '_>, target: Option<Layout<'_>>) -> Option<Self> {
         let input = input.object(&[CEILING.keys])?;
         let [replicas, min_replicas] = ["replicas", "minReplicas"].map(|key| input.get(key));
         if !(replicas.is_given() || min_replicas.is_given()) {
             return input.fail("needs replicas, minReplicas or both");
         }
-        let is_autoscaler = target.is_some_and(|target| target.most.is_some());
-        let lowest = target.map_or(Some(0), |target| target.lowest);
+        let is_autoscaler = target.is_some_and(|target| target.is_autoscaler());
+        let lowest = target.map_or(Some(0), |target| target.lowest_ceiling());
         let read = |field: Input<'_, '_>, lowest: Option<u32>| match (
             field.integer(0..=i32::MAX.unsigned_abs())?,
             lowest,
@@ -47,7 +46,7 @@ impl Lowering {
             (count, Some(lowest)) if count < lowest => field.fail(format_args!(
                 "must be at least {lowest} for this kind; to turn a workload off, use strategy.sleep"
             )),
-            (count, _) => Quantity::parse(&count.to_string()).ok(),
+            (count, _) => Some(count),
         };
         if min_replicas.is_given() && target.is_some() && lowest.is_some() && !is_autoscaler {
             min_replicas.fault("cannot apply: only an autoscaler has a minimum; use replicas");
@@ -70,12 +69,5 @@ impl Lowering {
                 "puts workloads to sleep, so it needs namespaces, or a namespaceSelector that is not empty",
             );
         }
-    }
-
-    /// Whether a rule that has not been read lowers, and must pass this object by.
-    pub fn is_excused(rule: Json<'_>, scalable: &Scalable<'_>, has_controller: bool) -> bool {
-        let has = |key| !rule.at(&["strategy", key]).is_null();
-        // A controller would only undo it.
-        has_controller && (has("sleep") || has("ceiling")) || scalable.sleep == Sleep::Never && has("sleep")
     }
 }

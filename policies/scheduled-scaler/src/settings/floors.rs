@@ -3,21 +3,22 @@
 use std::collections::BTreeMap;
 
 use wherewhen_shared::kubernetes::quantity::Quantity;
+use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::InForce;
 use wherewhen_shared::rules::timed::Effect;
 use wherewhen_shared::text::keys::{self, TimeKeys};
 use wherewhen_shared::text::names;
 
-use wherewhen_shared::contract::{Fields, Resource, Schema};
+use wherewhen_shared::contract::{Fields, Resource, Schema, Then, When};
 use wherewhen_shared::fields;
 
+use super::lowering::{CEILING, Lowering};
+use super::own_kinds::Kinds;
+use super::refs;
+use crate::bounds::quantity;
 use crate::containers::{Container, RESOURCES};
-use crate::kinds::{Containers, Scalable, TORTOISE};
-use crate::lowering::{CEILING, Lowering};
-use crate::own_kinds::Kinds;
-use crate::refs;
-use wherewhen_shared::kubernetes::request::group_of;
+use crate::kinds::known::{AUTOSCALER, ROLLOUT, SCALED_OBJECT, TORTOISE};
+use crate::kinds::{Containers, Layout, Scaling};
 
 pub const RULE: Fields = fields! {
     /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can.
@@ -30,12 +31,21 @@ pub const RULE: Fields = fields! {
 
 const STRATEGY: Fields = fields! {
     /// What the objects have at least.
-    "static": Schema::object(&[FLOORS]).filled(),
+    "static": reads_targets(Schema::object(&[FLOORS]).filled(), When::Unset),
     /// What the objects have at most.
     "ceiling": Schema::object(&[CEILING]).filled(),
     /// Turns the objects off.
     "sleep": Schema::object(&[]),
 };
+
+/// What a setting that lowers needs: an autoscaler's workload is read before the autoscaler is lowered.
+pub fn reads_targets(field: Schema, when: When) -> Schema {
+    let gets = |target| Then::GetsTarget { holders: vec![AUTOSCALER, SCALED_OBJECT], target };
+    field
+        .need(when, gets(Resource::DEPLOYMENT))
+        .need(when, gets(Resource::STATEFUL_SET))
+        .need(when, Then::GetsIfSent(ROLLOUT))
+}
 
 const FLOORS: Fields = fields! {
     /// The least replicas.
@@ -71,7 +81,7 @@ type Amounts = [Option<Quantity>; 2];
 #[derive(Default)]
 pub struct Floors<'a> {
     pub(crate) lowering: Option<Lowering>,
-    pub(crate) replicas: Option<Quantity>,
+    pub(crate) replicas: Option<u32>,
     general: Amounts,
     by_container: BTreeMap<&'a str, Amounts>,
 }
@@ -87,22 +97,6 @@ pub struct Fence<'a> {
 struct Maximum {
     replicas: Option<Quantity>,
     resources: Amounts,
-}
-
-#[derive(Clone, Copy)]
-pub struct Floor<'r> {
-    pub amount: &'r Quantity,
-    pub rule: &'r str,
-}
-
-/// Of equal floors, the first rule's.
-pub fn highest<'r, 'a>(
-    rules: &'r [InForce<'a, Floors<'a>>],
-    floor: impl Fn(&'r Floors<'a>) -> Option<&'r Quantity>,
-) -> Option<Floor<'r>> {
-    let floors =
-        rules.iter().rev().filter_map(|rule| Some(Floor { amount: floor(&rule.effect)?, rule: rule.name }));
-    floors.max_by_key(|floor| floor.amount)
 }
 
 impl<'a> Floors<'a> {
@@ -144,7 +138,7 @@ impl<'a> Effect<'a> for Floors<'a> {
             input.fault("needs at least one of replicas, cpu and memory");
         }
         let maximum = Maximum {
-            replicas: read_replicas(input.get("replicas")),
+            replicas: read_replicas(input.get("replicas")).map(quantity),
             resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
         };
         Fence { maximum, objects_may_lower: false, kinds: Kinds::default() }
@@ -177,6 +171,10 @@ impl<'a> Effect<'a> for Floors<'a> {
         Some(Self { lowering: Some(lowering?), ..Self::default() })
     }
 
+    fn only_adds(&self) -> bool {
+        self.lowering.is_none() && !self.has_resources()
+    }
+
     fn check_origin(&self, rule: Input<'a, '_>, is_object: bool, fence: &Fence<'a>) {
         if let Some(lowering) = &self.lowering {
             lowering.check_origin(rule, is_object, fence.objects_may_lower);
@@ -185,7 +183,7 @@ impl<'a> Effect<'a> for Floors<'a> {
 }
 
 impl<'a> Floors<'a> {
-    fn read_floors(input: Input<'a, '_>, target: Option<Scalable<'_>>, maximum: &Maximum) -> Option<Self> {
+    fn read_floors(input: Input<'a, '_>, target: Option<Layout<'_>>, maximum: &Maximum) -> Option<Self> {
         let input = input.object(&[FLOORS.keys])?;
         let (replicas, general) = (input.get("minimumMinReplicas"), input.get("minAllocatedResources"));
         let containers = input.get("containerMinAllocatedResources");
@@ -194,14 +192,14 @@ impl<'a> Floors<'a> {
         if !(replicas.is_given() || general.is_given() || lists_containers) {
             input.fault(format_args!("needs at least one of {}", FLOORS.keys.join(", ")));
         }
-        if replicas.is_given() && target.is_some_and(|target| target.least.is_none()) {
+        if replicas.is_given() && target.is_some_and(|target| matches!(target.scaling, Scaling::None)) {
             replicas.fault("cannot apply: this kind has no replicas");
         }
         if let Some(target) = target.filter(|target| target.containers == Containers::None) {
             for floor in general.given().into_iter().chain(lists_containers.then_some(containers)) {
-                floor.fault(match target.most {
-                    Some(_) => "cannot apply: an autoscaler has no containers; add a rule for its workload",
-                    None => "cannot apply: this kind takes no resource floor",
+                floor.fault(match target.is_autoscaler() {
+                    true => "cannot apply: an autoscaler has no containers; add a rule for its workload",
+                    false => "cannot apply: this kind takes no resource floor",
                 });
             }
         }
@@ -218,17 +216,17 @@ impl<'a> Floors<'a> {
         );
         Some(Self {
             lowering: None,
-            replicas: read_replicas(replicas)
-                .and_then(|count| within(count, maximum.replicas.as_ref(), "replicas", replicas)),
+            replicas: read_replicas(replicas).filter(|count| {
+                within(quantity(*count), maximum.replicas.as_ref(), "replicas", replicas).is_some()
+            }),
             general: read_amounts(general, maximum),
             by_container: by_container.into_iter().map(|(name, amounts, _)| (name, amounts)).collect(),
         })
     }
 }
 
-/// A count is a quantity too, so that one comparison serves every floor.
-fn read_replicas(input: Input<'_, '_>) -> Option<Quantity> {
-    Quantity::parse(&input.integer(1..=i32::MAX)?.to_string()).ok()
+fn read_replicas(input: Input<'_, '_>) -> Option<u32> {
+    input.integer(1..=i32::MAX).map(i32::unsigned_abs)
 }
 
 fn read_amounts(input: Input<'_, '_>, maximum: &Maximum) -> Amounts {

@@ -1,17 +1,15 @@
-//! Resources in a Tortoise's `resourcePolicy`, and the HPA that it manages.
+//! Resources in a Tortoise's `resourcePolicy`.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
+use wherewhen_shared::Stop;
 use wherewhen_shared::baseline::{Draft, Place};
 use wherewhen_shared::json::{Edits, Json, text_at};
-use wherewhen_shared::kubernetes::cluster::{Kind, Query};
-use wherewhen_shared::text::{limits, names};
-use wherewhen_shared::{Context, Stop};
+use wherewhen_shared::text::limits;
 
 use crate::bounds::Absent;
 use crate::containers::{Amounts, Container};
-use crate::kinds::TORTOISE;
 
 const POLICIES: &str = "resourcePolicy";
 const NAME: &str = "containerName";
@@ -93,21 +91,7 @@ pub fn autoscaled_containers(object: Json<'_>) -> impl Iterator<Item = &str> {
 pub fn amounts(container: &Container) -> Amounts {
     Amounts {
         base: Place::new(&[POLICIES]).item(NAME, &container.name),
-        low: ("minAllocatedResources", Absent::Is("0")),
+        low: ("minAllocatedResources", Absent::Is(0)),
         high: "maxAllocatedResources",
     }
-}
-
-/// Whether the Tortoise of this name manages the request's HPA.
-pub fn manages(tortoise: &str, context: &Context<'_>) -> Result<bool, Stop> {
-    if names::object_name(tortoise).is_err() {
-        return Ok(false);
-    }
-    let request = &context.request;
-    let query =
-        Query::new(Kind::of(TORTOISE), Some(request.namespace), &["status.targets.horizontalPodAutoscaler"]);
-    let named = context
-        .get(query, tortoise)?
-        .and_then(|found| found.at(&["status", "targets", "horizontalPodAutoscaler"]).as_str());
-    Ok(named.is_some_and(|name| !name.is_empty() && name == request.name))
 }

@@ -1,35 +1,20 @@
-//! `kubectl rollout undo` brings an old template back. A Deployment's record comes with it, but not
-//! its replicas; a StatefulSet's record does not.
+//! `kubectl rollout undo` brings an old template back. A Deployment's record comes with it, and a
+//! StatefulSet's does not.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 use wherewhen_shared::Context;
-use wherewhen_shared::baseline::{Draft, Place};
+use wherewhen_shared::baseline::Draft;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::quantity::Quantity;
 use wherewhen_shared::kubernetes::request::annotation;
 use wherewhen_shared::rules::Evaluation;
 use wherewhen_shared::text::keys;
 
+use super::template::{self, CONTAINERS, INIT_CONTAINERS, POD_LEVEL};
 use crate::containers::RESOURCES;
-use crate::floors::Floors;
-use crate::template::{self, CONTAINERS, INIT_CONTAINERS, POD_LEVEL};
-
-/// Whether taking the entry at its word would remove replicas that the owner has set since.
-pub fn has_stale_replicas(
-    draft: &Draft,
-    replicas: &Place,
-    floor: Option<&Quantity>,
-    old: Option<Json<'_>>,
-) -> bool {
-    let entry = draft.entry_new_since_old(replicas);
-    let Some(wrote) = entry.and_then(|entry| Quantity::from_value(entry.wrote.as_ref()?)) else {
-        return false;
-    };
-    let stored = old.and_then(|old| Quantity::parse(old.at(&["spec", "replicas"]).as_number()?).ok());
-    stored.as_ref() == Some(&wrote) && floor != Some(&wrote)
-}
+use crate::settings::Floors;
 
 /// Where a floor has come back without its record, puts the stored object's value in its place.
 pub fn drop_returned_floors(draft: &mut Draft, stored: &Value, evaluation: &Evaluation<'_, Floors<'_>>) {

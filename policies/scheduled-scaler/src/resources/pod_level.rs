@@ -7,8 +7,8 @@ use wherewhen_shared::baseline::{Change, Meaning, Owners, Place};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::quantity::Quantity;
 
+use super::template::{CONTAINERS, INIT_CONTAINERS, POD_LEVEL, POD_SPEC};
 use crate::bounds::{Absent, Bound, Bounds};
-use crate::template::{CONTAINERS, INIT_CONTAINERS, POD_LEVEL, POD_SPEC};
 
 pub fn bounds(resource: &str) -> Bounds {
     let bound =

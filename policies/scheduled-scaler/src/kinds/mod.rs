@@ -1,0 +1,11 @@
+//! What the policy knows about each kind: which fields it may write, and what they mean.
+
+mod field;
+pub mod known;
+mod layout;
+mod list_item;
+pub mod presets;
+
+pub use field::Field;
+pub use layout::{Asleep, Autoscaler, Containers, Layout, Quirk, Scaling, Switch};
+pub use list_item::ListItems;

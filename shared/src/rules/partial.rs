@@ -1,0 +1,81 @@
+//! What can still be decided after a read has failed. A closed window and an object's own suspension need no read.
+
+use super::evaluation::{Evaluation, Undecided};
+use super::list::Selection;
+use super::scope::Scoped;
+use crate::admission::{Context, OnError, Standing};
+use crate::json::Json;
+use crate::kubernetes::request::annotation;
+use crate::schedule::instant::parse_now;
+use crate::text::Stop;
+use crate::text::keys::TimeKeys;
+
+/// The rules for one request, as far as they could be found.
+pub(super) struct Partial<'a, E> {
+    pub selection: Selection<Scoped<'a, E>>,
+    pub cause: String,
+    /// If the rule objects could not be read, the names of all rules in the settings.
+    pub names_in_settings: Option<Vec<&'a str>>,
+    /// The Namespace, if it may suspend the rules and could be read.
+    pub namespace: Option<Json<'a>>,
+}
+
+impl<'a, E> Partial<'a, E> {
+    pub fn evaluate(
+        self,
+        keys: &TimeKeys,
+        now: i64,
+        context: &Context<'a>,
+    ) -> Result<Evaluation<'a, E>, Stop> {
+        let Self { selection, cause, names_in_settings, namespace } = self;
+        let Selection { in_scope: mut rules, undecided, .. } = selection;
+        let stored = context.request.old.unwrap_or(context.request.object);
+        let stored_due = annotation(stored, &context.own_key(keys.due)).and_then(|due| parse_now(due).ok());
+        let stored_rules = annotation(stored, &context.own_key(keys.rules)).unwrap_or_default();
+        let was_in_scope = [keys.due, keys.rules, keys.baseline]
+            .iter()
+            .any(|key| annotation(stored, &context.own_key(key)).is_some());
+        if !was_in_scope && rules.is_empty() {
+            return Err(Stop::ReadFailed(cause));
+        }
+
+        let (open, closed): (Vec<_>, Vec<_>) =
+            undecided.into_iter().partition(|rule| rule.scope.is_open(now));
+        if was_in_scope {
+            rules.extend(closed);
+        }
+        let mut evaluation = Evaluation::within(namespace, rules, now, context);
+        evaluation.also_due(evaluation.suspended_until);
+        let is_suspended = evaluation.suspended_until.is_some();
+        let is_decided = is_suspended || was_in_scope && open.is_empty() && names_in_settings.is_none();
+        if is_decided {
+            return Ok(evaluation);
+        }
+        if context.on_error() == OnError::Reject {
+            return Err(Stop::ReadFailed(cause));
+        }
+
+        for rule in &open {
+            context.consider(rule.scope.id, || Standing::Unevaluated { cause: cause.clone() });
+            if was_in_scope {
+                evaluation.also_due(
+                    rule.scope.schedule.as_ref().and_then(|schedule| schedule.state(now).next_change),
+                );
+            }
+        }
+        // A due time that has passed stays, so that the waker tries again.
+        let is_due = stored_due.is_some_and(|due| due <= now);
+        if is_due || names_in_settings.is_some() {
+            evaluation.also_due(stored_due);
+        }
+        let is_open = |name: &str| open.iter().any(|rule| rule.scope.id.name == name);
+        let is_unread = |name: &str| names_in_settings.as_ref().is_some_and(|known| !known.contains(&name));
+        let were_in_force: Vec<_> = stored_rules
+            .split(',')
+            .filter(|name| !name.is_empty() && (is_open(name) || is_unread(name)))
+            .collect();
+        let may_have_closed = is_due && !were_in_force.iter().any(|name| is_open(name));
+        evaluation.undecided = Some(Undecided { cause, were_in_force, may_have_closed });
+        Ok(evaluation)
+    }
+}
