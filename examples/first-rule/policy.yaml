@@ -13,6 +13,8 @@ spec:
   rules:
     - {apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers], operations: [CREATE, UPDATE]}
     - {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+  # An HPA is lowered only if that is safe for its workload.
+  contextAwareResources: [{apiVersion: apps/v1, kind: Deployment}, {apiVersion: apps/v1, kind: StatefulSet}]
   settings:
     instance: first
     defaultTimeZone: Europe/Berlin

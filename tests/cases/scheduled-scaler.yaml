@@ -21,6 +21,7 @@ anchors:
   - &sleep {rules: [*nights]}
   - &web {kind: Deployment, spec: {replicas: 3}}
   - &asleep {spec: {replicas: 0}}
+  - &no_pod [no pod starts]
   - &keda {apiVersion: keda.sh/v1alpha1, kind: ScaledObject}
   - &database {apiVersion: example.com/v1, kind: Database, replicas: spec.size.pods}
   - &office {name: office, timeZone: UTC, windows: [{type: cron, cronExpression: "0 7 * * *", duration: 4h}]}
@@ -264,7 +265,7 @@ cases:
   - case: the stored form of a workload that was woken by hand, and its way back to sleep
     settings: *sleep
     steps:
-      - {create: *web, because: ['asleep (rule "nights")'], gives: *asleep}
+      - {create: *web, warned: *no_pod, because: ['asleep (rule "nights")'], gives: *asleep}
       - unseen: {spec: {replicas: 5}}
         patch: {}
         gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":3,"wrote":0}},"wokenAt":1799236800}'}}, spec: {replicas: 5}}
@@ -274,23 +275,23 @@ cases:
   - case: a scaling that nobody saw before dawn still gives the larger value
     settings: *sleep
     steps:
-      - {create: *web, gives: *asleep}
+      - {create: *web, warned: *no_pod, gives: *asleep}
       - {at: *after, unseen: {spec: {replicas: 1}}, patch: {}, gives: {spec: {replicas: 3}}}
-  - case: a workload that its owner has at 0 gets no record, so a scaling is its new value
+  - case: a workload that its owner has at 0 can be scaled up too, and keeps that count
     settings: *sleep
     steps:
       - {create: {kind: Deployment, spec: {replicas: 0}}, gives: {metadata: {annotations: {"@/scaling-baseline": null}}}}
-      - {unseen: {spec: {replicas: 2}}, patch: {}, gives: *asleep}
+      - {unseen: {spec: {replicas: 2}}, patch: {}, because: [manually scaled], gives: {spec: {replicas: 2}}}
       - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {replicas: 2}}}
   - case: each kind sleeps by its own field, and gets back an absent one
     settings: {<<: *sleep, kinds: [*database, {apiVersion: example.com/v1, kind: Pipeline, suspend: spec.paused}]}
     steps:
-      - {create: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {}}, gives: *asleep}
-      - {create: {apiVersion: example.com/v2, kind: Database, spec: {size: {pods: 2}}}, gives: {spec: {size: {pods: 0}}}}
+      - {create: {apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {}}, warned: *no_pod, gives: *asleep}
+      - {create: {apiVersion: example.com/v2, kind: Database, spec: {size: {pods: 2}}}, warned: *no_pod, gives: {spec: {size: {pods: 0}}}}
       - {create: {apiVersion: other.com/v1, kind: Database, spec: {size: {pods: 2}}}}
       - {create: {kind: Job, spec: {suspend: false}}}
       - {create: {kind: CronJob, spec: {suspend: false}}, gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"suspend":{"was":"false","wrote":"true"}}}'}}, spec: {suspend: true}}}
-      - {create: {apiVersion: example.com/v1, kind: Pipeline, spec: {}}, gives: {spec: {paused: true}}}
+      - {create: {apiVersion: example.com/v1, kind: Pipeline, spec: {}}, warned: *no_pod, gives: {spec: {paused: true}}}
       - {at: *after, patch: {}, gives: {spec: {paused: null}}}
   - case: a floor unpauses a ScaledObject, and the owner's own pause comes back
     settings: *sleep
@@ -311,16 +312,16 @@ cases:
   - case: what comes to have a controller, or to lose its volumes, is woken
     settings: *sleep
     steps:
-      - {create: *web, gives: *asleep}
+      - {create: *web, warned: *no_pod, gives: *asleep}
       - {patch: {metadata: {ownerReferences: [{kind: Shop, name: s, controller: true}]}}, gives: {metadata: {annotations: null}, spec: {replicas: 3}}}
-      - {create: {kind: StatefulSet, spec: {replicas: 3}}, gives: *asleep}
+      - {create: {kind: StatefulSet, spec: {replicas: 3}}, warned: *no_pod, gives: *asleep}
       - {patch: {spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}, warned: [whenScaled], gives: {spec: {replicas: 3}}}
   - case: a failed read puts nothing to sleep, loses no record, and does not keep an object from waking
     settings: {<<: *sleep, namespaceOverrides: true}
     steps:
       - {cluster: down, create: *web, warned: [cannot read Namespace]}
       - {cluster: [*home], patch: {}, gives: *asleep}
-      - {cluster: down, put: {kind: Deployment, spec: {replicas: 0}}, warned: [record put back], gives: {metadata: {annotations: {"@/scaling-due": *after}}}}
+      - {cluster: down, put: {kind: Deployment, spec: {replicas: 0}}, warned: [neither start nor end], gives: {metadata: {annotations: {"@/scaling-due": *after}}}}
       - {at: *after, patch: {}, gives: {spec: {replicas: 3}}}
   - case: of a Namespace's suspension and an object's, the later counts
     settings: {<<: *sleep, namespaceOverrides: true}
@@ -330,19 +331,20 @@ cases:
         gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T14:00:00Z"}}, spec: {replicas: 3}}
       - {patch: {metadata: {annotations: {"@/suspend-until": "2027-01-06T15:00:00Z"}}}, gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T15:00:00Z"}}}}
       - {at: "2027-01-05T00:00:00Z", create: *web, gives: {metadata: {annotations: {"@/scaling-due": "2027-01-06T14:00:00Z"}}}}
-      - {at: "2027-01-06T12:00:00Z", settings: *sleep, create: *web, gives: *asleep}
+      - {at: "2027-01-06T12:00:00Z", settings: *sleep, create: *web, warned: *no_pod, gives: *asleep}
   - case: a stored rule object stops lowering when its calendar or its leave goes
     settings: &may_lower {<<: *objects, allowLowering: true, calendars: [*office]}
     steps:
       - cluster: [{apiVersion: "@/v1alpha1", kind: ScheduledScaling, metadata: {name: mine, namespace: shop}, spec: {schedule: {calendar: office, outside: true}, strategy: {sleep: {}}}}]
         create: *web
+        warned: *no_pod
         gives: *asleep
       - {settings: {<<: *may_lower, calendars: []}, patch: {}, warned: [there is no calendar], gives: {spec: {replicas: 3}}}
       - {settings: {<<: *may_lower, allowLowering: false}, patch: {}, warned: [allowLowering]}
   - case: a deploy at night leaves the replicas with the install that put them to sleep
     settings: [{<<: *deployments, instance: second, rules: []}, *sleep]
     steps:
-      - {create: *web, gives: *asleep}
+      - {create: *web, warned: *no_pod, gives: *asleep}
       - {settings: [{instance: second, rules: [{<<: *nights, name: also}]}, *sleep], put: {kind: Deployment, spec: {replicas: 5}}, warned: [holds it], gives: {<<: *asleep, metadata: {annotations: {"@/scaling-baseline.second": null}}}}
       - {at: *after, patch: {}, gives: {spec: {replicas: 5}}}
   - case: faults in what lowers
@@ -400,7 +402,7 @@ cases:
           kind: Deployment
           metadata: {generation: 7, annotations: &released_notes {"@/scaling-due": *after, "@/scaling-rules": nights, "@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":9,"wrote":0}}}'}}
           spec: {replicas: 0}
-        warned: [no pod starts]
+        warned: *no_pod
       - patch: {}
       - {at: *after, patch: {}, gives: {metadata: {annotations: null}, spec: {replicas: 9}}}
       - at: &noon "2027-01-06T12:00:00Z"
@@ -412,7 +414,7 @@ cases:
   - case: a manual scale gives way to a floor, and to nothing less
     settings: *sleep
     steps:
-      - {create: {kind: Deployment, spec: {replicas: 9}}, warned: [no pod starts], gives: *asleep}
+      - {create: {kind: Deployment, spec: {replicas: 9}}, warned: *no_pod, gives: *asleep}
       - {unseen: {spec: {replicas: 1}}, patch: {}, because: [manually scaled], gives: {spec: {replicas: 1}}}
       - settings: {rules: [*nights, {<<: *rule, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minimumMinReplicas: 2}}}]}
         patch: {}
@@ -421,7 +423,7 @@ cases:
   - case: managedFields tells an edit in an outage from a scale
     settings: *sleep
     steps:
-      - {create: *web, warned: [no pod starts], gives: *asleep}
+      - {create: *web, warned: *no_pod, gives: *asleep}
       - unseen: {metadata: {managedFields: [&manager {manager: helm, fieldsV1: {"f:spec": {"f:replicas": {}}}}]}, spec: {replicas: 1}}
         patch: {}
         gives: {<<: *asleep, metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":1,"wrote":0}}}'}}}
@@ -431,7 +433,7 @@ cases:
   - case: the guard puts a dropped record back, and applies no rule
     settings: *sleep
     steps:
-      - {create: *web, warned: [no pod starts], gives: *asleep}
+      - {create: *web, warned: *no_pod, gives: *asleep}
       - {settings: {onlyKeepRecords: true}, put: {kind: Deployment, spec: {replicas: 0}}, gives: {metadata: {annotations: {"@/scaling-baseline": '{"v":1,"fields":{"replicas":{"was":3,"wrote":0}}}'}}}}
       - {at: *after, patch: {}}
   - case: an HPA is lowered only once its StatefulSet is known to keep its volumes

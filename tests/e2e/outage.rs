@@ -14,9 +14,8 @@ fn values() -> Value {
 policies:
   time-window-annotator:
     enabled: true
-    resources: [configmaps]
     settings:
-      rules: [{name: always, namespaces: [dev], schedule: {type: time, startAt: '2020-01-01'}, annotations: {example.com/mode: night}}]
+      rules: [{name: always, namespaces: [dev], schedule: {type: time, startAt: '2020-01-01'}, targetResources: [configmaps], annotations: {example.com/mode: night}}]
   scheduled-scaler:
     enabled: true
     settings:

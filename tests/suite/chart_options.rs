@@ -71,7 +71,7 @@ fn a_policy_that_fails_open_is_given_as_long_as_the_api_server_waits() {
     ];
     for (more, expected) in table {
         let all = policies(&format!("policies: {{scheduled-scaler: {{enabled: true, {more}}}}}"));
-        let spec = &all[names(&all)[0]];
+        let spec = &all[*names(&all).last().unwrap()];
         assert_eq!(json!([spec["failurePolicy"], spec["timeoutEvalSeconds"]]), expected, "{more}");
     }
 }
@@ -245,7 +245,7 @@ policies:
     };
     assert_eq!(
         json!(names(&all).into_iter().map(zones).collect::<Vec<_>>()),
-        json!([[], ["Asia/Tokyo"], ["UTC"]])
+        json!([[], [], ["Asia/Tokyo"], [], ["UTC"]])
     );
     let expected =
         ["cronjobs *", "databases *", "deployments *", "rollouts *", "scaledobjects *", "statefulsets *"];

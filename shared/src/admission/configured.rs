@@ -1,6 +1,7 @@
 //! The settings that the driver reads for every policy.
 
-use super::policy::{OnError, Policy};
+use super::on_error::OnError;
+use super::policy::Policy;
 use crate::contract::{Field, Fields, Schema, Then, When};
 use crate::fields;
 use crate::kubernetes::selector::Selector;

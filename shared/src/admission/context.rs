@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use typed_arena::Arena;
 
-use super::policy::OnError;
+use super::on_error::OnError;
 use super::trace::{RuleId, Standing, Trace};
 use crate::json::{Document, Json, SyntaxError};
 use crate::kubernetes::cluster::{Cluster, Kind, Query};

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::decision::Decision;
+use super::on_error::OnError;
 use crate::contract::Family;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Input;
@@ -37,11 +38,4 @@ pub trait Policy {
     }
 
     fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop>;
-}
-
-/// What a failed cluster read does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OnError {
-    Reject,
-    Admit,
 }

@@ -67,8 +67,11 @@ fn faults_of(policy: &AdmissionPolicy) -> Vec<String> {
 /// `None` for a policy that writes no records.
 fn instance_of(policy: &AdmissionPolicy) -> Option<&str> {
     let contract = (policy.known.contract)();
-    (contract.family.is_some() && contract.mutates(policy.settings()) && !policy.is_monitoring())
-        .then(|| policy.instance())
+    (contract.family.is_some()
+        && contract.mutates(policy.settings())
+        && !policy.is_monitoring()
+        && !policy.is_guard())
+    .then(|| policy.instance())
 }
 
 fn shared_instances(policies: &[AdmissionPolicy]) -> Vec<String> {

@@ -69,13 +69,18 @@ impl AdmissionPolicy {
         self.settings().get("instance").as_text().unwrap_or_default()
     }
 
+    /// While the policy server answers, a guard changes nothing that its policy would not.
+    pub fn is_guard(&self) -> bool {
+        guard::is_guard(self.settings())
+    }
+
     pub fn is_monitoring(&self) -> bool {
         self.spec.mode.as_deref() == Some("monitor")
     }
 
     /// Whether it has rules that `suspend-until` holds off.
     pub fn is_timed(&self) -> bool {
-        self.family.is_some_and(|family| family.rules().is_some())
+        self.family.is_some_and(|family| family.rules().is_some()) && !self.is_guard()
     }
 
     pub fn is_sent(&self, group: &str, plural: &str) -> bool {
@@ -158,8 +163,6 @@ pub fn recognise_any(documents: &[Document], notes: &mut dyn Write) -> Result<Ve
             Ok(known) => policies.push(read(object, source, name, known)?),
         }
     }
-    // While the policy server answers, a guard changes nothing that its policy would not.
-    policies.retain(|policy| !guard::is_guard(policy.settings()));
     policies.sort_by(|a, b| (!a.spec.mutating, &a.name).cmp(&(!b.spec.mutating, &b.name)));
     Ok(policies)
 }

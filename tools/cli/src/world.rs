@@ -79,7 +79,8 @@ impl World {
             ));
         }
         // These change nothing, and only repeat what another policy has decided.
-        policies.retain(|policy| policy.settings().get("mode").as_str() != Some("verify"));
+        policies
+            .retain(|policy| policy.settings().get("mode").as_str() != Some("verify") && !policy.is_guard());
         for policy in policies.extract_if(.., |policy| policy.is_monitoring() && args.policies.is_empty()) {
             gaps.insert(format!("policy {} is left out, since it is in monitor mode", policy.name));
         }

@@ -21,7 +21,8 @@ const USER: &str = "wherewhen-preview";
 
 pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
     let policy_files = documents::load_with_notes(&args.policies.policies, notes)?;
-    let policies = policies::recognise(&policy_files, notes)?;
+    let mut policies = policies::recognise(&policy_files, notes)?;
+    policies.retain(|policy| !policy.is_guard());
     AdmissionPolicy::require_valid(&policies)?;
     policies.iter().try_for_each(|policy| note_limits(policy, notes))?;
     let (existing, manifests) = (

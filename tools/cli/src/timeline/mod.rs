@@ -94,8 +94,7 @@ fn timings<'p>(
                 )?;
             }
         }
-        let is_time_policy = (policy.known.contract)().family.is_some_and(|family| family.rules().is_some());
-        if is_time_policy || !entries.is_empty() {
+        if policy.is_timed() || !entries.is_empty() {
             found.push((policy, entries));
         }
     }
