@@ -33,7 +33,7 @@ REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz generate waker other-waker push sign clean programs wasm-target
+.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz soak generate waker other-waker push sign clean programs wasm-target
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -61,7 +61,7 @@ lint: wasm-target ## Check formatting, clippy, the wasm build and the generated 
 	cargo fmt --all --check
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
 	cargo clippy $(NATIVE) --all-targets -- -D warnings
-	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) $(BASELINES:%=-p baseline-%) -- -D warnings
+	cargo clippy --locked --target $(WASM) -p wherewhen-shared $(POLICIES:%=-p %) $(BASELINES:%=-p baseline-%) -p sizer -- -D warnings
 	$(GENERATE) --check
 	$(DIST) generate --registry "$$REGISTRY" --check
 
@@ -72,6 +72,7 @@ audit: ## Check the dependencies' licences and sources, and the workflows
 
 e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 	@$(NEED) $(CONTROL_PLANE)
+	$(MODULE) -p sizer
 	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 3
 
 interop: ## Test with other projects' programs from PATH, and their CRDs from the folder CRDS; PROJECTS narrows it
@@ -105,6 +106,13 @@ FUZZ_SECONDS ?= 120
 fuzz: ## Run each fuzz target for FUZZ_SECONDS
 	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 	tools/scripts/fuzz.sh $(FUZZ_SECONDS)
+
+SOAK_MINUTES ?= 10
+soak: dist programs ## Run the property tests with fresh seeds for SOAK_MINUTES, and print each seed
+	@end=$$(( $$(date +%s) + 60 * $(SOAK_MINUTES) )); while [ $$(date +%s) -lt $$end ]; do \
+	  export SEED=$$(od -An -N4 -tu4 /dev/urandom | tr -d ' '); echo "SEED=$$SEED"; \
+	  cargo test $(NATIVE) --quiet --test suite -- _laws:: restoration:: protocol:: || exit; \
+	done
 
 generate: ## Rewrite what follows from the policies' contracts and from the version
 	$(GENERATE)

@@ -13,6 +13,7 @@ pub mod schedule;
 pub mod targets;
 pub mod text;
 
-pub use admission::{Context, Decision, Described, Listed, OnError, Policy};
+pub use admission::{Context, Decision, Described, Listed, OnError, Policy, Refusal};
+#[doc(hidden)]
 pub use released::*;
 pub use text::Stop;

@@ -14,7 +14,11 @@ use wherewhen_shared::json::Document;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Query, Snapshot};
 
 pub fn module_path(policy: &str) -> PathBuf {
-    crate::root().join(format!("dist/{policy}.wasm"))
+    match policy {
+        // The sample is never released.
+        "sizer" => crate::target_dir().join("wasm32-wasip1/module/sizer.wasm"),
+        _ => crate::root().join(format!("dist/{policy}.wasm")),
+    }
 }
 
 /// Compiled once for all tests.

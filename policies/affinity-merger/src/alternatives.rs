@@ -114,7 +114,8 @@ pub fn take_back<F: Form>(draft: &mut Draft, place: &Place) {
         return draft.restore(place, record.was.clone());
     }
     // A request without the record is most likely the owner's own manifest, so it takes more to convince us.
-    let must_hold_all = draft.own_entry(place).and_then(Recorded::read::<F>).is_none();
+    let must_hold_all =
+        draft.records().of_object().fields.get(&place.id()).and_then(Recorded::read::<F>).is_none();
     if let Some(list) = record.untangle::<F>(current, must_hold_all) {
         draft.restore(place, (!list.is_empty()).then(|| list.into()));
     }

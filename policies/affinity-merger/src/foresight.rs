@@ -16,7 +16,7 @@ use crate::{pod_spec, reserved};
 
 /// `own` is the template's node selection, which passes under the rules in force `now`.
 pub fn check(own: &Value, rules: &[TimedRule<'_>], reserved_taints: &[&str], now: i64) -> Result<(), Stop> {
-    let closed = rules.iter().filter(|timed| !timed.holds_at(now));
+    let closed = rules.iter().filter(|timed| !timed.is_open(now));
     let opening: Vec<_> = closed.filter_map(|timed| Some((timed, timed.next_change(now)?))).collect();
     if !opening.is_empty() {
         check_openings(own, rules, &opening)?;
@@ -25,8 +25,8 @@ pub fn check(own: &Value, rules: &[TimedRule<'_>], reserved_taints: &[&str], now
     if reserved_taints.is_empty() || pod_spec::tolerations(own).is_empty() {
         return Ok(());
     }
-    let untimed = rules.iter().filter(|timed| timed.schedule.is_none());
-    let lasting: Vec<_> = untimed.map(|timed| timed.rule.clone()).collect();
+    let untimed = rules.iter().filter(|timed| timed.scope.schedule.is_none());
+    let lasting: Vec<_> = untimed.map(|timed| timed.effect.clone()).collect();
     if reserved::check(pod_spec::tolerations(own).iter(), reserved_taints, &lasting).is_ok() {
         return Ok(());
     }
@@ -34,7 +34,7 @@ pub fn check(own: &Value, rules: &[TimedRule<'_>], reserved_taints: &[&str], now
     let mut instant = now;
     for checked in 1..=limits::FORESEEN_CLOSINGS {
         let lending =
-            rules.iter().filter(|timed| !timed.rule.tolerations.is_empty() && timed.holds_at(instant));
+            rules.iter().filter(|timed| !timed.effect.tolerations.is_empty() && timed.is_open(instant));
         let closings = lending.filter_map(|timed| Some((timed, timed.next_change(instant)?)));
         let Some((timed, end)) = closings.min_by_key(|(_, end)| *end) else { break };
         check_size(checked, rules.len() * RULE_BYTES + own.to_string().len())?;
@@ -54,15 +54,15 @@ fn check_openings(
     rules: &[TimedRule<'_>],
     opening: &[(&TimedRule<'_>, i64)],
 ) -> Result<(), Stop> {
-    let untimed = rules.iter().filter(|timed| timed.schedule.is_none());
-    let mut lasting: Vec<Rule<'_>> = untimed.map(|timed| timed.rule.clone()).collect();
+    let untimed = rules.iter().filter(|timed| timed.scope.schedule.is_none());
+    let mut lasting: Vec<Rule<'_>> = untimed.map(|timed| timed.effect.clone()).collect();
     let mut merged = Draft::without_record(own.clone());
     pod_spec::apply(&mut merged, &lasting)?;
     check_size(opening.len(), merged.fields().to_string().len())?;
     for (timed, start) in opening {
-        if pod_spec::allows(&merged, std::slice::from_ref(&timed.rule)).is_err() {
+        if pod_spec::allows(&merged, std::slice::from_ref(&timed.effect)).is_err() {
             // From the owner's own fields, so that the message says who asks for what.
-            lasting.push(timed.rule.clone());
+            lasting.push(timed.effect.clone());
             pod_spec::allows(&Draft::without_record(own.clone()), &lasting)
                 .map_err(|refusal| from(*start, timed, "opens", refusal))?;
             lasting.pop();
@@ -74,9 +74,11 @@ fn check_openings(
 /// Each set of timed rules that will be open at once, from one opening or closing to the next.
 fn check_overlaps(own: &Value, rules: &[TimedRule<'_>], now: i64) -> Result<(), Stop> {
     let allows = |rules: &[Rule<'_>]| pod_spec::allows(&Draft::without_record(own.clone()), rules);
-    let timed: Vec<_> = rules.iter().filter_map(|timed| Some((timed, timed.schedule.as_ref()?))).collect();
+    let timed: Vec<_> =
+        rules.iter().filter_map(|timed| Some((timed, timed.scope.schedule.as_ref()?))).collect();
     // If all the rules together allow it, so does any part of them.
-    if timed.len() < 2 || allows(&rules.iter().map(|timed| timed.rule.clone()).collect::<Vec<_>>()).is_ok() {
+    if timed.len() < 2 || allows(&rules.iter().map(|timed| timed.effect.clone()).collect::<Vec<_>>()).is_ok()
+    {
         return Ok(());
     }
     let bytes = own.to_string().len() + rules.len() * RULE_BYTES;
@@ -126,10 +128,10 @@ fn check_size(edges: usize, bytes: usize) -> Result<(), Stop> {
 }
 
 fn from(instant: i64, timed: &TimedRule<'_>, change: &str, refusal: Stop) -> Stop {
-    let (Stop::Reject(why) | Stop::ReadFailed(why)) = refusal;
+    let why = refusal.into_message();
     Stop::reject(format!(
         "from {}, when rule {} {change}, this template's pods would be refused: {why}",
         format_utc(instant),
-        quote(timed.rule.name)
+        quote(timed.effect.name)
     ))
 }

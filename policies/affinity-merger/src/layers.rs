@@ -16,6 +16,9 @@ use wherewhen_shared::{Context, Stop};
 use crate::pod_spec;
 use crate::rule::Rule;
 
+/// In the record: what the install asks for, so that one beneath it can put its changes back.
+const RULES: &str = "rules";
+
 struct Layer<'a> {
     instance: &'a str,
     draft: Draft,
@@ -44,7 +47,12 @@ pub fn merge<'a>(
     let mut lifted = Vec::new();
     for instance in instances.iter().rev().take_while(|instance| **instance > own) {
         let records = records_of(instance, &instances, context);
-        let rules = records.rules().and_then(|rules| read_rules(rules, context));
+        let rules = records
+            .of_object()
+            .extras
+            .get(RULES)
+            .filter(|rules| !rules.is_null())
+            .and_then(|rules| read_rules(rules, context));
         let mut draft = records.into_draft(fields);
         pod_spec::take_back(&mut draft);
         fields = draft.fields().clone();
@@ -59,7 +67,7 @@ pub fn merge<'a>(
         let Some(rules) = rules else { continue };
         draft.rebase(fields);
         fields = apply(draft, instance, &rules, context, edits).map_err(|stop| {
-            let (Stop::Reject(why) | Stop::ReadFailed(why)) = stop;
+            let why = stop.into_message();
             let key = keys::for_instance(AFFINITY_BASELINE, instance);
             Stop::reject(format!(
                 "{why}. That rule is of {}; if it has changed or gone, remove the annotation {key}",
@@ -100,7 +108,7 @@ fn apply(
     }
     // Nothing lies beneath the install with no instance, so nothing ever has to put it back.
     if !instance.is_empty() && !rules.is_empty() {
-        draft.record_rules(rules.iter().map(Rule::encode).collect());
+        draft.keep_extra(RULES, rules.iter().map(Rule::encode).collect());
     }
     draft.finish(edits)
 }
@@ -109,6 +117,6 @@ fn apply(
 fn read_rules<'a>(rules: &Value, context: &Context<'a>) -> Option<Vec<Rule<'a>>> {
     let json = context.keep(Document::parse(rules.to_string()).ok()?);
     Reading::strict(json)
-        .of(json, |list| list.is_within(limits::RULES, "rules").then(|| list.list(Rule::read)))
+        .of(json, |list| list.is_within(limits::RULES, "rules").then(|| list.list(Rule::read_recorded)))
         .ok()
 }

@@ -3,7 +3,6 @@
 
 mod alternatives;
 mod conflict;
-mod doubts;
 mod foresight;
 mod layers;
 mod merge;
@@ -21,19 +20,22 @@ mod timed;
 mod toleration;
 mod values;
 mod velero;
+mod warnings;
 mod workload;
 
-use wherewhen_shared::admission::{Doubt, Timetable};
-use wherewhen_shared::contract::{Contract, Family, Listing, Reach, Resource, Sent};
+use wherewhen_shared::admission::{SettingsWarning, Timetable};
+use wherewhen_shared::contract::{
+    Contract, Listing, Overrides, Placement, Reach, RecordSpec, Resource, Sent,
+};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{Clock, Rules};
-use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::text::keys;
+use wherewhen_shared::{Context, Decision, Described, Policy, Refusal, export_policy};
 
 use placing::Placing;
 pub use settings::Settings;
-use timed::TimedRule;
 use velero::Velero;
 use workload::Workload;
 
@@ -45,21 +47,21 @@ const APPLICATION: Resource =
     Resource::new("oadp.openshift.io/v1alpha1", "DataProtectionApplication", "dataprotectionapplications");
 
 impl Described for AffinityMerger {
-    fn doubts(settings: &Settings<'_>, now: i64) -> Vec<Doubt> {
-        doubts::contradictions(settings, now)
+    const PLACEMENT: Option<Placement> =
+        Some(Placement { of: "nodes", key: None, to_change: "only the policy's rules can change this" });
+
+    fn warnings(settings: &Settings<'_>, now: i64) -> Vec<SettingsWarning> {
+        warnings::contradictions(settings, now)
     }
 
-    fn timetable<'a>(settings: &Self::Settings<'a>, _: &[Json<'a>]) -> Timetable<'a> {
-        let mut timetable = Timetable::default();
-        settings.all_rules().for_each(|(_, timed)| timetable.add(timed.rule.name, timed.schedule));
-        timetable
+    fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
+        settings.rules.add_to(Timetable::default(), objects)
     }
 
     fn contract() -> Contract {
         Contract {
             order: 30,
             settings: Clock::fields_in_utc(Self::settings_of(&[settings::FIELDS, Clock::FIELDS])),
-            needs_one_of: &[],
             sent: Sent::Fixed {
                 resources: workload::KINDS.iter().map(|kind| kind.resource).chain([APPLICATION]).collect(),
                 on_create_only: vec![Resource::POD],
@@ -70,10 +72,6 @@ impl Described for AffinityMerger {
                     always_checked: vec![APPLICATION],
                 },
             },
-            family: Self::FAMILY,
-            rule_objects: None,
-            fails_open: false,
-            is_audited: true,
             listing: Listing {
                 title: "Affinity Merger",
                 about: "Narrows pods to allowed nodes, and refuses those that no node could run",
@@ -81,6 +79,7 @@ impl Described for AffinityMerger {
                 severity: "medium",
                 often_reads: Vec::new(),
             },
+            ..Contract::default()
         }
     }
 }
@@ -88,8 +87,14 @@ impl Described for AffinityMerger {
 impl Policy for AffinityMerger {
     type Settings<'a> = Settings<'a>;
 
-    const NAME: &'static str = Family::Affinity.policy();
-    const FAMILY: Option<Family> = Some(Family::Affinity);
+    const NAME: &'static str = "affinity-merger";
+    const RECORDS: Option<RecordSpec> = Some(RecordSpec {
+        overrides: Overrides::Placement {
+            when_due: "has brought the pod template up to date, since a rule with running: rollout opened or closed",
+            when_changed: "has changed where its pods may run",
+        },
+        ..RecordSpec::on_schedule(keys::AFFINITY)
+    });
     const KEYS: &'static [&'static [&'static str]] = &[settings::FIELDS.keys, Clock::FIELDS.keys];
     const VERIFIES: bool = true;
 
@@ -98,26 +103,26 @@ impl Policy for AffinityMerger {
     }
 
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
-        Rules::check(input.get("rules"), |rule| TimedRule::read(rule, &settings.clock));
+        settings.rules.check(input);
         Velero::check(input.get("velero"));
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
-        Self::kinds_read(settings.json)
+        Self::kinds_read(settings.rules.json)
     }
 
     fn notice(settings: &Settings<'_>) -> Option<String> {
-        settings.clock.notice()
+        settings.rules.clock().notice()
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
         let request = &context.request;
         if Kind::of(APPLICATION).is_kind_of(request) {
-            velero::decide_application(context)
+            Ok(velero::decide_application(context)?)
         } else if request.is("", "ConfigMap") {
-            settings.velero.decide_config_map(context)
+            Ok(settings.velero.decide_config_map(context)?)
         } else if let Some(workload) = Workload::of(request) {
-            Placing { settings, workload, context }.decide()
+            Ok(Placing { settings, workload, context }.decide()?)
         } else {
             Ok(Decision::unchanged(context))
         }

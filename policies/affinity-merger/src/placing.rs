@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use wherewhen_shared::admission::Standing;
 use wherewhen_shared::baseline::Draft;
 use wherewhen_shared::json::{Edits, Json};
 use wherewhen_shared::kubernetes::selector::Labels;
-use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Clock;
+use wherewhen_shared::rules::with_grace;
 use wherewhen_shared::schedule::instant;
 use wherewhen_shared::{Context, Decision, Stop};
 
@@ -38,7 +38,7 @@ impl<'a> Placing<'_, 'a> {
                     let mut decision = Decision::unchanged(self.context);
                     self.check_template(&rules, now)?;
                     if self.workload.treatment == Treatment::CheckAndRoll {
-                        rollout.stamp(&rules, now, || Ok(NewPods::Admitted), &mut decision)?;
+                        rollout.annotate(&rules, now, || Ok(NewPods::Admitted), &mut decision)?;
                     }
                     Ok(decision)
                 })
@@ -48,8 +48,8 @@ impl<'a> Placing<'_, 'a> {
                 self.at_its_time(&rules, |now| self.merge_pod(&timed::in_force(&rules, now)))
             }
             Treatment::MergeWithBaseline => {
-                let rules = self.rules(|rule| !TimedRule::has_schedule(rule))?;
-                self.merge_daemon_set(&rules.into_iter().map(|timed| timed.rule).collect::<Vec<_>>())
+                let rules = self.rules(|rule| !timed::has_schedule(rule))?;
+                self.merge_daemon_set(&rules.into_iter().map(|timed| timed.effect).collect::<Vec<_>>())
             }
         }
     }
@@ -64,16 +64,13 @@ impl<'a> Placing<'_, 'a> {
         let is_audited_pod = self.workload.treatment == Treatment::Merge && request.is_audit();
         let created =
             || instant::parse_now(request.object.at(&["metadata", "creationTimestamp"]).as_str()?).ok();
-        let now = is_audited_pod.then(created).flatten().unwrap_or(self.settings.clock.now(self.context));
-        timed::trace(rules, now, self.context);
-
-        let is_right = |outcome: &Result<Decision<'a>, Stop>| matches!(outcome, Ok(decision) if decision.edits.is_empty());
-        let outcome = decide(now);
-        if is_right(&outcome) || !(self.context.install.is_verifying || is_audited_pod) {
-            return outcome;
+        let now =
+            is_audited_pod.then(created).flatten().unwrap_or(self.settings.rules.clock().now(self.context));
+        rules.iter().for_each(|rule| rule.trace(now, self.context));
+        if !(self.context.install.is_verifying || is_audited_pod) {
+            return decide(now);
         }
-        let moments = Clock::moments_before(now, rules.iter().filter_map(|timed| timed.schedule.as_ref()));
-        moments.into_iter().map(decide).find(is_right).unwrap_or(outcome)
+        with_grace(rules, now, decide, |outcome| matches!(outcome, Ok(decision) if decision.edits.is_empty()))
     }
 
     fn spec(&self) -> Json<'a> {
@@ -92,11 +89,10 @@ impl<'a> Placing<'_, 'a> {
     fn rules(&self, is_wanted: fn(Json<'_>) -> bool) -> Result<Vec<TimedRule<'a>>, Stop> {
         let Self { settings, context, .. } = self;
         let labels = Labels::of(self.workload.template);
-        let read = |rule: Input<'a, '_>| TimedRule::read(rule, &settings.clock);
-        let mut rules = settings.rules.matching(context, &labels, |rule| Ok(is_wanted(rule)), read)?;
-        rules.extend(
-            settings.velero.rules_for(context, &labels, self.spec())?.into_iter().map(TimedRule::always),
-        );
+        let mut rules =
+            settings.rules.matching(&labels, |rule| Ok(Standing::unless(is_wanted(rule))), context)?;
+        let of_velero = settings.velero.rules_for(context, &labels, self.spec())?;
+        rules.extend(of_velero.into_iter().map(|rule| TimedRule::always(rule.name, rule)));
         Ok(rules)
     }
 
@@ -122,17 +118,17 @@ impl<'a> Placing<'_, 'a> {
 
     fn check_template(&self, rules: &[TimedRule<'a>], now: i64) -> Result<(), Stop> {
         self.merged(&timed::in_force(rules, now))?;
-        if rules.iter().all(|timed| timed.schedule.is_none()) {
+        if rules.iter().all(|timed| timed.scope.schedule.is_none()) {
             return Ok(());
         }
         foresight::check(&pod_spec::fields(self.spec())?, rules, self.reserved_taints(), now)
     }
 
     fn only_roll(&self, rollout: &Rollout<'_, 'a>) -> Result<Decision<'a>, Stop> {
-        let outcome = self.rules(TimedRule::asks_for_rollout).and_then(|rules| {
+        let outcome = self.rules(timed::asks_for_rollout).and_then(|rules| {
             self.at_its_time(&rules, |now| {
                 let mut decision = Decision::unchanged(self.context);
-                rollout.stamp(&rules, now, || self.new_pods(now), &mut decision)?;
+                rollout.annotate(&rules, now, || self.new_pods(now), &mut decision)?;
                 Ok(decision)
             })
         });

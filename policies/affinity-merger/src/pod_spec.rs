@@ -66,10 +66,10 @@ pub fn put_back(mut fields: Value, path: &[&str], edits: &mut Edits<'_>) -> Resu
 }
 
 pub fn take_back(draft: &mut Draft) {
-    if !draft.has_record() {
+    if draft.records().is_empty() {
         return;
     }
-    for id in draft.recorded() {
+    for id in draft.records().ids() {
         if let Some(key) = id.strip_prefix("nodeSelector.") {
             draft.take_back(&Place::new(&[NODE_SELECTOR, key]), Meaning::Text);
         }

@@ -98,7 +98,7 @@ impl<'r, 'a> Rollout<'r, 'a> {
     }
 
     /// `admits_pods` says whether new pods would pass under the rules in force.
-    pub fn stamp(
+    pub fn annotate(
         &self,
         rules: &[TimedRule<'_>],
         now: i64,
@@ -106,16 +106,16 @@ impl<'r, 'a> Rollout<'r, 'a> {
         decision: &mut Decision<'a>,
     ) -> Result<(), Stop> {
         let obstacle = Obstacle::in_spec(self.context.request.object.get("spec"));
-        let rolling = || rules.iter().filter(|timed| timed.rolls_out);
+        let rolling = || rules.iter().filter(|timed| timed.effect.rolls_out);
         // Pods that were made under a rule still get the rollout at its end, and no other.
         let is_followed = |timed: &&TimedRule<'_>| {
             obstacle != Some(Obstacle::OrderedReady)
-                || timed.holds_at(now)
-                    && self.stored().unwrap_or_default().split(',').any(|name| name == timed.rule.name)
+                || timed.is_open(now)
+                    && self.stored().unwrap_or_default().split(',').any(|name| name == timed.effect.name)
         };
         let followed = || rolling().filter(is_followed);
         let mut open: Vec<_> =
-            followed().filter(|timed| timed.holds_at(now)).map(|timed| timed.rule.name).collect();
+            followed().filter(|timed| timed.is_open(now)).map(|timed| timed.effect.name).collect();
         open.sort_unstable();
         let joined = open.join(",");
         let mut wanted = (!open.is_empty()).then_some(joined.as_str());
@@ -124,7 +124,7 @@ impl<'r, 'a> Rollout<'r, 'a> {
         let has_rules = rolling().next().is_some();
         let skip = |why: &str| {
             if has_rules {
-                let titles = names(rolling().map(|timed| format!("rule {}", quote(timed.rule.name))));
+                let titles = names(rolling().map(|timed| format!("rule {}", quote(timed.effect.name))));
                 let kind = self.context.request.kind;
                 self.context.warn(format!("{titles} does not replace this {kind}'s pods: {why}"));
             }

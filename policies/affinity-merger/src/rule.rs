@@ -49,28 +49,31 @@ pub struct Rule<'a> {
     pub tolerations: Vec<Toleration>,
     /// Only Velero's maintenance pods get these.
     pub resources: Option<Resources>,
+    /// Whether running pods are replaced when its schedule opens or closes.
+    pub rolls_out: bool,
 }
 
 impl<'a> Rule<'a> {
     /// One that has no schedule, as in a record.
-    pub fn read(input: Input<'a, '_>) -> Option<Self> {
-        input.object(&[SCOPED, FIELDS.keys]).map(Self::read_members)
+    pub fn read_recorded(input: Input<'a, '_>) -> Option<Self> {
+        let input = input.object(&[SCOPED, FIELDS.keys])?;
+        Some(Self::read_members(input, read_scope(input).unwrap_or_default()))
     }
 
-    pub fn read_members(input: Input<'a, '_>) -> Self {
+    pub fn read_members(input: Input<'a, '_>, name: &'a str) -> Self {
         let rule = Self {
-            name: read_scope(input).unwrap_or_default(),
+            name,
             node_selector: input.get("nodeSelector").labels(),
             load_affinity: read_load_affinity(input.get("loadAffinity")),
             preferred: input.get("preferred").list(read_preference),
             tolerations: input.get("tolerations").list(toleration::read),
-            resources: None,
+            ..Self::default()
         };
         rule.check_satisfiable(input, Satisfiable::Any);
         rule
     }
 
-    /// What it asks for, in a form that [`Self::read`] takes.
+    /// What it asks for, in a form that [`Self::read_recorded`] takes.
     pub fn encode(&self) -> Value {
         let entries =
             self.load_affinity.iter().map(|entry| json!({ "nodeSelector": term::encode_selector(entry) }));

@@ -2,22 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use wherewhen_shared::admission::RuleId;
+use wherewhen_shared::admission::{RuleId, Standing};
 use wherewhen_shared::contract::{Fields, Schema};
 use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::{Requirement, Selector};
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{Clock, Rules, SCOPED, Scope, read_scope};
-use wherewhen_shared::schedule::Schedule;
+use wherewhen_shared::rules::{RuleBody, RuleOptions, RuleSet, Scope};
 use wherewhen_shared::targets::Target;
 use wherewhen_shared::text::message::quote;
 use wherewhen_shared::{Context, Stop};
 
 pub struct Constraint<'a> {
     pub name: &'a str,
-    /// `None` for one that always holds.
-    pub schedule: Option<Schedule>,
     pub requires_chosen: bool,
     staggers: bool,
     targets: Selector<'a>,
@@ -40,18 +37,6 @@ impl<'a> Constraint<'a> {
         Schema::object(&[Scope::WHERE, Scope::OPTIONAL_SCHEDULE, Self::FIELDS])
     }
 
-    pub fn read(input: Input<'a, '_>, clock: &Clock<'_>) -> Option<Self> {
-        let input = input.object(&[SCOPED, Self::FIELDS.keys, Scope::OPTIONAL_SCHEDULE.keys])?;
-        Some(Self {
-            name: read_scope(input).unwrap_or_default(),
-            schedule: clock.read_windows(input.get("schedule")),
-            requires_chosen: input.get("requireChosen").flag().unwrap_or(false),
-            staggers: input.get("staggerMaintenance").flag().unwrap_or(false),
-            targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),
-            allow_restricted: input.get("allowRestricted").flag().unwrap_or(false),
-        })
-    }
-
     /// Whether it can be broken, and does not only open restricted clusters.
     pub fn forbids_anything(&self) -> bool {
         self.staggers || self.targets.requirements().next().is_some()
@@ -59,18 +44,34 @@ impl<'a> Constraint<'a> {
 
     /// Those in scope that pass a quick test, and are in force.
     pub fn applying(
-        constraints: Rules<'a>,
-        clock: &Clock<'_>,
+        constraints: &RuleSet<'a, Self>,
         is_wanted: fn(Json<'_>) -> bool,
         context: &Context<'a>,
     ) -> Result<Vec<Self>, Stop> {
-        let read = |constraint: Input<'a, '_>| Self::read(constraint, clock);
-        let mut applying =
-            constraints.matching(context, &context.request.labels, |json| Ok(is_wanted(json)), read)?;
-        applying.retain(|Self { name, schedule, .. }| {
-            Clock::holds(RuleId { name, is_object: false }, schedule.as_ref(), clock.now(context), context)
-        });
-        Ok(applying)
+        let now = constraints.clock().now(context);
+        let in_scope = constraints.matching(
+            &context.request.labels,
+            |json| Ok(Standing::unless(is_wanted(json))),
+            context,
+        )?;
+        in_scope.iter().for_each(|rule| rule.trace(now, context));
+        Ok(in_scope.into_iter().filter(|rule| rule.is_open(now)).map(|rule| rule.effect).collect())
+    }
+}
+
+impl<'a> RuleBody<'a> for Constraint<'a> {
+    type Limits = ();
+    const KEYS: &'static [&'static str] = Self::FIELDS.keys;
+    const OPTIONS: RuleOptions = RuleOptions { list_key: "constraints", ..RuleOptions::BINDING };
+
+    fn read(input: Input<'a, '_>, id: RuleId<'a>, (): &()) -> Option<Self> {
+        Some(Self {
+            name: id.name,
+            requires_chosen: input.get("requireChosen").flag().unwrap_or(false),
+            staggers: input.get("staggerMaintenance").flag().unwrap_or(false),
+            targets: Selector::read(input.get("targetSelector")).unwrap_or_default(),
+            allow_restricted: input.get("allowRestricted").flag().unwrap_or(false),
+        })
     }
 }
 

@@ -20,15 +20,15 @@ mod template;
 mod yaml;
 
 use wherewhen_shared::admission::Timetable;
-use wherewhen_shared::contract::{Contract, Listing, Resource, Sent};
+use wherewhen_shared::contract::{Contract, Listing, Placement, Resource, Sent};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{Clock, Rules};
+use wherewhen_shared::rules::Clock;
 use wherewhen_shared::targets::Inventory;
-use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
+use wherewhen_shared::text::keys;
+use wherewhen_shared::{Context, Decision, Described, Policy, Refusal, export_policy};
 
-use constraint::Constraint;
 pub use settings::Settings;
 
 pub struct PlacementValidator;
@@ -36,16 +36,14 @@ pub struct PlacementValidator;
 export_policy!(PlacementValidator);
 
 impl Described for PlacementValidator {
+    const PLACEMENT: Option<Placement> = Some(Placement {
+        of: "clusters",
+        key: Some(keys::CLUSTERS),
+        to_change: "edit its intent or its chosen clusters",
+    });
+
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
-        let Settings { inventory, constraints, .. } = settings;
-        let mut timetable = inventory.timetable(objects);
-        let read =
-            |json| constraints.read(json, |constraint| Constraint::read(constraint, &inventory.clock)).ok();
-        constraints
-            .unread()
-            .filter_map(read)
-            .for_each(|constraint| timetable.add(constraint.name, constraint.schedule));
-        timetable
+        settings.constraints.add_to(settings.inventory.timetable(objects), objects)
     }
 
     fn contract() -> Contract {
@@ -56,14 +54,9 @@ impl Described for PlacementValidator {
                 settings::FIELDS,
                 Clock::FIELDS,
             ])),
-            needs_one_of: &[],
             sent: Sent::Chosen {
                 usual: vec![Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::APPLICATION],
             },
-            family: None,
-            rule_objects: None,
-            fails_open: false,
-            is_audited: true,
             listing: Listing {
                 title: "Placement Validator",
                 about: "Checks and resolves allOf and anyOf placement intents against a cluster inventory",
@@ -71,6 +64,7 @@ impl Described for PlacementValidator {
                 severity: "high",
                 often_reads: Vec::new(),
             },
+            ..Contract::default()
         }
     }
 }
@@ -90,9 +84,7 @@ impl Policy for PlacementValidator {
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
         Inventory::check(input);
         settings.inventory.check_maintenance(input);
-        Rules::check(input.get("constraints"), |constraint| {
-            Constraint::read(constraint, &settings.inventory.clock)
-        });
+        settings.constraints.check(input);
     }
 
     fn reads<'a>(settings: &Self::Settings<'a>) -> Vec<Kind<'a>> {
@@ -103,7 +95,7 @@ impl Policy for PlacementValidator {
         settings.inventory.clock.notice()
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
-        placement::decide(settings, context)
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
+        Ok(placement::decide(settings, context)?)
     }
 }

@@ -192,8 +192,7 @@ fn check<'a>(
 
 /// With nothing chosen, the object may say in some other way where it goes, and no constraint would see that.
 fn heed_unchosen<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<(), Stop> {
-    let applying =
-        |is_wanted| Constraint::applying(settings.constraints, &settings.inventory.clock, is_wanted, context);
+    let applying = |is_wanted| Constraint::applying(&settings.constraints, is_wanted, context);
     let constraints = match applying(|_| true) {
         // An outage must not block an object for the sake of a warning.
         Err(Stop::ReadFailed(_)) => applying(|json| json.get("requireChosen").as_bool() == Some(true))?,
@@ -231,7 +230,6 @@ fn fleet<'a>(
 }
 
 fn unloaded_fleet<'a>(settings: &Settings<'a>, now: i64, context: &Context<'a>) -> Result<Fleet<'a>, Stop> {
-    let constraints =
-        Constraint::applying(settings.constraints, &settings.inventory.clock, |_| true, context)?;
+    let constraints = Constraint::applying(&settings.constraints, |_| true, context)?;
     Ok(Fleet::new(settings.inventory.survey(now, context)?, Constraints::new(constraints), context))
 }

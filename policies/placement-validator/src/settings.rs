@@ -4,7 +4,7 @@ use wherewhen_shared::contract::{Fields, Schema, Then, When};
 use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Rules;
+use wherewhen_shared::rules::{RuleSet, Rules};
 use wherewhen_shared::targets::{Inventory, LoadSources};
 use wherewhen_shared::text::keys;
 
@@ -37,7 +37,7 @@ pub struct Settings<'a> {
     pub(crate) chosen_from: Locator<'a>,
     pub(crate) require_intent: bool,
     pub(crate) record: bool,
-    pub(crate) constraints: Rules<'a>,
+    pub(crate) constraints: RuleSet<'a, Constraint<'a>>,
     pub(crate) load_from: LoadSources<'a>,
     pub(crate) allow_reassignment: bool,
     pub(crate) delivery: Delivery<'a>,
@@ -48,15 +48,16 @@ impl<'a> Settings<'a> {
         let intent_from = Locator::read(input.get("intentFrom")).unwrap_or(Locator::Annotation(keys::INTENT));
         let chosen_from =
             Locator::read(input.get("chosenFrom")).unwrap_or(Locator::Annotation(keys::CLUSTERS));
+        let inventory = Inventory::read(input);
         let settings = Self {
             json: input.json,
-            inventory: Inventory::read(input),
+            constraints: RuleSet::read(input, inventory.clock.clone(), ()),
+            inventory,
             intent_from,
             chosen_from,
             delivery: Delivery::read(input.get("writeTo"), [intent_from, chosen_from]),
             require_intent: input.get("requireIntent").flag().unwrap_or(false),
             record: input.get("record").flag().unwrap_or(false),
-            constraints: Rules::defer(input.get("constraints")),
             load_from: LoadSources::read(input.get("loadFrom")),
             allow_reassignment: input.get("allowReassignment").flag().unwrap_or(false),
         };

@@ -4,7 +4,6 @@ use serde_json::Map;
 use wherewhen_shared::baseline::{Draft, Records};
 use wherewhen_shared::json::Edits;
 use wherewhen_shared::rules::Evaluation;
-use wherewhen_shared::rules::timed::TimeSettings;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Stop};
 
@@ -13,12 +12,11 @@ use crate::kinds::{Layout, ListItems, Scaling, presets};
 use crate::limits::Limits;
 use crate::obstacles::Obstacle;
 use crate::reason::Report;
+use crate::record;
 use crate::resources::Resources;
 use crate::scene::Scene;
-use crate::settings::{Floors, refs};
+use crate::settings::{Floors, Settings, refs};
 use crate::{replicas, switch, warnings};
-
-type Settings<'a> = TimeSettings<'a, Floors<'a>>;
 
 pub fn decide<'a>(
     layout: Layout<'_>,
@@ -26,11 +24,11 @@ pub fn decide<'a>(
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
     let request = &context.request;
-    let now = settings.now(context);
+    let now = settings.clock().now(context);
     let mut aim = refs::Aim::at(context, &layout);
-    let mut evaluation = settings.evaluate_what_is_known(context, |rule| aim.miss(rule))?;
+    let mut evaluation = settings.evaluate_what_is_known(|rule| aim.miss(rule), context)?;
     if let Some(undecided) = &evaluation.undecided {
-        context.warn_incomplete(format!("some rules neither start nor end for now: {}", undecided.cause));
+        context.note_unevaluated_rules(&undecided.cause);
     }
     let mut decision = Decision::unchanged(context);
     let mut records = open_records(&layout, now, context);
@@ -71,18 +69,18 @@ pub fn decide<'a>(
     }
     put_back(&layout, &resources, draft, context, &mut decision.edits)?;
     let noted_replicas = noted_replicas.map(|count| count.to_string());
-    decision.edits.annotate(&context.own_key(keys::SCALING_REPLICAS), noted_replicas.as_deref())?;
+    decision.edits.annotate(&context.own_key(record::REPLICAS_KEY), noted_replicas.as_deref())?;
     if layout.is_autoscaler() {
-        decision.edits.annotate(&context.own_key(keys::SCALING_TARGET), target.as_deref())?;
+        decision.edits.annotate(&context.own_key(record::TARGET_KEY), target.as_deref())?;
     }
     evaluation.also_due(target_due);
-    evaluation.stamp_with(&keys::SCALING, &mut decision, context)?;
+    evaluation.annotate(&keys::SCALING, &mut decision, context)?;
     Ok(decision)
 }
 
 fn open_records(layout: &Layout<'_>, now: i64, context: &Context<'_>) -> Records {
     let request = &context.request;
-    let mut records = Records::among_rivals(&keys::SCALING, now, context);
+    let mut records = Records::beside_other_instances(&keys::SCALING, now, context);
     if let (Scaling::Replicas(field), Some(old)) = (&layout.scaling, request.old)
         && field.read_count(old) == field.read_count(request.object)
         && request.may_be_rollback()

@@ -9,6 +9,7 @@ mod kinds;
 mod limits;
 mod obstacles;
 mod reason;
+mod record;
 mod replicas;
 mod resources;
 mod scene;
@@ -16,25 +17,25 @@ mod settings;
 mod switch;
 mod warnings;
 
-use wherewhen_shared::admission::{Doubt, Timetable};
+use wherewhen_shared::admission::{SettingsWarning, Timetable};
 use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
-    Contract, Family, Fields, Guarded, Listing, Resource, Schema, Sent, Then, When,
+    AutoscalerKind, Contract, Fields, Guarded, Listing, RecordSpec, Resource, Schema, Sent, Then, When,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Clock;
 use wherewhen_shared::rules::objects::RuleSource;
-use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
+use wherewhen_shared::rules::{Clock, OVERRIDES, RuleSet, RuleShape, timed_settings};
 use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::text::keys;
-use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
+use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Refusal, export_policy, fields};
 
 use kinds::known::{self, TORTOISE};
 pub use settings::Floors;
+use settings::floors::{DEFAULT_ZONE, LIMITS_KEY, RuleLimits};
 use settings::own_kinds::Kinds;
-use settings::{doubts, floors, refs};
+use settings::{floors, refs};
 
 pub struct ScheduledScaler;
 
@@ -64,8 +65,10 @@ fn rule_objects_may_name(api_version: Schema) -> Schema {
 }
 
 impl Described for ScheduledScaler {
-    fn doubts(settings: &Self::Settings<'_>, now: i64) -> Vec<Doubt> {
-        doubts::of(settings, now)
+    const AUTOSCALERS: &'static [AutoscalerKind] = kinds::autoscalers::ALL;
+
+    fn warnings(settings: &Self::Settings<'_>, now: i64) -> Vec<SettingsWarning> {
+        settings::warnings::of(settings, now)
     }
 
     fn guarded() -> Vec<Guarded> {
@@ -73,17 +76,15 @@ impl Described for ScheduledScaler {
     }
 
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
-        settings.timetable(objects)
+        settings.add_to(Timetable::default(), objects)
     }
 
     fn contract() -> Contract {
         Contract {
             order: 50,
-            settings: timed::settings_schema::<Self, Floors<'_>>(SETTINGS).with(guard::FIELDS),
-            needs_one_of: &[],
+            settings: timed_settings::<Self>(SETTINGS, LIMITS_KEY, DEFAULT_ZONE).with(guard::FIELDS),
             // Sent from every namespace, so that a copy of a sleeping object wakes wherever it is made.
             sent: Sent::Implied { otherwise: known::sent_by_default(), reach: None },
-            family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::SCHEDULED_SCALING,
                 "Floors, ceilings or sleep that hold on a schedule, for objects in this namespace.",
@@ -100,25 +101,26 @@ impl Described for ScheduledScaler {
                     ..Resource::SCHEDULED_SCALING
                 }],
             },
+            ..Contract::default()
         }
     }
 }
 
 impl Policy for ScheduledScaler {
-    type Settings<'a> = TimeSettings<'a, Floors<'a>>;
+    type Settings<'a> = RuleSet<'a, Floors<'a>>;
 
-    const NAME: &'static str = Family::Scaling.policy();
-    const FAMILY: Option<Family> = Some(Family::Scaling);
+    const NAME: &'static str = "scheduled-scaler";
+    const RECORDS: Option<RecordSpec> = Some(record::SPEC);
     const KEYS: &'static [&'static [&'static str]] =
-        &[SETTINGS.keys, timed::OVERRIDES.keys, Clock::FIELDS.keys, guard::FIELDS.keys];
+        &[SETTINGS.keys, OVERRIDES.keys, Clock::FIELDS.keys, guard::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {
-        TimeSettings::read(input)
+        RuleSet::read(input, Clock::read(input, DEFAULT_ZONE), RuleLimits::read(input))
     }
 
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
-        settings.check_rules(input);
+        settings.check(input);
         guard::check(input);
     }
 
@@ -127,24 +129,23 @@ impl Policy for ScheduledScaler {
     }
 
     fn notice(settings: &Self::Settings<'_>) -> Option<String> {
-        settings.notice()
+        settings.clock().notice()
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
         if guard::is_guard(settings.json) {
-            return guard::decide(&keys::SCALING, Some("replicas"), context);
+            return Ok(guard::decide(&keys::SCALING, Some(record::REPLICAS), context)?);
         }
-        if let Some(outcome) = settings.decide_rule_object(context) {
-            return outcome;
-        }
-        if let Some(layout) = settings.fence.kinds.layout_of(&context.request) {
-            return timed::or_pass(decide::decide(layout, settings, context), context);
-        }
-        if context.is_traced() {
-            // Only so that the trace says why each rule skips it.
-            let mut aim = refs::Aim::at_unknown_kind(context);
-            drop(settings.evaluate_what_is_known(context, |rule| aim.miss(rule)));
-        }
-        Ok(Decision::unchanged(context))
+        settings.review_overriding(context, || {
+            if let Some(layout) = settings.limits().kinds.layout_of(&context.request) {
+                return decide::decide(layout, settings, context);
+            }
+            if context.is_traced() {
+                // Only so that the trace says why each rule skips it.
+                let mut aim = refs::Aim::at_unknown_kind(context);
+                drop(settings.evaluate_what_is_known(|rule| aim.miss(rule), context));
+            }
+            Ok(Decision::unchanged(context))
+        })
     }
 }

@@ -64,7 +64,11 @@ impl<'r> Limits<'r> {
             let is_unedited =
                 context.request.old.is_some_and(|old| field.read(old).as_ref() == draft.get(&place));
             let explaining = draft.entries(&place).find(|entry| entry.wrote.as_ref() == draft.get(&place));
-            if is_unedited { draft.old_entry(&place).or(explaining) } else { explaining }
+            if is_unedited {
+                draft.records().of_old_object().fields.get(&place.id()).or(explaining)
+            } else {
+                explaining
+            }
         };
         let is_manual = draft.woken_at().iter().any(Option::is_some);
         let held = |field: &Field<'_>| {
@@ -160,8 +164,8 @@ impl<'r> Limits<'r> {
                 Some(Lowering::Sleep) => self.floor.map(|floor| floor.rule),
                 Some(Lowering::Ceiling { replicas, min_replicas }) => {
                     let own = replicas.or(min_replicas).unwrap_or(0);
-                    let rival = if replicas.is_some() { self.max_ceiling } else { self.ceiling };
-                    let lower_ceiling = rival.filter(|rival| rival.count < own).map(|rival| rival.rule);
+                    let other = if replicas.is_some() { self.max_ceiling } else { self.ceiling };
+                    let lower_ceiling = other.filter(|other| other.count < own).map(|other| other.rule);
                     let sleep = self.resolved().sleep;
                     higher_floor(own).or(sleep).or(lower_ceiling)
                 }

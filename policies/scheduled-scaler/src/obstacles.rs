@@ -1,12 +1,12 @@
 //! Reasons to leave an object running, though a rule asks to lower it.
 
+use wherewhen_shared::Context;
 use wherewhen_shared::baseline::Draft;
 use wherewhen_shared::contract::Resource;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Kind, Query};
 use wherewhen_shared::kubernetes::request::annotation;
 use wherewhen_shared::text::message::quote;
-use wherewhen_shared::{Context, Stop};
 
 use crate::kinds::known::KEDA_PAUSED;
 use crate::kinds::{Layout, Quirk};
@@ -94,6 +94,6 @@ fn operator_deletes_volumes(context: &Context<'_>) -> Option<Obstacle> {
     match context.get(query, request.name) {
         Ok(found) => why_never_lowered(Quirk::None, found?)
             .map(|why| Obstacle::NoLowering(format!("its StatefulSet {why}"))),
-        Err(Stop::ReadFailed(cause) | Stop::Reject(cause)) => Some(Obstacle::Unread(cause)),
+        Err(failure) => Some(Obstacle::Unread(failure.into_message())),
     }
 }

@@ -4,14 +4,14 @@ use std::fmt;
 
 use serde::Serialize;
 use wherewhen_shared::schedule::instant::format_utc;
-use wherewhen_shared::text::message::{install, quote, some_of};
+use wherewhen_shared::text::message::{quote, some_of};
 use wherewhen_shared::{Context, Decision};
 
 use crate::limits::Limit;
 
 #[derive(Default)]
 pub struct Report<'r> {
-    pub floors: Vec<Held<'r>>,
+    pub floors: Vec<Floored<'r>>,
     ceilings: Vec<Lowered<'r>>,
     pub asleep_by: Option<&'r str>,
     /// The rule that keeps it off, if its owner has it on.
@@ -22,9 +22,12 @@ pub struct Report<'r> {
 
 impl<'r> Report<'r> {
     pub fn floor(&mut self, field: &str, limit: Option<Limit<'r>>) {
-        let held =
-            |Limit { count, rule }| Held { field: field.to_owned(), at_least: u32::to_string(&count), rule };
-        self.floors.extend(limit.map(held));
+        let floored = |Limit { count, rule }| Floored {
+            field: field.to_owned(),
+            at_least: u32::to_string(&count),
+            rule,
+        };
+        self.floors.extend(limit.map(floored));
     }
 
     pub fn ceiling(&mut self, field: &str, limit: Option<Limit<'r>>) {
@@ -41,30 +44,37 @@ impl<'r> Report<'r> {
             (!self.floors.is_empty()).then_some(Reason::Floored { floors: self.floors }),
             (!self.ceilings.is_empty()).then_some(Reason::Lowered { caps: self.ceilings }),
             self.asleep_by.map(|rule| Reason::Asleep { rule }),
-            self.manually_scaled_at.map(|at| Reason::Woken { at }),
+            self.manually_scaled_at.map(|at| Reason::ManuallyScaled { at }),
             (!self.restored.is_empty()).then_some(Reason::Restored { fields: self.restored }),
         ];
         reasons.iter().flatten().for_each(|reason| decision.because(reason, context));
     }
 }
 
-pub fn warn_of_holder(rule: &str, field: &str, instance: &str, context: &Context<'_>) {
-    context.warn(format!("rule {} leaves {field} alone: {} holds it", quote(rule), install(instance)));
-}
-
 #[derive(Serialize)]
 #[serde(tag = "reason", rename_all = "camelCase")]
 enum Reason<'a> {
-    Floored { floors: Vec<Held<'a>> },
-    Lowered { caps: Vec<Lowered<'a>> },
-    Asleep { rule: &'a str },
-    Woken { at: i64 },
-    Restored { fields: Vec<String> },
+    Floored {
+        floors: Vec<Floored<'a>>,
+    },
+    Lowered {
+        caps: Vec<Lowered<'a>>,
+    },
+    Asleep {
+        rule: &'a str,
+    },
+    #[serde(rename = "woken")]
+    ManuallyScaled {
+        at: i64,
+    },
+    Restored {
+        fields: Vec<String>,
+    },
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Held<'a> {
+pub struct Floored<'a> {
     pub field: String,
     pub at_least: String,
     pub rule: &'a str,
@@ -82,7 +92,7 @@ impl fmt::Display for Reason<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Floored { floors } => {
-                f.write_str(&some_of(floors, ", ", |Held { field, at_least, rule }| {
+                f.write_str(&some_of(floors, ", ", |Floored { field, at_least, rule }| {
                     format!("{field} at least {at_least} (rule {})", quote(rule))
                 }))
             }
@@ -92,7 +102,9 @@ impl fmt::Display for Reason<'_> {
                 }))
             }
             Self::Asleep { rule } => write!(f, "asleep (rule {})", quote(rule)),
-            Self::Woken { at } => write!(f, "manually scaled at {}, until the window ends", format_utc(*at)),
+            Self::ManuallyScaled { at } => {
+                write!(f, "manually scaled at {}, until the window ends", format_utc(*at))
+            }
             Self::Restored { fields } => write!(f, "restored {}", some_of(fields, ", ", String::clone)),
         }
     }

@@ -1,10 +1,10 @@
 //! Sleep by a field that is no count, such as a CronJob's `suspend`.
 
 use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::{Change, Draft};
+use wherewhen_shared::baseline::{Draft, FieldState, Wanted};
 
 use crate::kinds::{Quirk, Switch};
-use crate::reason::{Report, warn_of_holder};
+use crate::reason::Report;
 use crate::scene::Scene;
 
 pub fn apply<'r>(
@@ -15,26 +15,21 @@ pub fn apply<'r>(
 ) -> Result<(), Stop> {
     let Scene { limits, context, .. } = *scene;
     let field = switch.field.managed();
-    let asleep = switch.asleep.value();
     // The node selector is never its owner's. A DaemonSet's revisions keep it, but not the record.
     let is_never_owners = scene.layout.quirk == Quirk::DaemonSet;
     if is_never_owners && draft.holder(&field.place, field.meaning, None).is_none() {
         draft.restore(&field.place, None);
     }
-    draft.settle(std::slice::from_ref(&field), |owners| {
-        match (limits.sleep, owners.holder(&field, Some(&asleep))) {
-            (Some(rule), Some(instance)) => warn_of_holder(rule, switch.field.id, instance, context),
-            (Some(rule), None) => {
-                context.trace(|trace| trace.hold(switch.field.id.to_owned(), rule));
-                report.asleep_by = Some(rule);
-                if owners.get(&field.place) != Some(&asleep) {
-                    report.turned_off_by = Some(rule);
-                }
-                return vec![Change::Override(field.clone(), Some(asleep))];
+    let wanted = limits.sleep.map(|rule| Wanted { rule, value: Some(switch.asleep.value()) });
+    match draft.override_field(&field, wanted, context)? {
+        FieldState::Overridden { differs } => {
+            report.asleep_by = limits.sleep;
+            if differs {
+                report.turned_off_by = limits.sleep;
             }
-            (None, _) if owners.is_restored(&field.place) => report.restored.push(switch.field.id.to_owned()),
-            (None, _) => {}
         }
-        Vec::new()
-    })
+        FieldState::Restored => report.restored.push(switch.field.id.to_owned()),
+        FieldState::Untouched => {}
+    }
+    Ok(())
 }

@@ -59,7 +59,8 @@ fn of_missed_job(scene: &Scene<'_, '_>, draft: &Draft) {
         ["schedule", "timeZone", "startingDeadlineSeconds"]
             .map(|key| object.at(&["spec", key]).raw().to_owned())
     };
-    let was_asleep = scene.layout.fields().any(|field| draft.old_entry(&field.place()).is_some());
+    let was_asleep =
+        scene.layout.fields().any(|field| draft.records().of_old_object().fields.contains_key(field.id));
     if was_asleep && context.request.old.is_some_and(|old| timing(old) == timing(context.request.object)) {
         return;
     }

@@ -1,19 +1,18 @@
 //! From the rules and the inventory to one target.
 
-use wherewhen_shared::rules::Clock;
+use wherewhen_shared::rules::{RuleBody, with_grace};
 use wherewhen_shared::targets::{Spread, Survey, Target, TargetId};
-use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::{hint, some_of};
 use wherewhen_shared::{Context, Stop};
 
 use crate::assignment::disagreement;
+use crate::load;
+use crate::matching::{self, TimedRule};
 use crate::pool::Pool;
 use crate::reason::Reason;
-use crate::rule::{Rule, SELF_SERVICE};
 use crate::settings::Settings;
 use crate::slots::Claim;
 use crate::strategy::Strategy;
-use crate::{load, matching};
 
 /// The target, and the reason for it. `None` if `onlyPlaceholder` leaves the object where it names.
 pub fn choose<'a>(
@@ -36,24 +35,24 @@ fn weigh_with_grace<'a>(
     claims: &[Claim<'a>],
     context: &Context<'a>,
 ) -> Result<Option<(TargetId<'a>, Reason)>, Stop> {
-    let (stored, now) = (matching::stored_rules(settings, context)?, settings.inventory.clock.now(context));
-    let outcome = weigh(settings, &stored, claims, now, context);
-    if outcome.is_ok() || !context.install.is_verifying {
-        return outcome;
+    let rules = matching::candidates(settings, context)?;
+    let now = settings.inventory.clock.now(context);
+    let weigh_at = |instant| weigh(settings, &rules, claims, instant, context);
+    if context.install.is_verifying {
+        with_grace(&rules, now, weigh_at, Result::is_ok)
+    } else {
+        weigh_at(now)
     }
-    let moments = Clock::moments_before(now, matching::schedules(settings, &stored, context)?.iter());
-    let mut earlier = moments.into_iter().map(|moment| weigh(settings, &stored, claims, moment, context));
-    earlier.find(Result::is_ok).unwrap_or(outcome)
 }
 
 fn weigh<'a>(
     settings: &Settings<'a>,
-    stored: &[Rule<'a>],
+    candidates: &[TimedRule<'a>],
     claims: &[Claim<'a>],
     now: i64,
     context: &Context<'a>,
 ) -> Result<Option<(TargetId<'a>, Reason)>, Stop> {
-    let rules = matching::top_rules(settings, stored, now, context)?;
+    let rules = matching::top_rules(settings, candidates, now, context)?;
     let Survey { mut targets, maintenance } = settings.inventory.survey(now, context)?;
     let is_foreign = |claim: &Claim<'a>| {
         claim.slot.wish_on(context.request.object).is_some()
@@ -62,7 +61,9 @@ fn weigh<'a>(
     if !claims.is_empty() && claims.iter().all(is_foreign) {
         return Ok(None);
     }
-    warn_of_self_service(&rules, context);
+    if let Some(rule) = rules.iter().find(|rule| rule.is_self_service()) {
+        rule.warn_author(context);
+    }
     let pool = Pool::of(&rules, &targets, settings.falls_back)?;
     pool.warn_of_missing(context);
     if claims.is_empty() {
@@ -111,13 +112,6 @@ fn weigh<'a>(
     let reason =
         Reason::Assigned { target: id.to_string(), pool: pool.title, strategy, candidates, priority, load };
     Ok(Some((id, reason)))
-}
-
-/// Such rules belong in the TargetScheduling that Landscaper reads, and this policy must not read that one.
-pub fn warn_of_self_service(rules: &[&Rule<'_>], context: &Context<'_>) {
-    if let Some(rule) = rules.iter().find(|rule| rule.selector.tests_label(keys::TARGET)) {
-        context.warn(format!("{} {SELF_SERVICE}", rule.title()));
-    }
 }
 
 /// The targets that fit every claim.

@@ -1,34 +1,14 @@
 //! From a request to its edits.
 
-use wherewhen_shared::rules::objects::{RuleSource, refuse_if_changed};
 use wherewhen_shared::targets::asks_to_reassign;
 use wherewhen_shared::text::keys;
 use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::assignment::Assignment;
+use crate::choice;
 use crate::reason::Reason;
 use crate::settings::Settings;
 use crate::slots::{Slot, Wish};
-use crate::{choice, matching};
-
-pub fn on_rule_object<'a>(
-    source: RuleSource<'a>,
-    settings: &Settings<'a>,
-    context: &Context<'a>,
-) -> Result<Decision<'a>, Stop> {
-    if !context.request.is_terminating() {
-        source.warn_if_unread(context);
-        match matching::rules_in(context.request.object, &settings.inventory.clock) {
-            Ok(rules) if source.among(&[context.request.object]).next().is_some() => {
-                matching::check_room(source, rules.len(), settings, context)?;
-                choice::warn_of_self_service(&rules.iter().collect::<Vec<_>>(), context);
-            }
-            Ok(_) => {}
-            Err(faults) => refuse_if_changed(&faults, context)?,
-        }
-    }
-    Ok(Decision::unchanged(context))
-}
 
 pub fn on_object<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
     let mut decision = Decision::unchanged(context);

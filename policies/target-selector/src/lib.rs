@@ -3,7 +3,6 @@
 mod assignment;
 mod choice;
 mod deciding;
-mod doubts;
 mod load;
 mod matching;
 mod pool;
@@ -12,16 +11,17 @@ mod rule;
 mod settings;
 mod slots;
 mod strategy;
-mod timetable;
+mod warnings;
 
-use wherewhen_shared::admission::{Doubt, Timetable};
-use wherewhen_shared::contract::{Contract, Listing, Resource, RuleObjects, Schema, Sent};
+use wherewhen_shared::admission::{SettingsWarning, Timetable};
+use wherewhen_shared::contract::{Contract, Listing, Placement, Resource, RuleObjects, Schema, Sent};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::Clock;
 use wherewhen_shared::targets::Inventory;
-use wherewhen_shared::{Context, Decision, Described, Policy, Stop, export_policy};
+use wherewhen_shared::text::keys;
+use wherewhen_shared::{Context, Decision, Described, Policy, Refusal, export_policy};
 
 pub use settings::Settings;
 
@@ -30,12 +30,18 @@ pub struct TargetSelector;
 export_policy!(TargetSelector);
 
 impl Described for TargetSelector {
-    fn doubts(settings: &Settings<'_>, _: i64) -> Vec<Doubt> {
-        doubts::of(settings)
+    const PLACEMENT: Option<Placement> = Some(Placement {
+        of: "target",
+        key: Some(keys::TARGET),
+        to_change: "an assignment is permanent; with allowReassignment, annotate it wherewhen.policy/reassign=true",
+    });
+
+    fn warnings(settings: &Settings<'_>, _: i64) -> Vec<SettingsWarning> {
+        warnings::of(settings)
     }
 
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
-        timetable::of(settings, objects)
+        settings.rules.add_to(settings.inventory.timetable(objects), objects)
     }
 
     fn contract() -> Contract {
@@ -54,15 +60,12 @@ impl Described for TargetSelector {
             sent: Sent::Chosen {
                 usual: vec![Resource::NAMESPACE, Resource::APPLICATION, deployment, landscapers],
             },
-            family: None,
             rule_objects: Some(RuleObjects {
                 resource: ours,
                 about: "Rules that send objects to particular targets.",
                 spec: Schema::object(&[rule::SPEC]),
                 status: None,
             }),
-            fails_open: false,
-            is_audited: true,
             listing: Listing {
                 title: "Target Selector",
                 about: "Assigns each new object one cluster, shard or node pool, and keeps it there",
@@ -70,6 +73,7 @@ impl Described for TargetSelector {
                 severity: "medium",
                 often_reads: vec![Resource::APPLICATION, landscapers],
             },
+            ..Contract::default()
         }
     }
 }
@@ -90,7 +94,7 @@ impl Policy for TargetSelector {
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
         Inventory::check(input);
         settings.inventory.check_maintenance(input);
-        rule::check_schedules(input.get("rules"), &settings.inventory.clock);
+        settings.rules.check(input);
     }
 
     fn notice(settings: &Settings<'_>) -> Option<String> {
@@ -101,10 +105,10 @@ impl Policy for TargetSelector {
         Self::kinds_read(settings.json)
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
-        match settings.rules_from.filter(|source| source.kind.is_kind_of(&context.request)) {
-            Some(source) => deciding::on_rule_object(source, settings, context),
-            None => deciding::on_object(settings, context),
-        }
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
+        Ok(settings
+            .rules
+            .decide_rule_object(context)
+            .unwrap_or_else(|| deciding::on_object(settings, context))?)
     }
 }

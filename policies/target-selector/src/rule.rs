@@ -1,15 +1,16 @@
 //! Rules, and the terms that select objects for them.
 
-use wherewhen_shared::Stop;
+use wherewhen_shared::Context;
+use wherewhen_shared::admission::RuleId;
 use wherewhen_shared::contract::{Fields, Schema, Shape};
 use wherewhen_shared::fields;
+use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::{Labels, Selector};
-use wherewhen_shared::reading::{Deferred, Input};
-use wherewhen_shared::rules::{Clock, Scope};
-use wherewhen_shared::schedule::Schedule;
+use wherewhen_shared::reading::{Input, Reading};
+use wherewhen_shared::rules::{ObjectForm, ObjectOptions, RuleBody, RuleOptions, Scope, WhenInvalid};
 use wherewhen_shared::targets::TargetId;
 use wherewhen_shared::text::message::quote;
-use wherewhen_shared::text::{limits, names};
+use wherewhen_shared::text::{keys, limits, names};
 
 pub const SELF_SERVICE: &str = "matches on the label wherewhen.policy/target, which an owner can write, so anyone can claim its targets; keep it where this policy does not read it";
 
@@ -76,12 +77,11 @@ pub enum Tenant<'a> {
 }
 
 pub struct Rule<'a> {
-    pub name: Option<&'a str>,
+    /// Empty if it has none.
+    name: &'a str,
     pub priority: u64,
     pub targets: Targets<'a>,
     pub selector: Term<'a>,
-    /// Read only where the rule matches.
-    schedule: Deferred<'a>,
 }
 
 pub enum Targets<'a> {
@@ -98,53 +98,48 @@ pub enum Term<'a> {
     Not(Box<Term<'a>>),
 }
 
-/// A rule object's `spec`.
-pub fn read_spec<'a>(spec: Input<'a, '_>) -> Option<Vec<Rule<'a>>> {
-    Some(spec.object(&[SPEC.keys]).map(|spec| read_list(spec.get("rules"))).unwrap_or_default())
-}
+impl<'a> RuleBody<'a> for Rule<'a> {
+    type Limits = ();
+    const KEYS: &'static [&'static str] = RULE.keys;
+    const MORE_KEYS: &'static [&'static str] = SPELLINGS.keys;
+    const OPTIONS: RuleOptions = RuleOptions {
+        has_scope: false,
+        objects: Some(ObjectOptions {
+            form: ObjectForm::ListOfRules,
+            // Skipping a bad one could put a tenant on a shared target for good.
+            when_invalid: WhenInvalid::FailTheRead,
+            own_kind: None,
+        }),
+        ..RuleOptions::BINDING
+    };
 
-pub fn read_list<'a>(input: Input<'a, '_>) -> Vec<Rule<'a>> {
-    if input.is_within(limits::RULES, "rules") { input.list(Rule::read) } else { Vec::new() }
-}
-
-/// Notes the faults that [`read_list`] leaves for later.
-pub fn check_schedules(list: Input<'_, '_>, clock: &Clock<'_>) {
-    if list.json.is_array() && list.json.items().count() <= limits::RULES {
-        for rule in list.items() {
-            clock.read_windows(rule.get("schedule"));
-        }
-    }
-}
-
-impl<'a> Rule<'a> {
-    fn read(input: Input<'a, '_>) -> Option<Self> {
-        let input = input.object(&[RULE.keys, Scope::OPTIONAL_SCHEDULE.keys, SPELLINGS.keys])?;
+    fn read(input: Input<'a, '_>, id: RuleId<'a>, (): &()) -> Option<Self> {
         Some(Self {
-            name: input.get("name").name(names::list_item),
+            name: id.name,
             priority: input.get("priority").count().unwrap_or(0),
             targets: read_targets(input),
-            selector: Term::And(input.get("selector").list(|term| Term::read(term, 1))),
-            schedule: input.get("schedule").defer(),
+            selector: Term::read_all(input),
         })
     }
 
-    pub fn schedule(&self, clock: &Clock<'_>) -> Result<Option<Schedule>, Stop> {
-        if self.schedule.json.is_null() {
-            return Ok(None);
+    /// Such rules belong in the TargetScheduling that Landscaper reads, and this policy must not read that one.
+    fn warn_author(&self, context: &Context<'_>) {
+        if self.is_self_service() {
+            context.warn(format!("{} {SELF_SERVICE}", self.title()));
         }
-        self.schedule.read(self.schedule.json, |schedule| clock.read_windows(schedule)).map(Some)
     }
+}
 
-    /// Names are optional here, and need not be unique.
-    pub fn name_at(&self, position: usize) -> String {
-        self.name.map_or_else(|| format!("rules[{position}]"), str::to_owned)
+impl Rule<'_> {
+    pub fn is_self_service(&self) -> bool {
+        self.selector.tests_label(keys::TARGET)
     }
 
     pub fn title(&self) -> String {
-        self.name.map_or_else(
-            || format!("a rule of priority {}", self.priority),
-            |name| format!("rule {}", quote(name)),
-        )
+        match self.name {
+            "" => format!("a rule of priority {}", self.priority),
+            name => format!("rule {}", quote(name)),
+        }
     }
 }
 
@@ -170,6 +165,15 @@ fn read_reference<'a>(input: Input<'a, '_>) -> Option<TargetId<'a>> {
 }
 
 impl<'a> Term<'a> {
+    fn read_all(rule: Input<'a, '_>) -> Self {
+        Self::And(rule.get("selector").list(|term| Self::read(term, 1)))
+    }
+
+    /// Of a rule that has not been read. `None` if it has faults.
+    pub fn of(rule: Json<'a>) -> Option<Self> {
+        Reading::strict(rule).of(rule, |rule| Some(Self::read_all(rule))).ok()
+    }
+
     fn read(input: Input<'a, '_>, depth: usize) -> Option<Self> {
         if depth > limits::SELECTOR_DEPTH {
             return input
@@ -197,7 +201,7 @@ impl<'a> Term<'a> {
         }
     }
 
-    pub fn tests_label(&self, key: &str) -> bool {
+    fn tests_label(&self, key: &str) -> bool {
         match self {
             Self::Tenant(_) => false,
             Self::Label { name, .. } => *name == key,

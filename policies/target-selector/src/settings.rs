@@ -3,6 +3,7 @@ use wherewhen_shared::contract::{Fields, Schema, Then, When};
 use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
+use wherewhen_shared::rules::RuleSet;
 use wherewhen_shared::rules::objects::RuleSource;
 use wherewhen_shared::targets::{Inventory, LoadSources};
 
@@ -41,8 +42,7 @@ pub struct Settings<'a> {
     pub(crate) falls_back: bool,
     pub(crate) allow_reassignment: bool,
     pub(crate) slots: Vec<Slot<'a>>,
-    pub(crate) rules_from: Option<RuleSource<'a>>,
-    pub(crate) rules: Vec<Rule<'a>>,
+    pub(crate) rules: RuleSet<'a, Rule<'a>>,
 }
 
 impl<'a> Settings<'a> {
@@ -55,13 +55,9 @@ impl<'a> Settings<'a> {
         if !Inventory::is_given(input) {
             input.get("targets").fault("is required, unless targetsFrom is given");
         }
-        let rules_from = input.get("rulesFrom");
-        if rules_from.json.is_object() {
-            rules_from.get("namespace").required();
-        }
+        let inventory = Inventory::read(input);
         Self {
             json: input.json,
-            inventory: Inventory::read(input),
             tenant_from: Locator::read(input.get("tenantFrom")).unwrap_or(Locator::Field("spec.tenantId")),
             strategy: input.get("strategy").choice(Strategy::NAMES).unwrap_or(Strategy::Balanced),
             load_from: LoadSources::read(input.get("loadFrom")),
@@ -71,8 +67,8 @@ impl<'a> Settings<'a> {
                 .into_iter()
                 .chain(Slot::read_write_to(input.get("writeTo")))
                 .collect(),
-            rules_from: RuleSource::read(rules_from),
-            rules: rule::read_list(input.get("rules")),
+            rules: RuleSet::read(input, inventory.clock.clone(), ()),
+            inventory,
         }
     }
 }

@@ -1,14 +1,16 @@
 //! The annotations of a rule, and which keys a rule may write.
 
+use wherewhen_shared::admission::RuleId;
 use wherewhen_shared::contract::{Fields, Resource, Schema, Then, When};
 use wherewhen_shared::fields;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::timed::Effect;
-use wherewhen_shared::text::keys::{self, TimeKeys};
+use wherewhen_shared::rules::{RuleBody, RuleOptions};
+use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::names as listed;
 use wherewhen_shared::text::names;
 
+pub const LIMITS_KEY: &str = "allowedPrefixes";
 pub const DEFAULT_RESOURCES: [Resource; 4] =
     [Resource::POD, Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::DAEMON_SET];
 
@@ -42,19 +44,13 @@ impl Annotate<'_> {
     }
 }
 
-impl<'a> Effect<'a> for Annotate<'a> {
-    type Fence = AllowedPrefixes<'a>;
-    const FENCE_KEY: &'static str = "allowedPrefixes";
-    const DEFAULT_ZONE: &'static str = "UTC";
-    const RULE_KEYS: &'static [&'static str] = RULE.keys;
-    const ANNOTATIONS: TimeKeys = keys::ANNOTATIONS;
-    const RULE_OBJECTS: Option<Resource> = Some(Resource::ANNOTATION_SCHEDULE_RULE);
+impl<'a> RuleBody<'a> for Annotate<'a> {
+    type Limits = AllowedPrefixes<'a>;
+    const KEYS: &'static [&'static str] = RULE.keys;
+    const OPTIONS: RuleOptions = RuleOptions::overriding(keys::ANNOTATIONS)
+        .with_tenants_objects(Some(Resource::ANNOTATION_SCHEDULE_RULE), LIMITS_KEY);
 
-    fn read_fence(input: Input<'a, '_>) -> AllowedPrefixes<'a> {
-        AllowedPrefixes(input.filled_list(|prefix| prefix.name(names::list_item)))
-    }
-
-    fn read(rule: Input<'a, '_>, fence: &AllowedPrefixes<'a>) -> Option<Self> {
+    fn read(rule: Input<'a, '_>, _: RuleId<'a>, allowed: &AllowedPrefixes<'a>) -> Option<Self> {
         rule.get("targetResources").filled_list(|resource| {
             resource.name(|name| {
                 names::namespace(name)
@@ -68,7 +64,7 @@ impl<'a> Effect<'a> for Annotate<'a> {
         let only_removes = rule.json.at(&["schedule", "action"]).as_str() == Some("remove");
         let annotation = |(key, value): (&'a str, Input<'a, '_>)| {
             let text = if only_removes && !value.is_given() { Some("") } else { value.required().text() };
-            value.check(fence.check(key)).and(text).map(|text| (key, text))
+            value.check(allowed.check(key)).and(text).map(|text| (key, text))
         };
         Some(Self {
             annotations: input.members().filter_map(annotation).collect(),
@@ -80,7 +76,11 @@ impl<'a> Effect<'a> for Annotate<'a> {
 /// Empty if the settings give none.
 pub struct AllowedPrefixes<'a>(Vec<&'a str>);
 
-impl AllowedPrefixes<'_> {
+impl<'a> AllowedPrefixes<'a> {
+    pub(crate) fn read(input: Input<'a, '_>) -> Self {
+        Self(input.filled_list(|prefix| prefix.name(names::list_item)))
+    }
+
     pub(crate) fn check(&self, key: &str) -> Result<(), String> {
         names::annotation_key(key).map_err(|rule| format!("is not a valid annotation key: {rule}"))?;
         let domain = key.split_once('/').map_or("", |(domain, _)| domain).to_ascii_lowercase();

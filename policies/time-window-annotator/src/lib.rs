@@ -9,25 +9,25 @@ mod undo;
 use wherewhen_shared::admission::Timetable;
 use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
-    Contract, Family, Fields, Guarded, Listing, Reach, Resource, Schema, Sent, Then, When,
+    Contract, Fields, Guarded, Listing, Reach, RecordSpec, Resource, Schema, Sent, Then, When,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::Clock;
 use wherewhen_shared::rules::objects::RuleSource;
-use wherewhen_shared::rules::timed::{self, RuleShape, TimeSettings};
+use wherewhen_shared::rules::{Clock, OVERRIDES, RuleSet, RuleShape, timed_settings};
 use wherewhen_shared::schedule::Schedule;
 use wherewhen_shared::text::keys;
-use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Stop, export_policy, fields};
+use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Refusal, export_policy, fields};
 
 pub use effect::Annotate;
-use effect::DEFAULT_RESOURCES;
+use effect::{AllowedPrefixes, DEFAULT_RESOURCES, LIMITS_KEY};
 
 pub struct TimeWindowAnnotator;
 
 export_policy!(TimeWindowAnnotator);
 
+const DEFAULT_ZONE: &str = "UTC";
 const RULE: RuleShape = RuleShape { schedule: Schedule::schema_with_action, effect: effect::RULE };
 
 const SETTINGS: Fields = fields! {
@@ -41,7 +41,7 @@ const SETTINGS: Fields = fields! {
 
 impl Described for TimeWindowAnnotator {
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
-        settings.timetable(objects)
+        settings.add_to(Timetable::default(), objects)
     }
 
     fn guarded() -> Vec<Guarded> {
@@ -51,13 +51,11 @@ impl Described for TimeWindowAnnotator {
     fn contract() -> Contract {
         Contract {
             order: 40,
-            settings: timed::settings_schema::<Self, Annotate<'_>>(SETTINGS).with(guard::FIELDS),
-            needs_one_of: &[],
+            settings: timed_settings::<Self>(SETTINGS, LIMITS_KEY, DEFAULT_ZONE).with(guard::FIELDS),
             sent: Sent::Implied {
                 otherwise: DEFAULT_RESOURCES.into(),
                 reach: Some(Reach { rules: "rules", everywhere_with: &[], always_checked: Vec::new() }),
             },
-            family: Self::FAMILY,
             rule_objects: Some(RULE.as_objects(
                 Resource::ANNOTATION_SCHEDULE_RULE,
                 "Annotations that hold on a schedule, for objects in this namespace.",
@@ -74,25 +72,26 @@ impl Described for TimeWindowAnnotator {
                     ..Resource::ANNOTATION_SCHEDULE_RULE
                 }],
             },
+            ..Contract::default()
         }
     }
 }
 
 impl Policy for TimeWindowAnnotator {
-    type Settings<'a> = TimeSettings<'a, Annotate<'a>>;
+    type Settings<'a> = RuleSet<'a, Annotate<'a>>;
 
-    const NAME: &'static str = Family::Annotations.policy();
-    const FAMILY: Option<Family> = Some(Family::Annotations);
+    const NAME: &'static str = "time-window-annotator";
+    const RECORDS: Option<RecordSpec> = Some(RecordSpec::on_schedule(keys::ANNOTATIONS));
     const KEYS: &'static [&'static [&'static str]] =
-        &[SETTINGS.keys, timed::OVERRIDES.keys, Clock::FIELDS.keys, guard::FIELDS.keys];
+        &[SETTINGS.keys, OVERRIDES.keys, Clock::FIELDS.keys, guard::FIELDS.keys];
     const ON_ERROR: OnError = OnError::Admit;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a> {
-        TimeSettings::read(input)
+        RuleSet::read(input, Clock::read(input, DEFAULT_ZONE), AllowedPrefixes::read(input.get(LIMITS_KEY)))
     }
 
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {
-        settings.check_rules(input);
+        settings.check(input);
         guard::check(input);
     }
 
@@ -101,17 +100,16 @@ impl Policy for TimeWindowAnnotator {
     }
 
     fn notice(settings: &Self::Settings<'_>) -> Option<String> {
-        settings.notice()
+        settings.clock().notice()
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
         if guard::is_guard(settings.json) {
-            return guard::decide(&keys::ANNOTATIONS, None, context);
+            return Ok(guard::decide(&keys::ANNOTATIONS, None, context)?);
         }
-        match settings.decide_rule_object(context) {
-            Some(outcome) => outcome,
-            None if context.request.is_controlled_replica_set() => Ok(Decision::unchanged(context)),
-            None => timed::or_pass(annotate::decide(settings, context), context),
+        if context.request.is_controlled_replica_set() {
+            return Ok(Decision::unchanged(context));
         }
+        settings.review_overriding(context, || annotate::decide(settings, context))
     }
 }

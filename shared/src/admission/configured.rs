@@ -1,7 +1,6 @@
 //! The settings that the driver reads for every policy.
 
-use super::on_error::OnError;
-use super::policy::Policy;
+use super::policy::{OnError, Policy};
 use crate::contract::{Field, Fields, Schema, Then, When};
 use crate::fields;
 use crate::kubernetes::selector::Selector;
@@ -40,14 +39,14 @@ pub struct Configured<'a, S> {
 }
 
 pub fn common_fields<P: Policy>() -> Vec<Field> {
-    let groups = [P::FAMILY.map(|_| WITH_RECORDS), P::VERIFIES.then_some(VERIFYING), Some(COMMON)];
+    let groups = [P::RECORDS.map(|_| WITH_RECORDS), P::VERIFIES.then_some(VERIFYING), Some(COMMON)];
     let default = if P::ON_ERROR == OnError::Admit { "admit" } else { "reject" };
     let common = Schema::object(&groups.into_iter().flatten().collect::<Vec<_>>());
     common.refine("onError", |choice| choice.defaults_to(default)).fields().to_vec()
 }
 
 pub fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<'a, P::Settings<'a>>> {
-    let with_records = if P::FAMILY.is_some() { WITH_RECORDS.keys } else { &[] };
+    let with_records = if P::RECORDS.is_some() { WITH_RECORDS.keys } else { &[] };
     let verifying = if P::VERIFIES { VERIFYING.keys } else { &[] };
     if input.is_given() {
         input.object(&[P::KEYS, &[COMMON.keys, verifying, with_records]].concat())?;
@@ -55,8 +54,8 @@ pub fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<'a, P
     Some(Configured {
         verify: P::VERIFIES && input.get("mode").choice(MODES) == Some(true),
         on_error: input.get("onError").choice(ON_ERROR).unwrap_or(P::ON_ERROR),
-        instance: P::FAMILY.and_then(|_| input.get("instance").name(names::instance)).unwrap_or_default(),
-        object_selector: P::FAMILY.and_then(|_| Selector::read(input.get("objectSelector"))),
+        instance: P::RECORDS.and_then(|_| input.get("instance").name(names::instance)).unwrap_or_default(),
+        object_selector: P::RECORDS.and_then(|_| Selector::read(input.get("objectSelector"))),
         settings: P::read_settings(input),
     })
 }

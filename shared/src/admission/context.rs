@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::fmt::Display;
 
+use serde::Serialize;
 use typed_arena::Arena;
 
-use super::on_error::OnError;
-use super::trace::{RuleId, Standing, Trace};
+use super::trace::{Ground, RuleId, Standing, Trace};
 use crate::json::{Document, Json, SyntaxError};
 use crate::kubernetes::cluster::{Cluster, Kind, Query};
 use crate::kubernetes::request::{Request, annotation, group_of};
@@ -24,7 +25,6 @@ pub struct Context<'a> {
     documents: &'a Arena<Document<'static>>,
     /// A failure is kept too, since more tries would only use up the time limit.
     namespace: OnceCell<Result<(Json<'a>, Labels<'a>), Stop>>,
-    on_error: OnError,
     /// `None` while another object than the request's is looked at.
     notes: Option<&'a Notes>,
 }
@@ -48,6 +48,8 @@ pub(super) struct Notes {
     pub matches: RefCell<Vec<String>>,
     /// Whether the decision was made without something that could not be read.
     pub is_incomplete: Cell<bool>,
+    /// Why some rules could not be evaluated.
+    pub unevaluated_rules: Cell<Option<String>>,
     /// `None` unless the caller asked for one.
     pub trace: Option<RefCell<Trace>>,
 }
@@ -57,13 +59,11 @@ impl<'a> Context<'a> {
         request: Request<'a>,
         now: i64,
         install: Install<'a>,
-        on_error: OnError,
         cluster: &'a dyn Cluster,
         documents: &'a Arena<Document<'static>>,
         notes: &'a Notes,
     ) -> Self {
-        let namespace = OnceCell::new();
-        Self { request, now, install, cluster, documents, namespace, on_error, notes: Some(notes) }
+        Self { request, now, install, cluster, documents, namespace: OnceCell::new(), notes: Some(notes) }
     }
 
     /// The context of an empty patch to another object in the same namespace, to learn which rules apply to it.
@@ -88,8 +88,21 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub(crate) fn on_error(&self) -> OnError {
-        self.on_error
+    /// Says that the decision goes by only some of the rules, after this failed read. `onError` says if it stands.
+    pub fn note_unevaluated_rules(&self, cause: &str) {
+        if let Some(notes) = self.notes {
+            notes.unevaluated_rules.set(Some(cause.to_owned()));
+        }
+    }
+
+    /// Puts a reason's data into the trace, and gives its words.
+    pub(super) fn give_reason(&self, reason: &(impl Display + Serialize)) -> String {
+        let text = reason.to_string();
+        self.trace(|trace| {
+            let data = serde_json::to_value(reason).unwrap_or_default();
+            trace.reasons.push(Ground { text: text.clone(), data });
+        });
+        text
     }
 
     /// The answers that a probe has got so far. `None` for any other request.

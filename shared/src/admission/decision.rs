@@ -5,7 +5,6 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::context::Context;
-use super::trace::Ground;
 use crate::json::Edits;
 
 /// To admit the object, with these edits if there are any.
@@ -22,11 +21,6 @@ impl<'a> Decision<'a> {
 
     /// Gives a reason: its words to the audit line, and its data to the trace.
     pub fn because(&mut self, reason: &(impl Display + Serialize), context: &Context<'_>) {
-        let text = reason.to_string();
-        context.trace(|trace| {
-            let data = serde_json::to_value(reason).unwrap_or_default();
-            trace.reasons.push(Ground { text: text.clone(), data });
-        });
-        self.reasons.push(text);
+        self.reasons.push(context.give_reason(reason));
     }
 }

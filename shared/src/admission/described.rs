@@ -3,23 +3,32 @@
 use super::configured::common_fields;
 use super::policy::Policy;
 use super::timetable::Timetable;
-use crate::contract::{Contract, Fields, Guarded, Schema, Shape, Then};
+use crate::contract::{AutoscalerKind, Contract, Fields, Guarded, Placement, Schema, Shape, Then};
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Fault;
 
 /// Something in valid settings that is probably not meant.
-pub struct Doubt {
+pub struct SettingsWarning {
     pub fault: Fault,
     /// Whether it cannot be right, so that `wherewhen check` fails.
     pub is_certain: bool,
 }
 
 pub trait Described: Policy + Sized {
+    /// The kinds of autoscaler that it acts on.
+    const AUTOSCALERS: &'static [AutoscalerKind] = &[];
+    const PLACEMENT: Option<Placement> = None;
+
     fn contract() -> Contract;
 
     /// A module must go on taking these settings, since refusing them would stop its server.
-    fn doubts(_settings: &Self::Settings<'_>, _now: i64) -> Vec<Doubt> {
+    fn warnings(settings: &Self::Settings<'_>, now: i64) -> Vec<SettingsWarning> {
+        Self::doubts(settings, now)
+    }
+
+    #[doc(hidden)]
+    fn doubts(_settings: &Self::Settings<'_>, _now: i64) -> Vec<SettingsWarning> {
         Vec::new()
     }
 

@@ -8,11 +8,11 @@ use typed_arena::Arena;
 use super::configured::{Configured, configure};
 use super::context::{Context, Install, Notes};
 use super::decision::Decision;
-use super::on_error::OnError;
-use super::policy::Policy;
+use super::policy::{OnError, Policy};
+use super::refusal::Refusal;
 use super::response::{self, Verdict};
 use super::trace::Trace;
-use crate::contract::{Answer, Family};
+use crate::contract::ProbeAnswer;
 use crate::json::{Document, Json};
 use crate::kubernetes::cluster::{Cluster, Kind};
 use crate::kubernetes::request::Request;
@@ -84,7 +84,7 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
         (Err(problem), _) => Verdict::Reject(format!("this is not an admission request: {problem}")),
         (Ok(None), _) => Verdict::Admit,
         (Ok(Some(request)), _) if request.is_terminating() && !P::GUARDS_TERMINATING => Verdict::Admit,
-        (Ok(Some(_)), Err(faults)) => Verdict::from(Stop::invalid_settings(faults)),
+        (Ok(Some(_)), Err(faults)) => Verdict::Reject(Stop::invalid_settings(faults).into_message()),
         (Ok(Some(request)), Ok(configured)) => {
             let is_selected = configured
                 .object_selector
@@ -92,11 +92,11 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
                 .is_none_or(|selector| selector.matches(|key| request.labels.get(key)));
             let install =
                 Install { instance: configured.instance, is_selected, is_verifying: configured.verify };
-            let context =
-                Context::new(request, now, install, configured.on_error, cluster, &documents, notes);
-            let mut outcome = P::decide(&configured.settings, &context);
-            if let (Some(family), false) = (P::FAMILY, configured.verify) {
-                outcome = outcome.and_then(|decision| answer_probe(decision, family, notes, &context));
+            let context = Context::new(request, now, install, cluster, &documents, notes);
+            let mut outcome = P::review(&configured.settings, &context);
+            outcome = outcome.and_then(|decision| if_partial(decision, configured.on_error, notes, &context));
+            if P::RECORDS.is_some() && !configured.verify {
+                outcome = outcome.and_then(|decision| answer_probe(decision, P::NAME, notes, &context));
             }
             conclude(outcome, &configured, &context)
         }
@@ -104,41 +104,63 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
     response::encode(verdict, notes.warnings.take())
 }
 
-fn answer_probe<'a>(
-    mut decision: Decision<'a>,
-    family: Family,
+/// A decision that went by only some of the rules stands only where a failed read would be admitted.
+fn if_partial<'a>(
+    decision: Decision<'a>,
+    on_error: OnError,
     notes: &Notes,
     context: &Context<'a>,
-) -> Result<Decision<'a>, Stop> {
+) -> Result<Decision<'a>, Refusal> {
+    match (notes.unevaluated_rules.take(), on_error) {
+        (None, _) => {}
+        (Some(cause), OnError::Reject) => return Err(Refusal::Unavailable(cause)),
+        (Some(cause), OnError::Admit) => {
+            context.warn_incomplete(format!("some rules neither start nor end for now: {cause}"));
+        }
+    }
+    Ok(decision)
+}
+
+fn answer_probe<'a>(
+    mut decision: Decision<'a>,
+    policy: &str,
+    notes: &Notes,
+    context: &Context<'a>,
+) -> Result<Decision<'a>, Refusal> {
     let instance = context.install.instance;
     if let Some(answers) = context.probe()
         && !notes.is_incomplete.get()
-        && !Answer::all_in(answers).any(|answer| (answer.family, answer.instance) == (family, instance))
+        && !ProbeAnswer::all_in(answers).any(|answer| answer.policy == policy && answer.instance == instance)
     {
-        let matches = Answer::list(&notes.matches.borrow());
-        let answer = Answer { family, instance, changes: !decision.edits.is_empty(), matches: &matches };
+        let matches = ProbeAnswer::list(&notes.matches.borrow());
+        let answer = ProbeAnswer { policy, instance, changes: !decision.edits.is_empty(), matches: &matches };
         decision.edits.annotate(keys::PROBE, Some(format!("{answers},{answer}").trim_start_matches(',')))?;
     }
     Ok(decision)
 }
 
 fn conclude<'a, S>(
-    outcome: Result<Decision<'a>, Stop>,
+    outcome: Result<Decision<'a>, Refusal>,
     configured: &Configured<'_, S>,
     context: &Context<'a>,
 ) -> Verdict<'a> {
     match outcome {
         Ok(decision) if decision.edits.is_empty() => Verdict::Admit,
+        // A verifying policy runs after every mutation, so anything that it would still change has been undone.
         Ok(decision) if configured.verify => Verdict::Reject(format!(
             "verify: {} must still be changed ({}); check that the mutating policy receives this object, and that no later webhook undoes its work",
             names(decision.edits.paths()),
             decision.reasons.join("; "),
         )),
         Ok(decision) => Verdict::Mutate(decision),
-        Err(Stop::ReadFailed(cause)) if configured.on_error == OnError::Admit => {
-            context.warn(format!("admitted unchanged: {cause}"));
-            Verdict::Admit
-        }
-        Err(stop) => stop.into(),
+        Err(Refusal::Denied(message)) => Verdict::Reject(message),
+        // The writer has done nothing wrong, so the operator chooses.
+        Err(Refusal::Unavailable(cause) | Refusal::CannotApply(cause)) => match configured.on_error {
+            OnError::Reject => Verdict::Reject(cause),
+            OnError::Admit => {
+                context.warn(format!("admitted unchanged: {cause}"));
+                Verdict::Admit
+            }
+        },
     }
 }

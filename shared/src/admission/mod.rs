@@ -7,16 +7,19 @@ mod described;
 pub mod driver;
 pub mod guest;
 pub mod locator;
-mod on_error;
 mod policy;
+mod refusal;
+mod released;
 mod response;
 mod timetable;
 mod trace;
 
 pub use context::{Context, Install, Listed};
 pub use decision::Decision;
-pub use described::{Described, Doubt};
-pub use on_error::OnError;
-pub use policy::Policy;
+#[doc(hidden)]
+pub use described::SettingsWarning as Doubt;
+pub use described::{Described, SettingsWarning};
+pub use policy::{OnError, Policy};
+pub use refusal::Refusal;
 pub use timetable::{Timetable, Timing};
 pub use trace::{Considered, Ground, RuleId, Standing, Trace};

@@ -2,12 +2,56 @@
 
 use super::context::Context;
 use super::decision::Decision;
-use super::on_error::OnError;
-use crate::contract::Family;
+use super::refusal::Refusal;
+use crate::contract::{Family, RecordSpec};
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Input;
 use crate::text::Stop;
 
+/// What becomes of a request that a policy could not decide on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    Reject,
+    Admit,
+}
+
+/// A Kubewarden policy. `tests/sample` is a whole one, with rules and records.
+///
+/// ```
+/// use wherewhen_shared::admission::driver;
+/// use wherewhen_shared::kubernetes::cluster::{Kind, Snapshot};
+/// use wherewhen_shared::reading::Input;
+/// use wherewhen_shared::{Context, Decision, Policy, Refusal};
+///
+/// struct NamesItsTeam;
+///
+/// impl Policy for NamesItsTeam {
+///     type Settings<'a> = &'a str;
+///     const NAME: &'static str = "names-its-team";
+///     const KEYS: &'static [&'static [&'static str]] = &[&["label"]];
+///
+///     fn read_settings<'a>(input: Input<'a, '_>) -> &'a str {
+///         input.get("label").required().text().unwrap_or_default()
+///     }
+///
+///     fn check_rules<'a>(_: &Self::Settings<'a>, _: Input<'a, '_>) {}
+///
+///     fn reads<'a>(_: &Self::Settings<'a>) -> Vec<Kind<'a>> {
+///         Vec::new()
+///     }
+///
+///     fn review<'a>(label: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
+///         match context.request.labels.get(label) {
+///             Some(_) => Ok(Decision::unchanged(context)),
+///             None => Err(Refusal::Denied(format!("add the label {label}"))),
+///         }
+///     }
+/// }
+///
+/// let payload = br#"{"settings": {"label": "team"}, "request": {"operation": "CREATE", "object": {}}}"#;
+/// let response = driver::validate::<NamesItsTeam>(payload, &Snapshot::default(), 0);
+/// assert!(String::from_utf8_lossy(&response).contains("add the label team"));
+/// ```
 pub trait Policy {
     type Settings<'a>;
 
@@ -21,7 +65,7 @@ pub trait Policy {
     const GUARDS_TERMINATING: bool = false;
 
     /// The annotations in which it keeps owners' values. It then takes `instance` and `objectSelector`.
-    const FAMILY: Option<Family> = None;
+    const RECORDS: Option<RecordSpec> = Family::spec(Self::FAMILY);
 
     /// Runs on every request, so it leaves the bodies of scoped rules for later.
     fn read_settings<'a>(input: Input<'a, '_>) -> Self::Settings<'a>;
@@ -37,5 +81,17 @@ pub trait Policy {
         None
     }
 
-    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop>;
+    /// The decision on one request, which depends on nothing but the arguments. Every policy implements this.
+    fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
+        Ok(Self::decide(settings, context)?)
+    }
+
+    // Policies that were written for an earlier release give these two, in place of `RECORDS` and `review`.
+    #[doc(hidden)]
+    const FAMILY: Option<Family> = None;
+
+    #[doc(hidden)]
+    fn decide<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Stop> {
+        Ok(Self::review(settings, context)?)
+    }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use kubewarden_policy_sdk::response::ValidationResponse;
 
 use super::decision::Decision;
-use crate::text::Stop;
 use crate::text::message::{names, one_line};
 
 const LONGEST_MESSAGE: usize = 16_000;
@@ -17,13 +16,6 @@ pub(crate) enum Verdict<'a> {
     Admit,
     Mutate(Decision<'a>),
     Reject(String),
-}
-
-impl From<Stop> for Verdict<'_> {
-    fn from(stop: Stop) -> Self {
-        let (Stop::Reject(message) | Stop::ReadFailed(message)) = stop;
-        Self::Reject(message)
-    }
 }
 
 pub(crate) fn encode(verdict: Verdict<'_>, warnings: Vec<String>) -> Vec<u8> {
@@ -46,7 +38,7 @@ pub(crate) fn encode(verdict: Verdict<'_>, warnings: Vec<String>) -> Vec<u8> {
             let mut response = format!("{before}{KEY}");
             match edits.render(&mut response) {
                 Ok(()) => (response + after).into_bytes(),
-                Err(stop) => encode(stop.into(), warnings),
+                Err(stop) => encode(Verdict::Reject(stop.into_message()), warnings),
             }
         }
     }

@@ -77,6 +77,11 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// The answer of a policy's own test of a rule, where that is only whether it is about the object.
+    pub fn unless(is_about_object: bool) -> Option<Self> {
+        if is_about_object { None } else { Some(Self::OtherObject) }
+    }
+
     /// Of a rule that only its schedule could keep from applying.
     pub fn of(schedule: &Schedule, instant: i64) -> Self {
         let state = schedule.state(instant);

@@ -1,15 +1,13 @@
 //! The fields that a policy manages, on their way from the request to the response.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::meaning::Meaning;
 use super::place::Place;
-use super::record::{Entry, RULES, Record, WOKEN_AT};
 use super::records::Records;
-use crate::admission::Context;
+use crate::contract::{Entry, Record};
 use crate::json::Edits;
 use crate::text::Stop;
 use crate::text::message::clip;
@@ -19,12 +17,19 @@ pub struct Draft {
     records: Records,
     incoming: Value,
     fields: Value,
-    next: Record,
+    pub(super) next: Record,
+    is_kept_if_empty: bool,
 }
 
 impl Records {
     pub fn into_draft(self, fields: Value) -> Draft {
-        Draft { records: self, incoming: fields.clone(), fields, next: Record::default() }
+        Draft {
+            records: self,
+            incoming: fields.clone(),
+            fields,
+            next: Record::default(),
+            is_kept_if_empty: false,
+        }
     }
 }
 
@@ -32,18 +37,6 @@ impl Draft {
     /// For an object that is changed once and for all, such as a Pod.
     pub fn without_record(fields: Value) -> Self {
         Records::default().into_draft(fields)
-    }
-
-    pub fn open(fields: Value, key: &'static str, context: &Context<'_>) -> Self {
-        Records::of(key, context).into_draft(fields)
-    }
-
-    pub fn recorded(&self) -> BTreeSet<String> {
-        self.records.ids()
-    }
-
-    pub fn has_record(&self) -> bool {
-        !(self.records.own.fields.is_empty() && self.records.old.fields.is_empty())
     }
 
     pub fn get(&self, place: &Place) -> Option<&Value> {
@@ -61,23 +54,6 @@ impl Draft {
         [self.records.own.fields.get(&id), self.records.old.fields.get(&id)].into_iter().flatten()
     }
 
-    pub fn own_entry(&self, place: &Place) -> Option<&Entry> {
-        self.records.own.fields.get(&place.id())
-    }
-
-    pub fn old_entry(&self, place: &Place) -> Option<&Entry> {
-        self.records.old.fields.get(&place.id())
-    }
-
-    /// When the object was woken by hand, by its own record and by the old object's.
-    pub fn woken_at(&self) -> [Option<i64>; 2] {
-        [self.records.own.woken_at(), self.records.old.woken_at()]
-    }
-
-    pub fn record_waking(&mut self, at: i64) {
-        self.record_extra(WOKEN_AT, at.into());
-    }
-
     pub fn records(&self) -> &Records {
         &self.records
     }
@@ -87,26 +63,10 @@ impl Draft {
         self.next.extras.insert(key.to_owned(), value);
     }
 
-    /// Records an entry without writing its field, unless the field has been overridden.
-    pub fn keep_entry(&mut self, place: &Place, entry: Entry) {
-        self.next.fields.entry(place.id()).or_insert(entry);
-    }
-
-    /// The object's entry, if the old object's record has none for this place.
-    pub fn entry_new_since_old(&self, place: &Place) -> Option<&Entry> {
-        if self.records.old.fields.contains_key(&place.id()) { None } else { self.own_entry(place) }
-    }
-
-    /// Dates the new entry for this place, unless its owner's value has a date already. Of two
-    /// entries that both fit, the later one is taken back.
-    pub fn date(&mut self, place: &Place, old_generation: Option<u64>) {
-        let Some(entry) = self.next.fields.get(&place.id()) else { return };
-        let earlier = self
-            .entries(place)
-            .max_by_key(|earlier| earlier.after)
-            .filter(|earlier| earlier.was == entry.was);
-        let after = earlier.map_or(old_generation, |earlier| earlier.after);
-        self.next.fields.entry(place.id()).and_modify(|entry| entry.after = after);
+    /// Likewise, even if the record has no entries.
+    pub fn keep_extra(&mut self, key: &str, value: Value) {
+        self.record_extra(key, value);
+        self.is_kept_if_empty = true;
     }
 
     /// Gives the field its owner's value back, if it still holds what the policy wrote.
@@ -127,23 +87,24 @@ impl Draft {
     /// Where two installs' entries both account for a value, the better attested stands: one on both
     /// objects, then one on the new object, then one on the old.
     pub fn is_another_installs(&self, place: &Place, meaning: Meaning) -> bool {
-        let Records { own, old, rivals, .. } = &self.records;
-        if rivals.is_empty() {
+        let Records { own, old, others, .. } = &self.records;
+        if others.is_empty() {
             return false;
         }
-        let (id, current) = (place.id(), self.get(place));
+        let id = place.id();
+        let current = self.get(place);
         let fits = |record: &Record| {
             record.fields.get(&id).is_some_and(|entry| meaning.same(current, entry.wrote.as_ref()))
         };
         let [is_on_object, is_on_old] =
-            [false, true].map(|on_old| rivals.wrote(&id, meaning, current, on_old));
+            [false, true].map(|on_old| others.wrote(&id, meaning, current, on_old));
         is_on_object && (!fits(own) || is_on_old && !fits(old))
     }
 
     /// The instance of another install that holds the field.
     pub fn holder(&self, place: &Place, meaning: Meaning, wanted: Option<&Value>) -> Option<&str> {
-        let rivals = &self.records.rivals;
-        if rivals.is_empty() { None } else { rivals.holder(&place.id(), meaning, self.get(place), wanted) }
+        let others = &self.records.others;
+        if others.is_empty() { None } else { others.holder(&place.id(), meaning, self.get(place), wanted) }
     }
 
     /// Whether the policy has overridden anything so far.
@@ -159,11 +120,6 @@ impl Draft {
     /// Goes on from other values, as after a change to what lies beneath this install's.
     pub fn rebase(&mut self, fields: Value) {
         self.fields = fields;
-    }
-
-    /// Keeps what the install asks for in its record, even if it overrides nothing.
-    pub fn record_rules(&mut self, rules: Value) {
-        self.record_extra(RULES, rules);
     }
 
     /// Sets the owner's value, and drops what the policy created around the field if that is now empty.
@@ -202,14 +158,8 @@ impl Draft {
         self.write_recording(place, spelled, entry)
     }
 
-    /// Changes the owner's value itself, with no record.
-    pub fn adjust(&mut self, place: &Place, value: Value, meaning: Meaning) {
-        let spelled = self.respelled(place, Some(value), meaning);
-        self.restore(place, spelled);
-    }
-
     /// The request's spelling of the value if it has one, so that a respelling is no change.
-    fn respelled(&self, place: &Place, value: Option<Value>, meaning: Meaning) -> Option<Value> {
+    pub(super) fn respelled(&self, place: &Place, value: Option<Value>, meaning: Meaning) -> Option<Value> {
         let incoming = self.incoming(place);
         if meaning.same(incoming, value.as_ref()) { incoming.cloned() } else { value }
     }
@@ -237,7 +187,8 @@ impl Draft {
     /// Writes the record, or removes an empty one, and gives the fields for the policy to put back.
     pub fn finish(self, edits: &mut Edits<'_>) -> Result<Value, Stop> {
         if let Some(key) = &self.records.annotation {
-            let record = self.next.encode();
+            let record =
+                if self.has_overrides() || self.is_kept_if_empty { self.next.encode() } else { None };
             // Before the policy spends anything on putting so many fields back.
             Edits::fit_annotations(record.as_ref().map_or(0, String::len), 0)?;
             edits.annotate(key, record.as_deref())?;

@@ -4,15 +4,14 @@
 //! it at 0 for good. The chart therefore runs the module once more, just before, as a webhook that fails closed.
 //! Its `matchConditions` send it only the writes that lose a record and keep a value that the record is about.
 
-use super::record::Record;
 use crate::admission::{Context, Decision};
-use crate::contract::{Fields, Schema};
+use crate::contract::{Fields, Record, Schema};
 use crate::fields;
 use crate::json::Json;
 use crate::kubernetes::request::annotation;
 use crate::reading::Input;
 use crate::text::Stop;
-use crate::text::keys::TimeKeys;
+use crate::text::keys::RecordKeys;
 
 pub const FIELDS: Fields = fields! {
     /// Applies no rule, and only puts back a record that a write has dropped. The chart sets this for its guard.
@@ -29,7 +28,7 @@ pub fn is_guard(settings: Json<'_>) -> bool {
 
 /// `not_rolled_back` is the id of a field that a rollback leaves as it is, while it brings an earlier record.
 pub fn decide<'a>(
-    keys: &TimeKeys,
+    keys: &RecordKeys,
     not_rolled_back: Option<&str>,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
@@ -41,7 +40,7 @@ pub fn decide<'a>(
         None => Some(stored),
         Some(sent) => not_rolled_back.and_then(|id| with_stored_entry(sent, stored, id)),
     };
-    if let Some(record) = kept.as_ref().and_then(Record::encode) {
+    if let Some(record) = kept.filter(|kept| !kept.fields.is_empty()).and_then(|kept| kept.encode()) {
         decision.edits.annotate(&key, Some(&record))?;
         decision.reasons.push("kept the record of the owner's values".to_owned());
     }

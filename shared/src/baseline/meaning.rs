@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::record::Entry;
+use crate::contract::Entry;
 use crate::kubernetes::quantity::Quantity;
 
 /// What a field holds, which decides what may be restored into it and when two values are the same.

@@ -1,4 +1,4 @@
-//! Take back, apply and record, in one call.
+//! Take back, apply and record, in one call: for one field, or for several that depend on each other.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,9 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::meaning::Meaning;
 use super::place::Place;
+use crate::admission::Context;
 use crate::text::Stop;
+use crate::text::message::{install, quote};
 
 /// A field that holds one value, and that a policy may override.
 #[derive(Clone, Debug)]
@@ -50,7 +52,50 @@ impl Owners<'_> {
     }
 }
 
+/// What a rule asks of one field. A `value` of `None` removes it.
+pub struct Wanted<'r> {
+    pub rule: &'r str,
+    pub value: Option<Value>,
+}
+
+/// What has become of one field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldState {
+    /// It has the rule's value, which may be the owner's too.
+    Overridden { differs: bool },
+    /// It has its owner's value back.
+    Restored,
+    /// No rule is for it, or another install has overridden it.
+    Untouched,
+}
+
+pub fn warn_of_other_instance(rule: &str, field: &str, instance: &str, context: &Context<'_>) {
+    context.warn(format!("rule {} leaves {field} alone: {} holds it", quote(rule), install(instance)));
+}
+
 impl Draft {
+    /// Gives one field what a rule wants, or else its owner's value. Most policies need nothing more.
+    pub fn override_field(
+        &mut self,
+        field: &Managed,
+        wanted: Option<Wanted<'_>>,
+        context: &Context<'_>,
+    ) -> Result<FieldState, Stop> {
+        let Managed { place, meaning } = field;
+        let is_restored = self.take_back(place, *meaning);
+        let Some(Wanted { rule, value }) = wanted else {
+            return Ok(if is_restored { FieldState::Restored } else { FieldState::Untouched });
+        };
+        if !is_restored && let Some(instance) = self.holder(place, *meaning, value.as_ref()) {
+            warn_of_other_instance(rule, &place.id(), instance, context);
+            return Ok(FieldState::Untouched);
+        }
+        context.trace(|trace| trace.hold(place.id(), rule));
+        let differs = self.get(place) != value.as_ref();
+        self.write(place, value, *meaning)?;
+        Ok(FieldState::Overridden { differs })
+    }
+
     /// Gives `overridden` their owner's values back, asks `decide` for the final values, and records
     /// those that differ. `decide` sees only the owner's values, so no value of ours is recorded as one.
     pub fn settle(
@@ -73,8 +118,9 @@ impl Draft {
 
     fn apply(&mut self, change: Change) -> Result<(), Stop> {
         match change {
-            Change::Correct(field, Some(value)) => self.adjust(&field.place, value, field.meaning),
-            Change::Correct(field, None) => self.restore(&field.place, None),
+            Change::Correct(field, value) => {
+                self.restore(&field.place, self.respelled(&field.place, value, field.meaning));
+            }
             Change::Override(field, value) => self.write(&field.place, value, field.meaning)?,
         }
         Ok(())

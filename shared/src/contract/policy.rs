@@ -1,8 +1,8 @@
 //! Everything that is said about one policy outside its module.
 
-use super::family::Family;
 use super::field::{Schema, Shape};
 use super::need::{Need, Then};
+use super::released::Family;
 use super::resource::Resource;
 use crate::json::Json;
 
@@ -14,7 +14,7 @@ pub struct Contract {
     /// Top-level settings of which an enabled policy needs one.
     pub needs_one_of: &'static [&'static str],
     pub sent: Sent,
-    /// The annotations that it keeps, if it gives values back.
+    #[doc(hidden)]
     pub family: Option<Family>,
     pub rule_objects: Option<RuleObjects>,
     /// Whether requests go through while the policy server is away, unless the values say otherwise.
@@ -22,6 +22,33 @@ pub struct Contract {
     /// Whether Kubewarden's audit scanner may send it stored objects.
     pub is_audited: bool,
     pub listing: Listing,
+}
+
+/// A policy that fails closed, is audited, and has no rule objects.
+impl Default for Contract {
+    fn default() -> Self {
+        Self {
+            order: u8::MAX,
+            settings: Schema::object(&[]),
+            needs_one_of: &[],
+            sent: Sent::Chosen { usual: Vec::new() },
+            family: None,
+            rule_objects: None,
+            fails_open: false,
+            is_audited: true,
+            listing: Listing::default(),
+        }
+    }
+}
+
+/// What `wherewhen explain` says of a policy that places objects.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    /// What it gives an object, as `target` or `nodes`.
+    pub of: &'static str,
+    /// The annotation that holds it. With none, the policy places the object's pods.
+    pub key: Option<&'static str>,
+    pub to_change: &'static str,
 }
 
 /// The resources that a policy is sent.
@@ -57,6 +84,7 @@ pub struct RuleObjects {
 }
 
 /// For Artifact Hub and the module's metadata.
+#[derive(Default)]
 pub struct Listing {
     pub title: &'static str,
     pub about: &'static str,

@@ -4,23 +4,22 @@
 
 use std::fmt;
 
-use super::family::Family;
 use crate::text::keys;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Answer<'a> {
-    pub family: Family,
+pub struct ProbeAnswer<'a> {
+    pub policy: &'a str,
     pub instance: &'a str,
     pub changes: bool,
     /// As [`Self::list`] gives them.
     pub matches: &'a str,
 }
 
-impl<'a> Answer<'a> {
+impl<'a> ProbeAnswer<'a> {
     /// Stands for more rule objects than an annotation should hold.
     pub const MANY: &'static str = "*";
 
-    pub fn list(rule_objects: &[String]) -> String {
+    pub(crate) fn list(rule_objects: &[String]) -> String {
         const MOST: usize = 100;
         if rule_objects.len() > MOST { Self::MANY.to_owned() } else { rule_objects.join(":") }
     }
@@ -32,23 +31,17 @@ impl<'a> Answer<'a> {
     pub fn all_in(annotation: &'a str) -> impl Iterator<Item = Self> {
         annotation.split(',').filter_map(|answer| {
             let (install, verdict) = answer.split_once('=')?;
-            let of_family = |family: Family| Some((family, keys::instance_of(install, family.policy())?));
-            let (family, instance) = Family::ALL.into_iter().find_map(of_family)?;
+            let (policy, instance) = install.split_once('.').unwrap_or((install, ""));
             let (verdict, matches) = verdict.split_once(':').unwrap_or((verdict, ""));
-            Some(Self { family, instance, changes: verdict == "changes", matches })
+            Some(Self { policy, instance, changes: verdict == "changes", matches })
         })
     }
 }
 
-impl fmt::Display for Answer<'_> {
+impl fmt::Display for ProbeAnswer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.changes { "changes" } else { "keeps" };
         let colon = if self.matches.is_empty() { "" } else { ":" };
-        write!(
-            f,
-            "{}={verdict}{colon}{}",
-            keys::for_instance(self.family.policy(), self.instance),
-            self.matches
-        )
+        write!(f, "{}={verdict}{colon}{}", keys::for_instance(self.policy, self.instance), self.matches)
     }
 }

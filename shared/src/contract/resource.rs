@@ -23,6 +23,10 @@ impl Resource {
     pub const CRON_JOB: Self = Self::new("batch/v1", "CronJob", "cronjobs");
     pub const JOB: Self = Self::new("batch/v1", "Job", "jobs");
     pub const APPLICATION: Self = Self::new("argoproj.io/v1alpha1", "Application", "applications");
+    pub const SCHEDULED_SCALING: Self =
+        Self::new("wherewhen.policy/v1alpha1", "ScheduledScaling", "scheduledscalings");
+    pub const ANNOTATION_SCHEDULE_RULE: Self =
+        Self::new("wherewhen.policy/v1alpha1", "AnnotationScheduleRule", "annotationschedulerules");
 
     pub const fn new(api_version: &'static str, kind: &'static str, plural: &'static str) -> Self {
         Self { api_version, kind, plural, is_pinned: false }

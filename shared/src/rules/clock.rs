@@ -1,6 +1,8 @@
 //! The time, as a policy with schedules sees it.
 
-use crate::admission::{Context, RuleId, Standing};
+use std::rc::Rc;
+
+use crate::admission::Context;
 use crate::contract::{Fields, Schema};
 use crate::fields;
 use crate::reading::Input;
@@ -12,9 +14,10 @@ pub const EVALUATE_AT_WARNING: &str = "evaluateAt replaces the clock";
 /// A policy that checks another's work runs a moment after it, and an edge may lie between them.
 const GRACE: i64 = 30;
 
+#[derive(Clone)]
 pub struct Clock<'a> {
     zones: Zones<'a>,
-    calendars: Calendars<'a>,
+    calendars: Rc<Calendars<'a>>,
     evaluate_at: Option<i64>,
 }
 
@@ -35,7 +38,7 @@ impl<'a> Clock<'a> {
             .parsed(|name| if Zones::exists(name) { Ok(name) } else { Zone::named(name).map(|_| name) });
         Self {
             zones: Zones::new(zone.unwrap_or(default_zone)),
-            calendars: Calendars::defer(settings),
+            calendars: Rc::new(Calendars::defer(settings)),
             evaluate_at: settings.get(Self::EVALUATE_AT).parsed(instant::parse_now),
         }
     }
@@ -60,13 +63,6 @@ impl<'a> Clock<'a> {
 
     pub(crate) fn calendars(&self) -> &Calendars<'a> {
         &self.calendars
-    }
-
-    /// Whether a rule with this schedule, or with none, holds at an instant. The trace is told.
-    pub fn holds(rule: RuleId<'_>, schedule: Option<&Schedule>, instant: i64, context: &Context<'_>) -> bool {
-        let Some(schedule) = schedule else { return true };
-        context.consider(rule, || Standing::of(schedule, instant));
-        schedule.is_open(instant)
     }
 
     /// An instant in each state that these schedules were in just before `now`, and are in no longer.

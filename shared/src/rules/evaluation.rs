@@ -6,12 +6,9 @@ use serde::Serialize;
 
 use super::scope::{Scope, Scoped};
 use crate::admission::{Context, Decision, RuleId, Standing};
-use crate::json::Json;
-use crate::kubernetes::request::annotation;
 use crate::schedule::{Action, Schedule, State, Window, instant};
 use crate::text::Stop;
-use crate::text::keys::{self, TimeKeys};
-use crate::text::message::quote;
+use crate::text::keys::{self, RecordKeys};
 
 pub struct InForce<'a, E> {
     pub name: &'a str,
@@ -65,27 +62,19 @@ pub(super) enum TimeReason {
 const ALWAYS: State = State { window: Some(Window { start: None, end: None }), next_change: None };
 
 impl<'a, E> Evaluation<'a, E> {
-    /// An object can opt out of the rules that have a schedule, but not of the others.
-    pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'a>) -> Self {
-        Self::within(None, rules, now, context)
-    }
-
-    /// [`Self::of`], in a Namespace that can opt out for all its objects.
-    pub(super) fn within(
-        namespace: Option<Json<'a>>,
+    /// An owner's suspension holds off the rules that have a schedule, but not the others.
+    pub(super) fn at(
         rules: Vec<Scoped<'a, E>>,
         now: i64,
+        suspended_until: Option<i64>,
         context: &Context<'a>,
     ) -> Self {
-        let of_namespace = namespace.and_then(|namespace| opt_out(namespace, " on the Namespace", context));
-        let opted_out_until =
-            opt_out(context.request.object, "", context).max(of_namespace).filter(|until| now < *until);
         let mut evaluation = Self {
             in_force: Vec::new(),
             dormant: Vec::new(),
             instance: context.install.instance,
             due: None,
-            suspended_until: opted_out_until,
+            suspended_until,
             undecided: None,
             schedules: Vec::new(),
         };
@@ -94,7 +83,7 @@ impl<'a, E> Evaluation<'a, E> {
                 context.consider(id, || Standing::Suspended);
                 continue;
             }
-            if let (Some(_), Some(until)) = (&schedule, opted_out_until) {
+            if let (Some(_), Some(until)) = (&schedule, suspended_until) {
                 context.consider(id, || Standing::OptedOut { until });
                 evaluation.due = Some(until);
                 evaluation.dormant.push(effect);
@@ -145,29 +134,24 @@ impl<'a, E> Evaluation<'a, E> {
     }
 
     /// Writes the annotations that the waker reads.
-    pub fn stamp_with(
+    pub fn annotate(
         &self,
-        keys: &TimeKeys,
+        keys: &RecordKeys,
         decision: &mut Decision<'_>,
         context: &Context<'_>,
     ) -> Result<(), Stop> {
         self.reasons().for_each(|reason| decision.because(&reason, context));
-        self.annotate(keys.rules, keys.due, decision)
+        self.write(keys, decision)
     }
 
-    pub(super) fn annotate(
-        &self,
-        rules_key: &str,
-        due_key: &str,
-        decision: &mut Decision<'_>,
-    ) -> Result<(), Stop> {
+    pub(super) fn write(&self, keys: &RecordKeys, decision: &mut Decision<'_>) -> Result<(), Stop> {
         let mut names: Vec<_> = self.in_force.iter().map(|rule| rule.name).collect();
         if let Some(undecided) = &self.undecided {
             names.extend(&undecided.were_in_force);
             names.sort_unstable();
         }
         names.dedup();
-        let [rules_key, due_key] = [rules_key, due_key].map(|key| keys::for_instance(key, self.instance));
+        let [rules_key, due_key] = [keys.rules, keys.due].map(|key| keys::for_instance(key, self.instance));
         decision.edits.annotate(&rules_key, (!names.is_empty()).then(|| names.join(",")).as_deref())?;
         decision.edits.annotate(&due_key, self.due.map(instant::format_utc).as_deref())
     }
@@ -181,13 +165,6 @@ impl<'a, E> Evaluation<'a, E> {
         let idle = self.in_force.is_empty().then_some(why_idle);
         idle.into_iter().chain(self.due.map(|at| TimeReason::DueAgain { at }))
     }
-}
-
-fn opt_out(holder: Json<'_>, place: &str, context: &Context<'_>) -> Option<i64> {
-    let text = annotation(holder, keys::SUSPEND_UNTIL)?;
-    let ignored =
-        |problem| context.warn(format!("ignored {}{place}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)));
-    instant::parse_boundary(text.trim()).map_err(ignored).ok()
 }
 
 impl fmt::Display for TimeReason {

@@ -3,10 +3,11 @@
 use crate::admission::{Context, RuleId, Standing};
 use crate::contract::Schema;
 use crate::json::Json;
-use crate::kubernetes::cluster::Kind;
 use crate::kubernetes::selector::{Labels, Selector};
 use crate::reading::{Deferred, Input};
 use crate::text::{Stop, limits};
+
+pub(super) type OwnMiss<'f, 'a> = &'f mut dyn FnMut(Json<'a>) -> Result<Option<Standing>, Stop>;
 
 /// A list of rules in the settings, not yet read.
 #[derive(Clone, Copy)]
@@ -21,15 +22,22 @@ impl<'a> Rules<'a> {
         Self(input.defer_list(limits::RULES, "rules"))
     }
 
-    /// Notes the faults of every rule in the list.
+    /// Notes the faults of every rule in the list, and each name that is used twice.
     pub fn check<T>(input: Input<'a, '_>, read: impl FnMut(Input<'a, '_>) -> Option<T>) {
-        // `defer` has reported a list that is too long, or is none.
-        if input.json.is_array() && input.json.items().count() <= limits::RULES {
-            input.list(read);
+        if Self::check_each(input, read) {
             let names =
                 input.items().filter_map(|rule| Some((rule.json.get("name").as_text()?, rule.get("name"))));
             Input::unique(names, "is not unique: an earlier rule has this name");
         }
+    }
+
+    /// False for a list that is too long, or is none. `defer` has reported that.
+    pub(super) fn check_each<T>(input: Input<'a, '_>, read: impl FnMut(Input<'a, '_>) -> Option<T>) -> bool {
+        let is_usable = input.json.is_array() && input.json.items().count() <= limits::RULES;
+        if is_usable {
+            input.list(read);
+        }
+        is_usable
     }
 
     pub fn unread(self) -> impl Iterator<Item = Json<'a>> {
@@ -40,38 +48,26 @@ impl<'a> Rules<'a> {
         self.0.read(rule, read)
     }
 
-    /// Namespace, if a rule's scope needs it.
-    pub fn reads(self) -> Option<Kind<'a>> {
-        self.unread()
-            .any(|rule| Selector::is_narrowing(rule.get("namespaceSelector")))
-            .then_some(Kind::NAMESPACE)
-    }
-
-    /// The rules in scope for the request and these labels. `concerns` is the policy's own quick
-    /// test; it comes before `namespaceSelector`, to spare a cluster read.
-    pub fn matching<T>(
-        self,
-        context: &Context<'a>,
-        labels: &Labels<'_>,
-        mut concerns: impl FnMut(Json<'a>) -> Result<bool, Stop>,
-        mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
-    ) -> Result<Vec<T>, Stop> {
-        let miss = |rule| Ok(if concerns(rule)? { None } else { Some(Standing::OtherObject) });
-        let Selection { in_scope, failed_read, .. } = self.select(context, labels, miss, &mut read)?;
-        failed_read.map_or(Ok(in_scope), |cause| Err(Stop::ReadFailed(cause)))
-    }
-
-    /// [`Self::matching`], for a test that says why a rule is passed over. It goes on after a failed read.
+    /// The rules in scope. It goes on after a failed read. Rules that have no scope of their own get no `labels`.
     pub(super) fn select<T>(
         self,
         context: &Context<'a>,
-        labels: &Labels<'_>,
-        mut own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+        labels: Option<&Labels<'_>>,
+        own_miss: OwnMiss<'_, 'a>,
         mut read: impl FnMut(Input<'a, '_>) -> Option<T>,
     ) -> Result<Selection<T>, Stop> {
-        let mut selection = Selection { in_scope: Vec::new(), undecided: Vec::new(), failed_read: None };
+        let mut selection = Selection {
+            in_scope: Vec::new(),
+            undecided: Vec::new(),
+            failed_read: None,
+            lacks_rule_objects: false,
+        };
         for rule in self.unread() {
-            let standing = match miss(rule, labels, context, &mut own_miss) {
+            let miss = match labels {
+                Some(labels) => miss(rule, labels, context, own_miss),
+                None => own_miss(rule),
+            };
+            let standing = match miss {
                 Ok(Some(standing)) => standing,
                 Ok(None) => {
                     selection.in_scope.push(self.read(rule, &mut read)?);
@@ -84,10 +80,10 @@ impl<'a> Rules<'a> {
                 }
                 Err(refusal) => return Err(refusal),
             };
-            context.trace(|trace| {
+            if context.is_traced() && labels.is_some() {
                 let name = rule.get("name").as_text().unwrap_or_default();
-                trace.consider(RuleId { name, is_object: false }, standing);
-            });
+                context.consider(RuleId { name, is_object: false }, || standing);
+            }
         }
         Ok(selection)
     }
@@ -98,6 +94,8 @@ pub(super) struct Selection<T> {
     /// The rules that may be in scope, for all that could be read.
     pub undecided: Vec<T>,
     pub failed_read: Option<String>,
+    /// Whether it is the rule objects that could not be read.
+    pub lacks_rule_objects: bool,
 }
 
 /// The first thing that keeps a rule from being in scope.
@@ -105,7 +103,7 @@ fn miss<'a>(
     rule: Json<'a>,
     labels: &Labels<'_>,
     context: &Context<'a>,
-    own_miss: &mut impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+    own_miss: OwnMiss<'_, 'a>,
 ) -> Result<Option<Standing>, Stop> {
     let namespaces = rule.get("namespaces");
     let is_requests = |item: Json<'_>| item.as_text() == Some(context.request.namespace);

@@ -61,22 +61,6 @@ impl<'a> RuleSource<'a> {
         }
     }
 
-    /// Refuses a new time rule object that would be one too many for its namespace. In an outage it passes.
-    pub(super) fn check_room(self, context: &Context<'a>) -> Result<(), Stop> {
-        let request = &context.request;
-        if request.old.is_some() || self.name.is_some() {
-            return Ok(());
-        }
-        let stored = self.objects(request.namespace, context).unwrap_or_default();
-        match stored.iter().filter(|listed| listed.name != request.name).count() + 1 {
-            count if count <= limits::RULES => Ok(()),
-            count => Err(Stop::reject(format!(
-                "with this one, the namespace's {}; delete some",
-                limits::exceeded(count, &format!("{} objects", request.kind), limits::RULES)
-            ))),
-        }
-    }
-
     /// Those of these objects that it would read.
     pub fn among<'o>(self, objects: &[Json<'o>]) -> impl Iterator<Item = Listed<'o>> {
         objects.iter().copied().map(Listed::new).filter(move |listed| {
@@ -94,13 +78,6 @@ impl<'a> RuleSource<'a> {
                 .filter(|wanted| *wanted != actual)
                 .map(|wanted| format!("the policy reads only the {key} {wanted}"))
         })
-    }
-
-    /// Warns if the rule object being admitted is not one that this source reads.
-    pub fn warn_if_unread(self, context: &Context<'_>) {
-        if let Some(why) = self.why_unread(&context.request) {
-            context.warn(format!("this {} has no effect: {why}", context.request.kind));
-        }
     }
 }
 

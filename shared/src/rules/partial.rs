@@ -3,32 +3,29 @@
 use super::evaluation::{Evaluation, Undecided};
 use super::list::Selection;
 use super::scope::Scoped;
-use crate::admission::{Context, OnError, Standing};
-use crate::json::Json;
+use crate::admission::{Context, Standing};
 use crate::kubernetes::request::annotation;
 use crate::schedule::instant::parse_now;
 use crate::text::Stop;
-use crate::text::keys::TimeKeys;
+use crate::text::keys::RecordKeys;
 
 /// The rules for one request, as far as they could be found.
 pub(super) struct Partial<'a, E> {
     pub selection: Selection<Scoped<'a, E>>,
     pub cause: String,
-    /// If the rule objects could not be read, the names of all rules in the settings.
-    pub names_in_settings: Option<Vec<&'a str>>,
-    /// The Namespace, if it may suspend the rules and could be read.
-    pub namespace: Option<Json<'a>>,
+    pub names_in_settings: Vec<&'a str>,
+    pub suspended_until: Option<i64>,
 }
 
 impl<'a, E> Partial<'a, E> {
     pub fn evaluate(
         self,
-        keys: &TimeKeys,
+        keys: &RecordKeys,
         now: i64,
         context: &Context<'a>,
     ) -> Result<Evaluation<'a, E>, Stop> {
-        let Self { selection, cause, names_in_settings, namespace } = self;
-        let Selection { in_scope: mut rules, undecided, .. } = selection;
+        let Self { selection, cause, names_in_settings, suspended_until } = self;
+        let Selection { in_scope: mut rules, undecided, lacks_rule_objects, .. } = selection;
         let stored = context.request.old.unwrap_or(context.request.object);
         let stored_due = annotation(stored, &context.own_key(keys.due)).and_then(|due| parse_now(due).ok());
         let stored_rules = annotation(stored, &context.own_key(keys.rules)).unwrap_or_default();
@@ -39,37 +36,30 @@ impl<'a, E> Partial<'a, E> {
             return Err(Stop::ReadFailed(cause));
         }
 
-        let (open, closed): (Vec<_>, Vec<_>) =
-            undecided.into_iter().partition(|rule| rule.scope.is_open(now));
+        let (open, closed): (Vec<_>, Vec<_>) = undecided.into_iter().partition(|rule| rule.is_open(now));
         if was_in_scope {
             rules.extend(closed);
         }
-        let mut evaluation = Evaluation::within(namespace, rules, now, context);
-        evaluation.also_due(evaluation.suspended_until);
-        let is_suspended = evaluation.suspended_until.is_some();
-        let is_decided = is_suspended || was_in_scope && open.is_empty() && names_in_settings.is_none();
-        if is_decided {
+        let mut evaluation = Evaluation::at(rules, now, suspended_until, context);
+        evaluation.also_due(suspended_until);
+        let are_all_closed = was_in_scope && open.is_empty() && !lacks_rule_objects;
+        if suspended_until.is_some() || are_all_closed {
             return Ok(evaluation);
-        }
-        if context.on_error() == OnError::Reject {
-            return Err(Stop::ReadFailed(cause));
         }
 
         for rule in &open {
             context.consider(rule.scope.id, || Standing::Unevaluated { cause: cause.clone() });
             if was_in_scope {
-                evaluation.also_due(
-                    rule.scope.schedule.as_ref().and_then(|schedule| schedule.state(now).next_change),
-                );
+                evaluation.also_due(rule.next_change(now));
             }
         }
         // A due time that has passed stays, so that the waker tries again.
         let is_due = stored_due.is_some_and(|due| due <= now);
-        if is_due || names_in_settings.is_some() {
+        if is_due || lacks_rule_objects {
             evaluation.also_due(stored_due);
         }
         let is_open = |name: &str| open.iter().any(|rule| rule.scope.id.name == name);
-        let is_unread = |name: &str| names_in_settings.as_ref().is_some_and(|known| !known.contains(&name));
+        let is_unread = |name: &str| lacks_rule_objects && !names_in_settings.contains(&name);
         let were_in_force: Vec<_> = stored_rules
             .split(',')
             .filter(|name| !name.is_empty() && (is_open(name) || is_unread(name)))

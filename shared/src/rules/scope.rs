@@ -1,7 +1,7 @@
 //! Where and when a rule applies.
 
 use super::clock::Clock;
-use crate::admission::RuleId;
+use crate::admission::{Context, RuleId, Standing};
 use crate::contract::{Fields, Resource, Schema, Then, When};
 use crate::fields;
 use crate::kubernetes::selector::Selector;
@@ -46,6 +46,12 @@ impl<'a> Scope<'a> {
         "selector": Selector::schema(),
     };
 
+    /// The scope of a rule object, which reaches its own namespace only.
+    pub(super) const IN_OBJECT: Fields = fields! {
+        /// Which objects in this namespace the rule applies to.
+        "selector": Selector::schema(),
+    };
+
     pub const WHEN: Fields = fields! {
         /// When it holds.
         "schedule": Schedule::schema(),
@@ -63,8 +69,9 @@ impl<'a> Scope<'a> {
         Selector::schema().refine("matchLabels", reads_namespace).refine("matchExpressions", reads_namespace)
     }
 
-    pub(super) fn is_open(&self, now: i64) -> bool {
-        self.schedule.as_ref().is_none_or(|schedule| schedule.is_open(now))
+    /// Names are optional in some lists.
+    pub fn name_at(&self, position: usize) -> String {
+        if self.id.name.is_empty() { format!("rules[{position}]") } else { self.id.name.to_owned() }
     }
 
     /// Reads [`Self::WHEN`].
@@ -72,6 +79,50 @@ impl<'a> Scope<'a> {
         let schedule = clock.read_schedule(rule.get("schedule"));
         Self { id, schedule, is_suspended: rule.get("suspend").flag().unwrap_or(false) }
     }
+}
+
+impl<'a, E> Scoped<'a, E> {
+    /// A rule that always holds.
+    pub fn always(name: &'a str, effect: E) -> Self {
+        let id = RuleId { name, is_object: false };
+        Self { scope: Scope { id, is_suspended: false, schedule: None }, effect }
+    }
+
+    pub fn is_open(&self, instant: i64) -> bool {
+        self.scope.schedule.as_ref().is_none_or(|schedule| schedule.is_open(instant))
+    }
+
+    pub fn next_change(&self, instant: i64) -> Option<i64> {
+        self.scope.schedule.as_ref()?.state(instant).next_change
+    }
+
+    /// How it stands, as far as its schedule goes.
+    pub fn standing(&self, instant: i64) -> Standing {
+        let schedule = self.scope.schedule.as_ref();
+        schedule.map_or(Standing::Applied { until: None }, |schedule| Standing::of(schedule, instant))
+    }
+
+    pub fn trace(&self, instant: i64, context: &Context<'_>) {
+        if self.scope.schedule.is_some() {
+            context.consider(self.scope.id, || self.standing(instant));
+        }
+    }
+}
+
+/// For a policy that checks what another has done a moment before, perhaps on the other side of a rule's edge.
+/// It gives the first outcome that is right, at `now` or just before, or else the one at `now`.
+pub fn with_grace<E, T>(
+    rules: &[Scoped<'_, E>],
+    now: i64,
+    decide: impl Fn(i64) -> T,
+    is_right: impl Fn(&T) -> bool,
+) -> T {
+    let outcome = decide(now);
+    if is_right(&outcome) {
+        return outcome;
+    }
+    let moments = Clock::moments_before(now, rules.iter().filter_map(|rule| rule.scope.schedule.as_ref()));
+    moments.into_iter().map(decide).find(is_right).unwrap_or(outcome)
 }
 
 fn reads_namespace(requirements: Schema) -> Schema {

@@ -1,4 +1,4 @@
-//! Admitting a rule object, and giving one of the project's own its `status`.
+//! The `status` of one of the project's own rule objects.
 
 use std::fmt;
 
@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::evaluation::TimeReason;
-use super::objects::refuse_if_changed;
 use super::observed::{self, Finding};
 use super::scope::Scope;
 use crate::admission::{Context, Decision};
@@ -116,9 +115,6 @@ pub fn decide<'a>(
     now: i64,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Stop> {
-    if let Err(faults) = &rule {
-        refuse_if_changed(faults, context)?;
-    }
     let mut decision = Decision::unchanged(context);
     if context.request.group == keys::GROUP {
         let status = match &rule {

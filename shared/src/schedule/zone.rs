@@ -127,6 +127,7 @@ thread_local! {
 }
 
 /// Each zone is loaded once, and only if a schedule names it.
+#[derive(Clone)]
 pub struct Zones<'a> {
     default: &'a str,
 }

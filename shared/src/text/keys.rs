@@ -28,29 +28,34 @@ pub const SUSPEND_UNTIL: &str = "wherewhen.policy/suspend-until";
 /// On a dry run, where the policies that see it say so.
 pub const PROBE: &str = "wherewhen.policy/probe";
 
-/// What one time policy keeps on the objects that it manages.
-pub struct TimeKeys {
+/// What one policy keeps on the objects that it manages. Each begins with [`PREFIX`].
+#[derive(Clone, Copy)]
+pub struct RecordKeys {
+    /// The record of the owner's values.
     pub baseline: &'static str,
+    /// When the waker must send the object again.
     pub due: &'static str,
+    /// The rules in force, between commas.
     pub rules: &'static str,
 }
 
-pub const ANNOTATIONS: TimeKeys = TimeKeys {
+#[doc(hidden)]
+pub type TimeKeys = RecordKeys;
+
+pub const AFFINITY: RecordKeys =
+    RecordKeys { baseline: AFFINITY_BASELINE, due: AFFINITY_DUE, rules: AFFINITY_RULES };
+
+pub const ANNOTATIONS: RecordKeys = RecordKeys {
     baseline: "wherewhen.policy/annotations-baseline",
     due: "wherewhen.policy/annotations-due",
     rules: "wherewhen.policy/annotations-rules",
 };
 
-pub const SCALING: TimeKeys = TimeKeys {
+pub const SCALING: RecordKeys = RecordKeys {
     baseline: "wherewhen.policy/scaling-baseline",
     due: "wherewhen.policy/scaling-due",
     rules: "wherewhen.policy/scaling-rules",
 };
-
-/// A workload's replicas as the policy last admitted them, where its record does not tell.
-pub const SCALING_REPLICAS: &str = "wherewhen.policy/scaling-replicas";
-/// On an autoscaler: the workload, as `Deployment/web`, whose changes it must be looked at after.
-pub const SCALING_TARGET: &str = "wherewhen.policy/scaling-target";
 
 /// The key as one install has it. The install with no `instance` has the empty one.
 pub fn for_instance<'k>(key: &'k str, instance: &str) -> Cow<'k, str> {

@@ -1,36 +1,12 @@
 //! Shows what the wherewhen policies have done, and what they will do.
 
 mod args;
-mod autoscalers;
-mod catalog;
-mod caveats;
-mod chain;
-mod check;
 mod clock;
-mod cluster;
-mod course;
-mod difference;
-pub mod documents;
-pub mod engine;
-mod explain;
-mod forecast;
-mod holds;
-pub mod kinds;
-mod live;
-mod object;
-mod overlap;
-mod packed;
-mod policies;
-mod preview;
-mod related;
-mod room;
-mod status;
-mod style;
-mod suspend;
-mod timeline;
-mod words;
-mod world;
-mod yaml;
+mod commands;
+mod input;
+mod objects;
+mod output;
+mod simulation;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -40,6 +16,9 @@ use clap::{CommandFactory, Parser};
 
 pub use args::Cli;
 use args::Command;
+use commands::{check, explain, forecast, preview, status, suspend, timeline};
+pub use input::{documents, kinds};
+pub use simulation::engine;
 
 pub fn main() -> ExitCode {
     // Held back until the end, so that bad input prints no half result, and `| head` keeps the exit status.

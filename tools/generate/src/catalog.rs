@@ -69,16 +69,16 @@ fn policy(name: &str, contract: &Contract) -> Value {
         "module": name,
         "order": contract.order,
         "audit": contract.is_audited,
-        "keepsRecords": contract.family.is_some(),
+        "keepsRecords": Known::named(name).is_some_and(|known| known.records.is_some()),
         "drained": drained.map(|field| field.key).collect::<Vec<_>>(),
         "needsOneOf": contract.needs_one_of,
         "sent": sent,
         "needs": contract.needs().iter().map(need).collect::<Vec<_>>(),
-        "guard": guard(name, contract),
+        "guard": guard(name),
     })
 }
 
-fn guard(name: &str, contract: &Contract) -> Option<Value> {
+fn guard(name: &str) -> Option<Value> {
     let value = |guarded: &Guarded| match guarded {
         Guarded::Field { resource, entry, path } => {
             json!({ "resource": resource.name(), "entry": entry, "path": path })
@@ -86,8 +86,9 @@ fn guard(name: &str, contract: &Contract) -> Option<Value> {
         Guarded::Named { list, keys } => json!({ "list": list, "keys": keys }),
         Guarded::Annotations => json!({ "annotations": true }),
     };
-    let values: Vec<_> = (Known::for_module(name)?.guarded)().iter().map(value).collect();
-    let record = contract.family?.baseline();
+    let known = Known::named(name)?;
+    let values: Vec<_> = (known.guarded)().iter().map(value).collect();
+    let record = known.records?.keys.baseline;
     (!values.is_empty()).then(|| json!({ "record": record, "values": values }))
 }
 

@@ -55,7 +55,7 @@ fn of_install(contract: &Contract, settings: Value) -> Value {
     present([
         ("enabled", Some(flag.clone())),
         ("mode", Some(json!({ "enum": ["protect", "monitor"] }))),
-        ("drain", contract.family.map(|_| flag.clone())),
+        ("drain", contract.has_setting("instance").then_some(flag.clone())),
         ("guard", contract.has_setting("onlyKeepRecords").then_some(flag.clone())),
         ("verify", contract.has_setting("mode").then_some(flag)),
         ("resources", (!matches!(contract.sent, Sent::Fixed { .. })).then_some(resources)),

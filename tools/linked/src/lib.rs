@@ -1,8 +1,12 @@
 //! The policies, linked in. A new one is a line in [`ALL`].
 
+use std::sync::OnceLock;
+
 use wherewhen_shared::Described;
-use wherewhen_shared::admission::{Doubt, Timetable, Trace, driver};
-use wherewhen_shared::contract::{Contract, Guarded};
+use wherewhen_shared::admission::{SettingsWarning, Timetable, Trace, driver};
+use wherewhen_shared::contract::{
+    AutoscalerKind, Contract, Family, Guarded, Placement, RecordSpec, Resource,
+};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
 use wherewhen_shared::reading::Faults;
@@ -17,6 +21,21 @@ pub const ALL: &[Known] = &[
     Known::of::<scheduled_scaler::ScheduledScaler>(),
 ];
 
+static FURTHER: OnceLock<&[Known]> = OnceLock::new();
+
+/// For a waker or a CLI that is built with policies from another repository. Its `main` calls this first.
+pub fn link(further: &'static [Known]) {
+    FURTHER.get_or_init(|| further);
+}
+
+pub fn all() -> impl DoubleEndedIterator<Item = &'static Known> + Clone {
+    ALL.iter().chain(FURTHER.get().copied().unwrap_or_default())
+}
+
+pub fn autoscalers() -> impl Iterator<Item = &'static AutoscalerKind> {
+    all().flat_map(|known| known.autoscalers)
+}
+
 /// What a module does.
 #[derive(Clone, Copy)]
 pub struct Linked {
@@ -30,9 +49,12 @@ pub struct Linked {
 pub struct Known {
     pub linked: Linked,
     pub contract: fn() -> Contract,
+    pub records: Option<RecordSpec>,
+    pub autoscalers: &'static [AutoscalerKind],
+    pub placement: Option<Placement>,
     pub guarded: fn() -> Vec<Guarded>,
     /// These two have nothing to say of settings with faults.
-    pub doubts: fn(Json<'_>, i64) -> Vec<Doubt>,
+    pub doubts: fn(Json<'_>, i64) -> Vec<SettingsWarning>,
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
     pub notice: fn(Json<'_>) -> Option<String>,
     pub validate_with_trace: Traced,
@@ -41,13 +63,18 @@ pub struct Known {
 type Traced = fn(&[u8], &dyn Cluster, i64) -> (Vec<u8>, Trace);
 
 impl Known {
-    const fn of<P: Described>() -> Self {
+    pub const fn of<P: Described>() -> Self {
         Self {
             linked: Linked { name: P::NAME, check: driver::check::<P>, validate: driver::validate::<P> },
-            contract: P::contract,
+            contract: || Contract { family: Family::of_policy(P::NAME), ..P::contract() },
+            records: P::RECORDS,
+            autoscalers: P::AUTOSCALERS,
+            placement: P::PLACEMENT,
             guarded: P::guarded,
             doubts: |settings, now| {
-                driver::checked_settings::<P>(settings).map(|read| P::doubts(&read, now)).unwrap_or_default()
+                driver::checked_settings::<P>(settings)
+                    .map(|read| P::warnings(&read, now))
+                    .unwrap_or_default()
             },
             timetable: |settings, objects| {
                 driver::checked_settings::<P>(settings)
@@ -61,7 +88,20 @@ impl Known {
 
     pub fn for_module(address: &str) -> Option<Self> {
         let name = names::module_at(address);
-        ALL.iter().copied().find(|known| known.linked.name == name)
+        Self::named(&name).copied()
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        all().find(|known| known.linked.name == name)
+    }
+
+    pub fn rule_kind_with_status(&self) -> Option<Resource> {
+        (self.contract)().rule_objects.and_then(|objects| objects.status.and(Some(objects.resource)))
+    }
+
+    /// Whether it has rules that `suspend-until` holds off.
+    pub fn is_timed(&self) -> bool {
+        self.records.is_some_and(|records| records.is_timed())
     }
 }
 

@@ -1,7 +1,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use clap::{Parser, ValueEnum, value_parser};
+use clap::{Parser, value_parser};
+use wherewhen_hooks::Stage;
 
 /// Sends an empty patch to each object when its wherewhen.policy/*-due time arrives.
 #[derive(Parser)]
@@ -57,16 +58,6 @@ pub struct Args {
     /// How long a hook may wait, in all
     #[arg(long, value_name = "DURATION", default_value = "4m", value_parser = period)]
     pub hook_timeout: Duration,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Stage {
-    /// Refuse bad settings, and a change that would leave an object unrestored
-    Before,
-    /// Wait for the rollout, and remove what it has replaced
-    After,
-    /// Restore every object, and remove the policies and their webhooks
-    Uninstall,
 }
 
 fn period(text: &str) -> Result<Duration, String> {

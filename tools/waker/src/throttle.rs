@@ -15,17 +15,17 @@ const LONGEST: Duration = Duration::from_secs(300);
 pub struct Throttle(watch::Sender<Option<Instant>>);
 
 impl Throttle {
-    /// A client whose every response is heard here.
+    /// A client whose every response is noted here.
     pub fn client(&self, config: kube::Config) -> kube::Result<kube::Client> {
         let throttle = self.clone();
         let listener = MapResponseLayer::new(move |response: Response<_>| {
-            throttle.hear(response.status(), response.headers(), Instant::now());
+            throttle.note(response.status(), response.headers(), Instant::now());
             response
         });
         Ok(ClientBuilder::try_from(config)?.with_layer(&listener).build())
     }
 
-    fn hear(&self, status: StatusCode, headers: &HeaderMap, now: Instant) {
+    fn note(&self, status: StatusCode, headers: &HeaderMap, now: Instant) {
         if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE)
             && let Some(seconds) =
                 headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok())
@@ -40,7 +40,7 @@ impl Throttle {
     }
 
     /// Sleeps for about this long, so that wakers and watches that failed together do not retry together.
-    pub async fn rest(&self, about: Duration) {
+    pub async fn back_off(&self, about: Duration) {
         tokio::time::sleep(self.wait(Instant::now()) + about.mul_f64(0.5 + fastrand::f64())).await;
     }
 }
@@ -62,7 +62,7 @@ mod tests {
         ];
         for (status, header, seconds) in table {
             let headers = HeaderMap::from_iter([(RETRY_AFTER, header.parse().unwrap())]);
-            throttle.hear(StatusCode::from_u16(status).unwrap(), &headers, now);
+            throttle.note(StatusCode::from_u16(status).unwrap(), &headers, now);
             assert_eq!(throttle.wait(now).as_secs(), seconds, "{status} {header}");
         }
     }

@@ -1,14 +1,14 @@
 //! An autoscaler's minimum and maximum, under the limits.
 
 use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::{Change, Draft, Owners};
+use wherewhen_shared::baseline::{Change, Draft, Owners, warn_of_other_instance};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::quantity::Quantity;
 
 use crate::bounds::{Absent, Bound, Bounds, quantity};
 use crate::kinds::{Autoscaler, Field, Layout, Quirk};
 use crate::limits::{Limit, Limits};
-use crate::reason::{Report, warn_of_holder};
+use crate::reason::Report;
 use crate::scene::Scene;
 
 /// KEDA refuses a minimum of 0 where only `cpu` and `memory` triggers could scale up again, since those need a pod.
@@ -38,7 +38,7 @@ pub fn apply<'r>(
     draft.settle(&bounds.fields().cloned().collect::<Vec<_>>(), |owners| {
         let Some(winner) = limits.floor.or(limits.ceiling) else { return give_back(&bounds, owners, report) };
         if let Some(instance) = bounds.holder(owners, &quantity(winner.count)) {
-            warn_of_holder(winner.rule, &bounds.title, instance, context);
+            warn_of_other_instance(winner.rule, &bounds.title, instance, context);
             return give_back(&bounds, owners, report);
         }
         let amount = |limit: Option<Limit<'_>>| limit.map(|limit| quantity(limit.count));

@@ -1,21 +1,21 @@
 //! An autoscaler and its workload are one thing: what protects the workload also protects it from its autoscaler.
 
-use wherewhen_shared::baseline::Stored;
+use wherewhen_shared::Context;
+use wherewhen_shared::contract::Record;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Kind, Query};
 use wherewhen_shared::kubernetes::request::{annotation, group_of};
 use wherewhen_shared::rules::Evaluation;
-use wherewhen_shared::rules::timed::TimeSettings;
 use wherewhen_shared::schedule::instant::{format_utc, parse_now};
 use wherewhen_shared::text::message::quote;
 use wherewhen_shared::text::{keys, names};
-use wherewhen_shared::{Context, Stop};
 
-use crate::kinds::known::{self, KINDS};
+use crate::kinds::known::{self, KEDA_MANAGER, KINDS};
 use crate::kinds::{Layout, Scaling};
 use crate::limits::Limits;
 use crate::obstacles::{Obstacle, RETENTION, why_never_lowered};
-use crate::settings::{Floors, refs};
+use crate::record;
+use crate::settings::{Floors, Settings, refs};
 
 const STATEFUL_SET: &str = "StatefulSet";
 
@@ -66,12 +66,7 @@ impl<'a> Target<'a> {
     }
 
     /// `would_pause` says whether the autoscaler is to be paused, and not only capped.
-    pub fn inspect(
-        &self,
-        would_pause: bool,
-        settings: &TimeSettings<'a, Floors<'a>>,
-        context: &Context<'a>,
-    ) -> Finding {
+    pub fn inspect(&self, would_pause: bool, settings: &Settings<'a>, context: &Context<'a>) -> Finding {
         let fields = [RETENTION, "spec.paused", "spec.replicas"];
         let query = Query::new(self.kind, Some(context.request.namespace), &fields);
         let obstacle = match context.get(query, self.name) {
@@ -82,9 +77,10 @@ impl<'a> Target<'a> {
                 "{} does not exist, so it is not known whether its volumes would be kept",
                 self.title()
             ))),
-            Err(Stop::ReadFailed(cause) | Stop::Reject(cause)) => Some(Obstacle::Unread(format!(
-                "it is not known whether {} would keep its volumes: {cause}",
-                self.title()
+            Err(failure) => Some(Obstacle::Unread(format!(
+                "it is not known whether {} would keep its volumes: {}",
+                self.title(),
+                failure.into_message()
             ))),
         };
         Finding { obstacle, due: None }
@@ -94,7 +90,7 @@ impl<'a> Target<'a> {
         &self,
         workload: Json<'a>,
         would_pause: bool,
-        settings: &TimeSettings<'a, Floors<'a>>,
+        settings: &Settings<'a>,
         context: &Context<'a>,
     ) -> Finding {
         if let Some(why) = why_never_lowered(self.layout.quirk, workload) {
@@ -105,10 +101,10 @@ impl<'a> Target<'a> {
         }
         let of_workload = context.about(self.kind, workload);
         let mut aim = refs::Aim::at(&of_workload, &self.layout);
-        let Ok(rules) = settings.evaluate_what_is_known(&of_workload, |rule| aim.miss(rule)) else {
+        let Ok(rules) = settings.evaluate_what_is_known(|rule| aim.miss(rule), &of_workload) else {
             return Finding::default();
         };
-        let now = settings.now(context);
+        let now = settings.clock().now(context);
         let obstacle = match rules.suspended_until {
             Some(until) => Some(Obstacle::NoLowering(format!(
                 "{} has {} until {}",
@@ -134,12 +130,13 @@ impl<'a> Target<'a> {
             return Some(Obstacle::NoSleep(format!("rule {} keeps {} up", quote(floor.rule), self.title())));
         }
         let own = |key| annotation(workload, &context.own_key(key));
-        let record = own(keys::SCALING.baseline).and_then(Stored::decode).unwrap_or_default();
+        let stored = own(keys::SCALING.baseline).and_then(Record::decode).unwrap_or_default();
         // KEDA itself scales a sleeping workload up, in the moment before it is paused.
         let is_by_autoscaler =
-            |manager: &str| manager.starts_with("keda") || manager == "kube-controller-manager";
-        if record.woken_at.is_some_and(|at| limits.has_lowered_since(at))
-            && !record.woken_by.as_deref().is_some_and(is_by_autoscaler)
+            |manager: &str| manager.starts_with(KEDA_MANAGER) || manager == "kube-controller-manager";
+        if let Some(scale) = record::manual_scale(&stored)
+            && limits.has_lowered_since(scale.at)
+            && !scale.by.as_deref().is_some_and(is_by_autoscaler)
         {
             return Some(Obstacle::NoSleep(format!("{} was scaled manually", self.title())));
         }

@@ -1,11 +1,11 @@
 //! The kinds that the policy acts on without being told. A new one is a row in [`KINDS`], and `make generate`.
 
-use wherewhen_shared::baseline::Stored;
 use wherewhen_shared::contract::Resource;
 use wherewhen_shared::json::Step::{self, Key};
 
 use super::field::{Field, Type};
 use super::layout::{Asleep, Autoscaler, Containers, Layout, Quirk, Scaling, Switch};
+use crate::record;
 
 pub struct Row {
     pub resource: Resource,
@@ -21,6 +21,8 @@ pub const ROLLOUT: Resource = Resource::new("argoproj.io/v1alpha1", "Rollout", "
 pub const TORTOISE: Resource =
     Resource::new("autoscaling.mercari.com/v1beta3", "Tortoise", "tortoises").pinned();
 
+/// How the names of its field managers begin.
+pub const KEDA_MANAGER: &str = "keda";
 pub const KEDA_PAUSED: &str = "autoscaling.keda.sh/paused";
 pub const KEDA_PAUSED_REPLICAS: &str = "autoscaling.keda.sh/paused-replicas";
 
@@ -29,7 +31,7 @@ const WITH_TEMPLATE: Layout<'static> = Layout { containers: Containers::InPodTem
 const MAX_REPLICAS: Field<'static> = Field::count("maxReplicas", &[Key("spec"), Key("maxReplicas")], None);
 
 pub const fn suspended_by<'k>(path: &'k [Step<'k>]) -> Switch<'k> {
-    Switch { field: Field::new(Stored::SUSPEND, path, Type::Flag), asleep: Asleep::Flag(true) }
+    Switch { field: Field::new(record::SUSPEND, path, Type::Flag), asleep: Asleep::Flag(true) }
 }
 
 pub const KINDS: &[Row] = &[
@@ -58,7 +60,7 @@ pub const KINDS: &[Row] = &[
             }),
             switch: Some(Switch {
                 field: Field::new(
-                    Stored::PAUSED_REPLICAS,
+                    record::PAUSED_REPLICAS,
                     &[Key("metadata"), Key("annotations"), Key(KEDA_PAUSED_REPLICAS)],
                     Type::Text,
                 ),

@@ -5,6 +5,7 @@ use wherewhen_shared::json::{Json, Step};
 use wherewhen_shared::text::message::clip;
 
 use super::field::Field;
+use crate::record;
 
 #[derive(Clone, Copy)]
 pub struct Layout<'k> {
@@ -98,7 +99,7 @@ impl<'k> Layout<'k> {
     };
 
     pub const fn counted(path: &'k [Step<'k>], default: Option<u32>) -> Self {
-        Self { scaling: Scaling::Replicas(Field::count("replicas", path, default)), ..Self::NOTHING }
+        Self { scaling: Scaling::Replicas(Field::count(record::REPLICAS, path, default)), ..Self::NOTHING }
     }
 
     pub const fn switched(switch: Switch<'k>, quirk: Quirk) -> Self {

@@ -51,9 +51,10 @@ impl ListItems {
         let stored = request.old.unwrap_or(request.object);
         for is_old in [true, false] {
             let record = if is_old { records.of_old_object() } else { records.of_object() };
-            let Some(entry) = record.entry(field.id) else { continue };
+            let Some(entry) = record.fields.get(field.id) else { continue };
             let noted = record
-                .extra(ITEMS)
+                .extras
+                .get(ITEMS)
                 .and_then(Value::as_array)
                 .map(|names| Self(names.iter().map(|name| name.as_str().map(str::to_owned)).collect()));
             let Some(items) =
@@ -65,7 +66,7 @@ impl ListItems {
             give_back(
                 Field { path: &path, ..field },
                 entry,
-                record.woken_at().is_some(),
+                crate::record::manual_scale(record).is_some(),
                 request.object,
                 edits,
             )?;

@@ -1,5 +1,6 @@
 //! What the policy knows about each kind: which fields it may write, and what they mean.
 
+pub mod autoscalers;
 mod field;
 pub mod known;
 mod layout;

@@ -1,6 +1,5 @@
 //! Other kinds, each with a way to put it to sleep that keeps its volumes. `kinds` names them by preset.
 
-use wherewhen_shared::baseline::Stored;
 use wherewhen_shared::contract::Resource;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::json::Step::{self, Key};
@@ -8,6 +7,7 @@ use wherewhen_shared::json::Step::{self, Key};
 use super::field::{Field, Type};
 use super::known::{KEDA_PAUSED, WORKLOAD, suspended_by};
 use super::layout::{Asleep, Layout, Quirk, Switch};
+use crate::record;
 
 pub struct Preset {
     pub name: &'static str,
@@ -24,7 +24,7 @@ pub const fn asleep_at<'k>(path: &'k [Step<'k>], asleep: Asleep<'k>) -> Switch<'
         Asleep::Count(_) => Type::Count,
         Asleep::Text(_) => Type::Text,
     };
-    Switch { field: Field::new(Stored::ASLEEP, path, holds), asleep }
+    Switch { field: Field::new(record::ASLEEP, path, holds), asleep }
 }
 
 pub const PRESETS: &[Preset] = &[

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use wherewhen_shared::Context;
-use wherewhen_shared::baseline::{Entry, RecordView, Stored};
+use wherewhen_shared::contract::{Entry, ManualScale, Record};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::request::annotation;
 use wherewhen_shared::rules::Evaluation;
@@ -12,6 +12,7 @@ use wherewhen_shared::text::keys;
 use super::managers::{self, Writer};
 use super::state::{Count, Rules, Scaled, State, Write};
 use crate::kinds::Field;
+use crate::record;
 use crate::settings::Floors;
 
 /// How far the clocks of two policy servers may differ, in seconds.
@@ -30,17 +31,17 @@ pub struct Recorded {
 
 impl Recorded {
     /// `None` also for an entry that holds no counts.
-    pub fn of(record: RecordView<'_>, field: &Field<'_>, now: i64) -> Option<Self> {
+    pub fn of(stored: &Record, field: &Field<'_>, now: i64) -> Option<Self> {
         let count = |value: &Value| u32::try_from(i32::try_from(value.as_u64()?).ok()?).ok();
-        let Entry { was, wrote, after } = record.entry(field.id)?;
+        let Entry { was, wrote, after } = stored.fields.get(field.id)?;
         let owner = match was {
             Some(was) => Some(count(was)?),
             None => None,
         };
-        let by = record.extra(Stored::WOKEN_BY).and_then(Value::as_str).map(str::to_owned);
         // A time that is still to come is forged, and would keep the workload up in every window until then.
+        let credible = |at| if at > now + CLOCK_SKEW { i64::MIN } else { at };
         let scaled =
-            record.woken_at().map(|at| Scaled { at: if at > now + CLOCK_SKEW { i64::MIN } else { at }, by });
+            record::manual_scale(stored).map(|ManualScale { at, by, .. }| Scaled { at: credible(at), by });
         Some(Self { owner, wrote: count(wrote.as_ref()?)?, after: *after, scaled })
     }
 

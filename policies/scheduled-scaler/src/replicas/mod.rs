@@ -10,12 +10,12 @@ mod state;
 
 use serde_json::Value;
 use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::{Draft, Entry, Stored};
+use wherewhen_shared::baseline::{Draft, Entry, warn_of_other_instance};
 use wherewhen_shared::kubernetes::request::annotation;
-use wherewhen_shared::text::keys;
 
 use crate::kinds::{Containers, Field};
-use crate::reason::{Report, warn_of_holder};
+use crate::reason::Report;
+use crate::record;
 use crate::scene::Scene;
 use classify::{Facts, Recorded};
 use state::{Count, Rules, State, Write};
@@ -48,7 +48,7 @@ pub fn apply<'r>(
 
     if let Some(instance) = holder(field, rules.apply(sent), is_explained, draft) {
         if let Some(rule) = limits.winner() {
-            warn_of_holder(rule, field.id, instance, context);
+            warn_of_other_instance(rule, field.id, instance, context);
         }
         return Ok(None);
     }
@@ -66,7 +66,7 @@ pub fn apply<'r>(
 
 fn facts<'f, 'a>(field: &'f Field<'f>, scene: &'f Scene<'_, 'a>, draft: &Draft) -> Facts<'f, 'a> {
     let Scene { context, evaluation, now, .. } = *scene;
-    let noted = context.request.old.and_then(|old| annotation(old, &context.own_key(keys::SCALING_REPLICAS)));
+    let noted = context.request.old.and_then(|old| annotation(old, &context.own_key(record::REPLICAS_KEY)));
     // Only these kinds can be rolled back, so only their entries need a date.
     let is_dated = scene.layout.containers == Containers::InPodTemplate;
     let is_ours = !draft.is_another_installs(&field.place(), field.managed().meaning);
@@ -105,9 +105,9 @@ fn record(
         }
         State::Held { owner, count } => (*owner, *count),
         State::ManuallyScaled { owner, count, scaled } => {
-            draft.record_waking(scaled.at);
+            draft.record_extra(record::SCALED_AT, scaled.at.into());
             if let Some(manager) = &scaled.by {
-                draft.record_extra(Stored::WOKEN_BY, manager.as_str().into());
+                draft.record_extra(record::SCALED_BY, manager.as_str().into());
             }
             (*owner, *count)
         }

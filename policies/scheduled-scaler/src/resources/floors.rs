@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wherewhen_shared::admission::Standing;
-use wherewhen_shared::baseline::{Change, Owners};
+use wherewhen_shared::baseline::{Change, Owners, warn_of_other_instance};
 use wherewhen_shared::kubernetes::quantity::Quantity;
 use wherewhen_shared::text::message::quote;
 
@@ -11,7 +11,7 @@ use super::{pod_level, tortoise};
 use crate::bounds::Bounds;
 use crate::containers::{Container, RESOURCES};
 use crate::kinds::Containers;
-use crate::reason::{Held, Report, warn_of_holder};
+use crate::reason::{Floored, Report};
 use crate::scene::Scene;
 
 pub struct Planner<'p, 'r, 'a> {
@@ -54,7 +54,7 @@ impl<'r> Planner<'_, 'r, '_> {
         for Floor { bounds, amount, rule } in wanted {
             changes.extend(bounds.changes(self.owners, Some(amount)));
             context.trace(|trace| bounds.fields().for_each(|field| trace.hold(field.place.id(), rule)));
-            report.floors.push(Held { field: bounds.title, at_least: amount.as_str().to_owned(), rule });
+            report.floors.push(Floored { field: bounds.title, at_least: amount.as_str().to_owned(), rule });
         }
         for resource in totals {
             changes.extend(pod_level::changes(resource, &changes, self.owners, context.request.object));
@@ -68,7 +68,7 @@ impl<'r> Planner<'_, 'r, '_> {
         for floor in &floors {
             for bounds in [Some(&floor.bounds), total].into_iter().flatten() {
                 if let Some(instance) = bounds.holder(self.owners, floor.amount) {
-                    warn_of_holder(floor.rule, &bounds.title, instance, self.scene.context);
+                    warn_of_other_instance(floor.rule, &bounds.title, instance, self.scene.context);
                     return Vec::new();
                 }
             }

@@ -114,7 +114,7 @@ impl Resources {
 
     /// The pairs that the record may be about.
     fn recorded(&self, draft: &Draft) -> Vec<Bounds> {
-        if !draft.has_record() {
+        if draft.records().is_empty() {
             return Vec::new();
         }
         let containers = self.containers.list(|place| draft.get(place));

@@ -32,7 +32,8 @@ pub fn changes(
     owners: &Owners<'_>,
     object: Json<'_>,
 ) -> Vec<Change> {
-    let (mut corrected, mut overridden) = (BTreeMap::new(), BTreeMap::new());
+    let mut corrected = BTreeMap::new();
+    let mut overridden = BTreeMap::new();
     for change in of_containers {
         match change {
             Change::Correct(field, value) => corrected.insert(field.place.id(), value.as_ref()),
@@ -80,8 +81,9 @@ struct Needs {
 impl Needs {
     /// Sidecars run beside everything that starts after them. Other init containers run one at a time.
     fn of<'v>(object: Json<'_>, resource: &str, get: impl Fn(&Place) -> Option<&'v Value>) -> Self {
-        let (mut running, mut peak, mut highest_limit) =
-            (Quantity::zero(), Quantity::zero(), Quantity::zero());
+        let mut running = Quantity::zero();
+        let mut peak = Quantity::zero();
+        let mut highest_limit = Quantity::zero();
         for list in [INIT_CONTAINERS, CONTAINERS] {
             for container in object.at(POD_SPEC).get(list).items() {
                 let base = Place::new(&[list]).item("name", container.get("name").str_or_empty());

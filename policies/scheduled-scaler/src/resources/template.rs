@@ -48,14 +48,17 @@ pub fn copy(object: Json<'_>, fields: &mut Map<String, Value>) -> Result<(), Sto
 
 /// Whether it changed anything.
 pub fn put_back(fields: &Value, context: &Context<'_>, edits: &mut Edits<'_>) -> Result<bool, Stop> {
-    let (spec, mut has_changed, mut unlimited) = (context.request.object.at(POD_SPEC), false, Vec::new());
+    let spec = context.request.object.at(POD_SPEC);
+    let mut has_changed = false;
+    let mut unlimited = Vec::new();
     for list in [CONTAINERS, INIT_CONTAINERS] {
         for (position, container) in spec.get(list).items().enumerate() {
             let brief = fields.get(list).and_then(|briefs| briefs.get(container.get("name").str_or_empty()));
             let Some(brief) = brief.filter(|brief| position_of(brief) == Some(position as u64)) else {
                 continue;
             };
-            let (before, after) = (container.get("resources").to_value()?, brief.get("resources"));
+            let before = container.get("resources").to_value()?;
+            let after = brief.get("resources");
             if before != *after.unwrap_or(&Value::Null) {
                 let position = position.to_string();
                 edits.set(&[POD_SPEC, &[list, &position, "resources"]].concat(), after.cloned())?;

@@ -40,8 +40,10 @@ pub fn crowding(object: Json<'_>, named: usize) -> Option<String> {
 }
 
 pub fn put_back(draft: &Draft, object: Json<'_>, edits: &mut Edits<'_>) -> Result<(), Stop> {
-    let (place, path) = (Place::new(&[POLICIES]), ["spec", POLICIES]);
-    let (before, after) = (draft.incoming(&place), draft.get(&place));
+    let place = Place::new(&[POLICIES]);
+    let path = ["spec", POLICIES];
+    let before = draft.incoming(&place);
+    let after = draft.get(&place);
     match after {
         Some(Value::Object(by_name)) if before != after => {
             edits.set(&path, Some(in_order_of(object.at(&path), by_name)?))
@@ -58,7 +60,8 @@ pub fn put_back(draft: &Draft, object: Json<'_>, edits: &mut Edits<'_>) -> Resul
 
 /// The list, with the first item of each name as the map has it now.
 fn in_order_of(list: Json<'_>, by_name: &Map<String, Value>) -> Result<Value, Stop> {
-    let (mut seen, mut items) = (BTreeSet::new(), Vec::new());
+    let mut seen = BTreeSet::new();
+    let mut items = Vec::new();
     for item in list.items() {
         let name = item.get(NAME).str_or_empty();
         items.extend(if seen.insert(name) { by_name.get(name).cloned() } else { Some(item.to_value()?) });

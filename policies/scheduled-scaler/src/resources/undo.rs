@@ -28,7 +28,7 @@ pub fn drop_returned_floors(draft: &mut Draft, stored: &Value, evaluation: &Eval
                 let is_a_floor = evaluation
                     .effects()
                     .any(|floors| floors.for_container(&container, resource) == Some(&amount));
-                if is_a_floor && draft.own_entry(place).is_none() {
+                if is_a_floor && !draft.records().names(&place.id()) {
                     draft.restore(place, place.get(stored).cloned());
                 }
             }
@@ -49,7 +49,8 @@ pub fn fruitless(fields: &Value, context: &Context<'_>) -> Option<String> {
     if !is_rollback {
         return None;
     }
-    let (mut sent, mut stored) = (template_of(request.object)?, template_of(request.old?)?);
+    let mut sent = template_of(request.object)?;
+    let mut stored = template_of(request.old?)?;
     let stored_amounts = take_amounts(stored.get_mut("spec")?);
     let mut floored = with_resources_of(fields, sent.get("spec")?);
     take_amounts(sent.get_mut("spec")?);

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use wherewhen_shared::admission::RuleId;
 use wherewhen_shared::kubernetes::quantity::Quantity;
 use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::timed::Effect;
-use wherewhen_shared::text::keys::{self, TimeKeys};
+use wherewhen_shared::rules::{RuleBody, RuleOptions, RuleSet};
+use wherewhen_shared::text::keys;
 use wherewhen_shared::text::names;
 
 use wherewhen_shared::contract::{Fields, Resource, Schema, Then, When};
@@ -19,6 +20,12 @@ use crate::bounds::quantity;
 use crate::containers::{Container, RESOURCES};
 use crate::kinds::known::{AUTOSCALER, ROLLOUT, SCALED_OBJECT, TORTOISE};
 use crate::kinds::{Containers, Layout, Scaling};
+
+pub type Settings<'a> = RuleSet<'a, Floors<'a>>;
+
+pub const LIMITS_KEY: &str = "maximum";
+/// Tortoise's default.
+pub const DEFAULT_ZONE: &str = "Asia/Tokyo";
 
 pub const RULE: Fields = fields! {
     /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can.
@@ -87,7 +94,7 @@ pub struct Floors<'a> {
 }
 
 /// What the settings let rules ask for.
-pub struct Fence<'a> {
+pub struct RuleLimits<'a> {
     maximum: Maximum,
     objects_may_lower: bool,
     pub(crate) kinds: Kinds<'a>,
@@ -118,38 +125,37 @@ impl<'a> Floors<'a> {
     }
 }
 
-impl<'a> Effect<'a> for Floors<'a> {
-    type Fence = Fence<'a>;
-    const FENCE_KEY: &'static str = "maximum";
-    const DEFAULT_ZONE: &'static str = "Asia/Tokyo";
-    const RULE_KEYS: &'static [&'static str] = RULE.keys;
-    const ANNOTATIONS: TimeKeys = keys::SCALING;
-    const RULE_OBJECTS: Option<Resource> = Some(Resource::SCHEDULED_SCALING);
+impl<'a> RuleLimits<'a> {
+    pub(crate) fn read(settings: Input<'a, '_>) -> Self {
+        let input = settings.get(LIMITS_KEY);
+        if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()
+            && input.json.members().all(|(_, amount)| amount.is_null())
+        {
+            input.fault("needs at least one of replicas, cpu and memory");
+        }
+        Self {
+            maximum: Maximum {
+                replicas: read_replicas(input.get("replicas")).map(quantity),
+                resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
+            },
+            objects_may_lower: settings.get("allowLowering").flag() == Some(true),
+            kinds: Kinds::read(settings.get("kinds")),
+        }
+    }
+}
+
+impl<'a> RuleBody<'a> for Floors<'a> {
+    type Limits = RuleLimits<'a>;
+    const KEYS: &'static [&'static str] = RULE.keys;
+    const OPTIONS: RuleOptions = RuleOptions::overriding(keys::SCALING)
+        .with_tenants_objects(Some(Resource::SCHEDULED_SCALING), LIMITS_KEY);
 
     /// Tortoise's CRD gives `spec.status` a default.
     fn ignored_keys(api_version: &str) -> &'static [&'static str] {
         if group_of(api_version) == TORTOISE.group() { &["status"] } else { &[] }
     }
 
-    fn read_fence(input: Input<'a, '_>) -> Fence<'a> {
-        if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()
-            && input.json.members().all(|(_, amount)| amount.is_null())
-        {
-            input.fault("needs at least one of replicas, cpu and memory");
-        }
-        let maximum = Maximum {
-            replicas: read_replicas(input.get("replicas")).map(quantity),
-            resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
-        };
-        Fence { maximum, objects_may_lower: false, kinds: Kinds::default() }
-    }
-
-    fn read_beside_fence(fence: &mut Fence<'a>, settings: Input<'a, '_>) {
-        fence.objects_may_lower = settings.get("allowLowering").flag() == Some(true);
-        fence.kinds = Kinds::read(settings.get("kinds"));
-    }
-
-    fn read(rule: Input<'a, '_>, fence: &Fence<'a>) -> Option<Self> {
+    fn read(rule: Input<'a, '_>, id: RuleId<'a>, limits: &RuleLimits<'a>) -> Option<Self> {
         if let Some(action) = rule.get("schedule").get("action").given() {
             action.fault("is for time-window-annotator; a floor needs duration or endCronExpression");
         }
@@ -158,34 +164,30 @@ impl<'a> Effect<'a> for Floors<'a> {
         if !sleep.is_given() {
             rule.get("targetRefs").required();
         }
-        let target = refs::read(rule, &fence.kinds);
+        let target = refs::read(rule, &limits.kinds);
         strategy.required().object(&[STRATEGY.keys])?;
         let lowering = match [floors, ceiling, sleep].map(Input::is_given) {
-            [true, false, false] => return Self::read_floors(floors, target, &fence.maximum),
+            [true, false, false] => return Self::read_floors(floors, target, &limits.maximum),
             [false, true, false] => Lowering::read_ceiling(ceiling, target),
             [false, false, true] => Lowering::read_sleep(sleep, target),
             _ => strategy.fail(
                 "needs exactly one of strategy.static, ceiling and sleep, which is written `sleep: {}`",
             ),
-        };
-        Some(Self { lowering: Some(lowering?), ..Self::default() })
+        }?;
+        lowering.check_origin(rule, id.is_object, limits.objects_may_lower);
+        Some(Self { lowering: Some(lowering), ..Self::default() })
     }
 
     fn only_adds(&self) -> bool {
         self.lowering.is_none() && !self.has_resources()
-    }
-
-    fn check_origin(&self, rule: Input<'a, '_>, is_object: bool, fence: &Fence<'a>) {
-        if let Some(lowering) = &self.lowering {
-            lowering.check_origin(rule, is_object, fence.objects_may_lower);
-        }
     }
 }
 
 impl<'a> Floors<'a> {
     fn read_floors(input: Input<'a, '_>, target: Option<Layout<'_>>, maximum: &Maximum) -> Option<Self> {
         let input = input.object(&[FLOORS.keys])?;
-        let (replicas, general) = (input.get("minimumMinReplicas"), input.get("minAllocatedResources"));
+        let replicas = input.get("minimumMinReplicas");
+        let general = input.get("minAllocatedResources");
         let containers = input.get("containerMinAllocatedResources");
         let lists_containers = containers.is_given()
             && (!containers.json.is_array() || containers.json.items().next().is_some());
@@ -235,7 +237,8 @@ fn read_amounts(input: Input<'_, '_>, maximum: &Maximum) -> Amounts {
     }
     let mut most = maximum.resources.iter();
     RESOURCES.map(|resource| {
-        let (input, most) = (input.get(resource), most.next()?);
+        let input = input.get(resource);
+        let most = most.next()?;
         within(Quantity::read(input)?, most.as_ref(), resource, input)
     })
 }

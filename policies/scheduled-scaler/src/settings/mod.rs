@@ -1,10 +1,10 @@
 //! The policy's settings, and the rules in them.
 
-pub mod doubts;
 pub mod floors;
 mod lowering;
 pub mod own_kinds;
 pub mod refs;
+pub mod warnings;
 
-pub use floors::Floors;
+pub use floors::{Floors, Settings};
 pub use lowering::Lowering;

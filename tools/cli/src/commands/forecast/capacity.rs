@@ -1,0 +1,166 @@
+//! What the workloads request over time, against what their owners would have. An autoscaler makes that a range.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use wherewhen_shared::schedule::Zone;
+
+use super::size::Size;
+use crate::objects::autoscalers;
+use crate::output::words::Time;
+
+const HOUR: i64 = 3600;
+
+/// One workload's, or one autoscaler's.
+pub struct Sizes {
+    workload: [String; 3],
+    owners: Size,
+    /// Each from its time on. The first is from the start.
+    pub steps: Vec<(i64, Size)>,
+}
+
+impl Sizes {
+    pub fn new(owners: &Value) -> Option<Self> {
+        let workload = autoscalers::target_of(owners).unwrap_or_else(|| autoscalers::as_target(owners));
+        Some(Self { workload: workload.map(str::to_owned), owners: Size::of(owners)?, steps: Vec::new() })
+    }
+
+    fn at(&self, instant: i64) -> Size {
+        let past = self.steps.partition_point(|(since, _)| *since <= instant);
+        past.checked_sub(1).and_then(|last| self.steps.get(last)).map_or(self.owners, |(_, size)| *size)
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Amount {
+    #[serde(serialize_with = "rounded")]
+    pub least: f64,
+    #[serde(serialize_with = "rounded")]
+    pub most: f64,
+}
+
+fn rounded<S: Serializer>(amount: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64((amount * 1000.0).round() / 1000.0)
+}
+
+impl Amount {
+    fn add(&mut self, least: f64, most: f64, times: f64) {
+        (self.least, self.most) = (self.least + least * times, self.most + most * times);
+    }
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub cpu_hours: Amount,
+    pub memory_gib_hours: Amount,
+}
+
+#[derive(Serialize)]
+pub struct Hour {
+    pub start: Time,
+    /// The mean of the requested cores.
+    pub cpu: Amount,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capacity {
+    pub hours: Vec<Hour>,
+    pub saved: Totals,
+    pub added: Totals,
+    /// The autoscalers whose workload is not among the objects, and which therefore do not count.
+    pub without_workload: usize,
+}
+
+/// A workload at one time: the replicas that it may have, and what each requests.
+#[derive(Clone, Copy)]
+struct Fleet {
+    least: f64,
+    most: f64,
+    pod: [f64; 2],
+}
+
+impl Fleet {
+    fn of(workload: Size, autoscaler: Option<Size>) -> Option<Self> {
+        let Size::Workload { replicas, pod } = workload else { return None };
+        Some(match autoscaler {
+            // An HPA leaves a workload at zero alone.
+            Some(Size::Autoscaler { least, most, wakes_from_zero }) if wakes_from_zero || replicas > 0.0 => {
+                Self { least, most: most.max(least), pod }
+            }
+            _ => Self { least: replicas, most: replicas, pod },
+        })
+    }
+
+    fn requests(self, demand: f64) -> [f64; 2] {
+        self.pod.map(|amount| amount * demand.max(self.least).min(self.most))
+    }
+}
+
+impl Capacity {
+    pub fn of(all: &[Sizes], span: Range<i64>, zone: &Zone) -> Self {
+        let first = span.start - zone.local(span.start).rem_euclid(HOUR);
+        let hours = (first..span.end)
+            .step_by(HOUR as usize)
+            .map(|start| Hour { start: Time(start), cpu: Amount::default() });
+        let mut capacity = Self { hours: hours.collect(), ..Self::default() };
+        let (workloads, scalers): (Vec<_>, Vec<_>) =
+            all.iter().partition(|sizes| matches!(sizes.owners, Size::Workload { .. }));
+        let mut scalers: BTreeMap<_, _> = scalers.into_iter().map(|sizes| (&sizes.workload, sizes)).collect();
+        for workload in workloads {
+            let scaler = scalers.remove(&workload.workload);
+            let steps = [Some(workload), scaler].into_iter().flatten().flat_map(|sizes| &sizes.steps);
+            let edges: BTreeSet<_> = steps.map(|(since, _)| *since).chain([span.start, span.end]).collect();
+            let owners = Fleet::of(workload.owners, scaler.map(|sizes| sizes.owners));
+            for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
+                if let Some((ruled, owners)) =
+                    Fleet::of(workload.at(start), scaler.map(|sizes| sizes.at(start))).zip(owners)
+                {
+                    capacity.add_totals(ruled, owners, (end - start) as f64 / HOUR as f64);
+                    capacity.add_hours(ruled, start..end, first, &span);
+                }
+            }
+        }
+        Self { without_workload: scalers.len(), ..capacity }
+    }
+
+    /// The demand is not known, and the difference is greatest and least where it meets a bound.
+    fn add_totals(&mut self, ruled: Fleet, owners: Fleet, hours: f64) {
+        let (mut lowest, mut highest) = ([f64::MAX; 2], [f64::MIN; 2]);
+        for demand in [ruled.least, ruled.most, owners.least, owners.most] {
+            let differences = ruled
+                .requests(demand)
+                .into_iter()
+                .zip(owners.requests(demand))
+                .map(|(with, without)| with - without);
+            for ((lowest, highest), difference) in lowest.iter_mut().zip(&mut highest).zip(differences) {
+                (*lowest, *highest) = (lowest.min(difference), highest.max(difference));
+            }
+        }
+        let saved = [&mut self.saved.cpu_hours, &mut self.saved.memory_gib_hours];
+        let added = [&mut self.added.cpu_hours, &mut self.added.memory_gib_hours];
+        for ((saved, added), (lowest, highest)) in
+            saved.into_iter().zip(added).zip(lowest.into_iter().zip(highest))
+        {
+            saved.add((-highest).max(0.0), (-lowest).max(0.0), hours);
+            added.add(lowest.max(0.0), highest.max(0.0), hours);
+        }
+    }
+
+    fn add_hours(
+        &mut self,
+        Fleet { least, most, pod: [cores, _] }: Fleet,
+        time: Range<i64>,
+        first: i64,
+        span: &Range<i64>,
+    ) {
+        let touched = self.hours.iter_mut().skip(((time.start - first) / HOUR) as usize);
+        for Hour { start: Time(start), cpu } in touched.take_while(|hour| hour.start.0 < time.end) {
+            let within = |time: &Range<i64>| (time.end.min(*start + HOUR) - time.start.max(*start)) as f64;
+            cpu.add(least * cores, most * cores, within(&time) / within(span));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod check;
+pub mod explain;
+pub mod forecast;
+pub mod preview;
+pub mod status;
+pub mod suspend;
+pub mod timeline;

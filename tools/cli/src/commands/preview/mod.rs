@@ -1,0 +1,7 @@
+//! `wherewhen preview`.
+
+mod admission;
+mod report;
+mod run;
+
+pub use run::run;

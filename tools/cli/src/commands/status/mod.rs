@@ -1,0 +1,154 @@
+//! `wherewhen status`.
+
+mod idle;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+use wherewhen_shared::text::message::{clip, names, one_line, some_of};
+
+use crate::args::{Format, SurveyArgs};
+use crate::input::packed::unpack_all;
+use crate::objects::object::timed_installs;
+use crate::output::style::HEADING;
+use crate::output::style::progress;
+use crate::output::words::{Time, differences, shown, write_json};
+use crate::simulation::caveats::Pairs;
+use crate::simulation::chain::Outcome;
+use crate::simulation::overrides::{Ending, ObjectReport};
+use crate::simulation::world::World;
+use idle::{IdleRule, Matches};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    at: Time,
+    objects: Vec<Row>,
+    idle_rules: Vec<IdleRule>,
+    missing: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    state: &'static str,
+    #[serde(flatten)]
+    report: ObjectReport,
+}
+
+/// The gravest. `None` for an object with nothing to tell.
+fn state_of(report: &ObjectReport) -> Option<&'static str> {
+    let states = [
+        (!report.damaged.is_empty(), "damaged"),
+        (report.overdue_since.is_some(), "overdue"),
+        (report.caveats.iter().any(|caveat| caveat.is_ineffective), "ineffective"),
+        (!report.pending.is_empty(), "behind"),
+        (report.no_pods.is_some(), "no pods"),
+        (report.is_asleep, "asleep"),
+        (report.manually_scaled_at.is_some(), "woken"),
+        (!report.holds.is_empty(), "held"),
+        (report.suspended_until.is_some(), "suspended"),
+    ];
+    states.into_iter().find_map(|(holds, state)| holds.then_some(state))
+}
+
+pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
+    let world = World::open(&args.source, args.all_namespaces, notes)?;
+    let objects = world.survey()?;
+    let mut all = BTreeMap::new();
+    let mut matches = Matches::default();
+    let mut pairs = Pairs::default();
+    for object in progress(objects.len()).wrap_iter(unpack_all(objects)) {
+        let report = ObjectReport::of(object, &world)?;
+        matches.add(&report);
+        pairs.add(world.now, &report.settled, &report.outcome);
+        if state_of(&report).is_some()
+            || timed_installs(&report.settled).any(|install| !install.rules.is_empty())
+        {
+            let report = ObjectReport { outcome: Outcome::default(), settled: Value::Null, ..report };
+            all.insert(report.object.clone(), report);
+        }
+    }
+    for caveat in pairs.caveats() {
+        if let Some(report) = all.get_mut(&caveat.object) {
+            report.caveats.push(caveat);
+        }
+    }
+    let row = |report| Some(Row { state: state_of(&report)?, report });
+    let rows = all.into_values().filter_map(row).collect();
+    let idle_rules = matches.idle_rules(&world)?;
+    let status = Status { at: Time(world.now), objects: rows, idle_rules, missing: world.gaps() };
+    if args.source.output == Format::Json {
+        return write_json(out, &status);
+    }
+    write_table(out, &status, &world)?;
+    world.write_gaps(notes)
+}
+
+fn cells(Row { state, report }: &Row, world: &World) -> [String; 6] {
+    let local = |time: Time| time.local(&world.zone);
+    let mut rules: Vec<_> = report.holds.iter().flat_map(|hold| &hold.rules).map(|rule| &rule.name).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    let ends = report.holds.iter().filter_map(|hold| match hold.ending {
+        Ending::Known => Some((hold.until?, "")),
+        Ending::Unknown => Some((hold.due?, " or later")),
+        Ending::NotInSight | Ending::Overdue => None,
+    });
+    let until = match (report.overdue_since, ends.min()) {
+        (Some(since), _) => format!("was due {}", local(since)),
+        (_, Some((until, or_later))) => local(until) + or_later,
+        _ => report.suspended_until.map(local).unwrap_or_default(),
+    };
+    let mut detail = if !report.damaged.is_empty() {
+        format!("{} cannot be read; apply the owner's manifest again", names(&report.damaged))
+    } else if !report.pending.is_empty() {
+        format!("still to set: {}", differences(&report.pending))
+    } else {
+        some_of(&report.holds, ", ", |hold| {
+            format!("{} {} (owner: {})", clip(&hold.field), shown(&hold.value), shown(&hold.owners_value))
+        })
+    };
+    let remarks = report.no_pods.iter().chain(report.caveats.iter().map(|caveat| &caveat.message));
+    for remark in remarks {
+        detail.extend([if detail.is_empty() { "" } else { "; " }, &one_line(remark, 500)]);
+    }
+    let id = &report.object;
+    [
+        clip(&id.namespace).into_owned(),
+        format!("{}/{}", clip(&id.kind), clip(&id.name)),
+        (*state).to_owned(),
+        names(rules),
+        until,
+        detail,
+    ]
+}
+
+fn write_table(out: &mut dyn Write, status: &Status, world: &World) -> Result<()> {
+    if status.objects.is_empty() && status.idle_rules.is_empty() {
+        let within = world
+            .namespace
+            .as_ref()
+            .map(|name| format!(" in namespace {name}; -A looks in all"))
+            .unwrap_or_default();
+        return Ok(writeln!(out, "nothing is held, asleep or overdue{within}")?);
+    }
+    let until = format!("UNTIL ({})", world.zone.name());
+    let mut rows = vec![["NAMESPACE", "NAME", "STATE", "RULES", &until, "DETAIL"].map(str::to_owned)];
+    rows.extend(status.objects.iter().map(|row| cells(row, world)));
+    rows.extend(status.idle_rules.iter().map(|rule| {
+        [rule.namespace.as_str(), &rule.written_in, rule.state, &rule.name, "", &rule.message]
+            .map(|cell| one_line(cell, 500).into_owned())
+    }));
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    for (position, row) in rows.iter().enumerate() {
+        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let style = if position == 0 { HEADING } else { anstyle::Style::new() };
+        writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! `wherewhen suspend` and `resume`: the only commands that write.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde_json::Value;
+use wherewhen_shared::contract::Resource;
+use wherewhen_shared::schedule::instant::format_utc;
+use wherewhen_shared::text::keys::SUSPEND_UNTIL;
+use wherewhen_shared::text::message::quote;
+
+use crate::args::{Format, WhichArgs};
+use crate::input::documents::to_yaml;
+use crate::input::live::Forbidden;
+use crate::input::packed::unpack_all;
+use crate::objects::difference::{self, Difference};
+use crate::objects::object::{self, ObjectId, annotation};
+use crate::output::words::{Time, differences, write_json};
+use crate::simulation::related;
+use crate::simulation::world::World;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Written {
+    object: ObjectId,
+    suspended_until: Option<Time>,
+    changes: Vec<Difference>,
+    /// Why the write has not had its effect.
+    problem: Option<String>,
+    #[serde(skip)]
+    stored: Value,
+}
+
+/// With no `duration`, it resumes. Gives whether every write has had its effect.
+pub fn run(
+    args: &WhichArgs,
+    duration: Option<i64>,
+    out: &mut dyn Write,
+    notes: &mut dyn Write,
+) -> Result<bool> {
+    let world = World::open(&args.source, false, notes)?;
+    let until = duration.map(|seconds| world.now + seconds);
+    let written = match (args.object.as_slice(), &args.source.namespace) {
+        ([], Some(namespace)) => in_namespace(namespace, until, &world, notes)?,
+        (words, _) => match world.find(words)? {
+            namespace
+                if ObjectId::of(&namespace).kind == Resource::NAMESPACE.kind
+                    && !object::is_held(&namespace) =>
+            {
+                in_namespace(&ObjectId::of(&namespace).name, until, &world, notes)?
+            }
+            object => on_object(object, until, &world, notes)?,
+        },
+    };
+    if args.source.output == Format::Json {
+        write_json(out, &written)?;
+    } else if world.live.is_none() {
+        writeln!(notes, "note: no file is changed; these are the objects as they would be stored")?;
+        written.iter().try_for_each(|one| anyhow::Ok(write!(out, "---\n{}", to_yaml(&one.stored)?)?))?;
+    } else {
+        written.iter().try_for_each(|one| write_line(out, one, &world))?;
+    }
+    if world.has_refusals() {
+        world.write_gaps(notes)?;
+        let state = if until.is_some() { "asleep or held" } else { "suspended" };
+        writeln!(notes, "error: what could not be listed may still be {state}")?;
+    }
+    Ok(!world.has_refusals() && written.iter().all(|one| one.problem.is_none()))
+}
+
+fn write_line(out: &mut dyn Write, written: &Written, world: &World) -> Result<()> {
+    let done = written.suspended_until.map_or("resumed".to_owned(), |until| {
+        format!("suspended until {}", until.seen_from(world.now, &world.zone))
+    });
+    let colon = if written.changes.is_empty() { "" } else { ": " };
+    match &written.problem {
+        Some(problem) => writeln!(out, "{}: {problem}", written.object)?,
+        None => writeln!(out, "{} {done}{colon}{}", written.object, differences(&written.changes))?,
+    }
+    Ok(())
+}
+
+fn on_object(asked: Value, until: Option<i64>, world: &World, notes: &mut dyn Write) -> Result<Vec<Written>> {
+    let id = ObjectId::of(&asked);
+    let chosen = concerned(related::with_autoscalers(asked, world)?, until, world)?;
+    if chosen.is_empty() {
+        world.write_gaps(notes)?;
+        ensure!(
+            until.is_none(),
+            "no time rule is for {id} or its autoscaler, so there is nothing to suspend; see wherewhen explain {}",
+            id.as_arguments()
+        );
+        writeln!(notes, "note: {id} is not suspended")?;
+    }
+    if until.is_none()
+        && !id.namespace.is_empty()
+        && object::suspended_until(&world.namespace_object(&id.namespace), world.now).is_some()
+    {
+        writeln!(
+            notes,
+            "note: its whole namespace is suspended; end that with wherewhen resume -n {}",
+            id.namespace
+        )?;
+    }
+    Ok(chosen.iter().map(|object| write_or_tell(object, until, world)).collect())
+}
+
+fn in_namespace(
+    name: &str,
+    until: Option<i64>,
+    world: &World,
+    notes: &mut dyn Write,
+) -> Result<Vec<Written>> {
+    let mut timed = world.chain.policies().filter(|policy| policy.is_timed()).peekable();
+    let is_heeded = world.knows_all_policies()
+        && timed.peek().is_some()
+        && timed.all(|policy| policy.settings().get("namespaceOverrides").as_bool() == Some(true));
+    let mut namespace = world.namespace_object(name);
+    if let Some(members) = namespace.as_object_mut() {
+        members.extend([
+            ("apiVersion".to_owned(), "v1".into()),
+            ("kind".to_owned(), Resource::NAMESPACE.kind.into()),
+        ]);
+    }
+    let mut written = Vec::new();
+    let is_concerned =
+        if until.is_some() { is_heeded } else { annotation(&namespace, SUSPEND_UNTIL).is_some() };
+    if is_concerned {
+        match write(&namespace, until, world) {
+            Ok(done) if until.is_some() => return Ok(vec![done]),
+            Ok(done) => written.push(done),
+            Err(error) if error.is::<Forbidden>() && until.is_some() => {
+                writeln!(notes, "note: each object is suspended in place of the Namespace: {error}")?;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let mut objects: Vec<_> = unpack_all(world.survey_in(Some(name))?).collect();
+    if !world.knows_all_policies() {
+        objects.extend(world.marked_in_other_kinds(name)?);
+        if !world.has_refusals() {
+            world.write_gaps(notes)?;
+        }
+    }
+    if until.is_some() {
+        objects = objects
+            .into_iter()
+            .map(|object| concerned(vec![object], until, world))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        ensure!(
+            !objects.is_empty() || world.has_refusals(),
+            "no time rule is for any object in namespace {}, so there is nothing to suspend",
+            quote(name)
+        );
+    } else {
+        objects = concerned(objects, None, world)?;
+    }
+    written.extend(objects.iter().map(|object| write_or_tell(object, until, world)));
+    if written.is_empty() {
+        writeln!(notes, "note: nothing in namespace {name} is suspended")?;
+    }
+    Ok(written)
+}
+
+/// To suspend: those that a rule holds, or will before `until`, or else at any time. To resume: those that are suspended.
+fn concerned(mut objects: Vec<Value>, until: Option<i64>, world: &World) -> Result<Vec<Value>> {
+    objects.retain(|object| !object::is_passive(object));
+    let is_suspended = |object: &Value| annotation(object, SUSPEND_UNTIL).is_some();
+    let Some(until) = until else { return Ok(objects.into_iter().filter(is_suspended).collect()) };
+    let (mut soon, mut later) = (Vec::new(), Vec::new());
+    for stored in objects {
+        let settled = world.wake(&stored, world.now)?.changed;
+        let states = || [Some(&stored), settled.as_ref()].into_iter().flatten();
+        if states().all(|state| object::timed_installs(state).next().is_none()) {
+            continue;
+        }
+        let is_soon =
+            states().any(|state| object::is_held(state) || object::due_times(state).any(|due| due < until));
+        if is_soon || is_suspended(&stored) { soon.push(stored) } else { later.push(stored) }
+    }
+    Ok(if soon.is_empty() { later } else { soon })
+}
+
+/// One failure must not hide the writes that were made.
+fn write_or_tell(object: &Value, until: Option<i64>, world: &World) -> Written {
+    write(object, until, world).unwrap_or_else(|error| Written {
+        object: ObjectId::of(object),
+        suspended_until: object::suspended_until(object, world.now).map(Time),
+        changes: Vec::new(),
+        problem: Some(format!("not changed: {error:#}")),
+        stored: object.clone(),
+    })
+}
+
+fn write(object: &Value, until: Option<i64>, world: &World) -> Result<Written> {
+    let (id, value) = (ObjectId::of(object), until.map(format_utc));
+    let stored = match &world.live {
+        Some(live) => {
+            let kind =
+                world.catalog.get(&id.group, &id.kind).context("the cluster does not have its kind")?;
+            live.annotate(kind, object, SUSPEND_UNTIL, value.as_deref())?
+        }
+        None => {
+            let sent = object::annotated(object, SUSPEND_UNTIL, value.as_deref());
+            let outcome = world.send(&sent, Some(object), "wherewhen", world.now)?;
+            if let Some(rejection) = outcome.rejection {
+                bail!("policy {} refuses: {}", rejection.policy, rejection.message);
+            }
+            outcome.changed.unwrap_or(sent)
+        }
+    };
+    let is_unheeded = until.is_some() && world.live.is_some() && object::is_held(&stored);
+    Ok(Written {
+        object: id,
+        suspended_until: until.map(Time),
+        changes: difference::between(object, &stored),
+        problem: is_unheeded.then(|| {
+            "the annotation is set, but no policy gave the values back; once the policy server answers, the waker does".to_owned()
+        }),
+        stored,
+    })
+}

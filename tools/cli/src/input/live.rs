@@ -1,0 +1,188 @@
+//! A cluster, through the user's kubeconfig. Only [`Live::annotate`] writes.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use kube::api::{GetParams, ListParams, Patch, PatchParams};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::Request;
+use kube::{Client, Config};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use wherewhen_shared::text::message::one_line;
+
+use crate::args::SourceArgs;
+use crate::input::catalog::{Catalog, Served};
+use crate::input::documents::text_at;
+use crate::input::kinds::Resource;
+use crate::input::packed::Packed;
+use crate::objects::object::installs;
+
+const USE_FILES: &str = "or give files with -p POLICIES and --cluster OBJECTS";
+const PAGE: u32 = 250;
+
+/// The API server's refusal, after which a command may go on with less.
+#[derive(Debug)]
+pub struct Forbidden(String);
+
+impl fmt::Display for Forbidden {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; ask for that permission, or use another --context", self.0)
+    }
+}
+
+impl std::error::Error for Forbidden {}
+
+pub struct Live {
+    client: Client,
+    runtime: Runtime,
+    address: String,
+    pub catalog: Catalog,
+    pub namespace: String,
+}
+
+async fn configuration(args: &SourceArgs) -> Result<Config> {
+    let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
+    let file = args.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
+    match file {
+        Ok(file) => Ok(Config::from_custom_kubeconfig(file, &options).await?),
+        Err(error) if args.kubeconfig.is_none() && args.context.is_none() => {
+            Ok(Config::incluster().or(Err(error))?)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl Live {
+    pub fn connect(args: &SourceArgs) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let unusable = |error: anyhow::Error| {
+            anyhow!("found no cluster: {error}; give --kubeconfig and --context, {USE_FILES}")
+        };
+        let mut config = runtime.block_on(configuration(args)).map_err(unusable)?;
+        config.connect_timeout = Some(Duration::from_secs(10));
+        config.read_timeout = Some(Duration::from_secs(60));
+        let (address, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
+        let client =
+            runtime.block_on(async { Client::try_from(config) }).map_err(|error| unusable(error.into()))?;
+        let mut live = Self { client, runtime, address, catalog: Catalog::default(), namespace };
+        live.catalog = live.discover()?;
+        Ok(live)
+    }
+
+    fn wait<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<Option<T>> {
+        match self.runtime.block_on(request) {
+            Ok(answer) => Ok(Some(answer)),
+            Err(kube::Error::Api(status)) => {
+                match (status.code, one_line(&status.message, 1000).into_owned()) {
+                    (404, _) => Ok(None),
+                    (401, _) => Err(anyhow!(
+                        "the cluster at {} does not accept your credentials; log in again",
+                        self.address
+                    )),
+                    (403, message) => Err(Forbidden(message).into()),
+                    (_, message) => Err(anyhow!("the cluster refused: {message}")),
+                }
+            }
+            Err(error) => Err(anyhow!(
+                "cannot reach the cluster at {}: {}; check --context and your connection, {USE_FILES}",
+                self.address,
+                anyhow::Error::new(error).root_cause()
+            )),
+        }
+    }
+
+    fn discover(&self) -> Result<Catalog> {
+        let core = self.wait(self.client.list_core_api_versions_aggregated())?;
+        let named = self.wait(self.client.list_api_groups_aggregated())?;
+        let mut catalog = Catalog::default();
+        for group in core.into_iter().chain(named).flat_map(|list| list.items) {
+            let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
+            for version in group.versions {
+                let api_version = format!("{name}/{}", version.version.unwrap_or_default());
+                for resource in version.resources {
+                    let kind = resource.response_kind.and_then(|kind| kind.kind);
+                    let Some((kind, plural)) = kind.zip(resource.resource) else { continue };
+                    if resource.verbs.iter().any(|verb| verb == "list") {
+                        catalog.add(Served {
+                            api_version: api_version.trim_start_matches('/').to_owned(),
+                            kind,
+                            resource: Resource {
+                                plural,
+                                is_namespaced: resource.scope.as_deref() == Some("Namespaced"),
+                            },
+                            short_names: resource.short_names,
+                        });
+                    }
+                }
+            }
+        }
+        anyhow::ensure!(
+            !catalog.all().is_empty(),
+            "{} is no Kubernetes API server of 1.30 or later; check --context",
+            self.address
+        );
+        Ok(catalog)
+    }
+
+    pub fn get(&self, kind: &Served, namespace: Option<&str>, name: &str) -> Result<Option<Value>> {
+        // It would be read as a further part of the address.
+        if name.contains(['/', '?', '#', '%', ' ']) || name.starts_with('.') {
+            return Ok(None);
+        }
+        let request = requests(kind, namespace).get(name, &GetParams::default())?;
+        Ok(self.wait(self.client.request(request))?.map(|object| tidy(object, kind)))
+    }
+
+    pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Packed>> {
+        let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE));
+        loop {
+            let page = self.wait(self.client.request::<Value>(requests(kind, namespace).list(&params)?))?;
+            let mut page = page.with_context(|| {
+                format!("the cluster does not serve {} ({})", kind.kind, kind.api_version)
+            })?;
+            let items = page.get_mut("items").and_then(Value::as_array_mut).map(std::mem::take);
+            objects.extend(items.into_iter().flatten().map(|object| Packed::of(&tidy(object, kind))));
+            match text_at(&page, "/metadata/continue") {
+                "" => return Ok(objects),
+                token => params = params.continue_token(token),
+            }
+        }
+    }
+
+    /// Sets or removes one annotation, and gives the object as it is then stored.
+    pub fn annotate(&self, kind: &Served, object: &Value, key: &str, value: Option<&str>) -> Result<Value> {
+        let [namespace, name] = ["/metadata/namespace", "/metadata/name"].map(|at| text_at(object, at));
+        let patch = Patch::Merge(json!({ "metadata": { "annotations": { key: value } } }));
+        let params = PatchParams { field_manager: Some("wherewhen".to_owned()), ..PatchParams::default() };
+        let stored =
+            self.wait(self.client.request(requests(kind, Some(namespace)).patch(name, &params, &patch)?))?;
+        Ok(tidy(stored.context("it has been deleted meanwhile")?, kind))
+    }
+}
+
+fn requests(kind: &Served, namespace: Option<&str>) -> Request {
+    let root = if kind.group().is_empty() { "api" } else { "apis" };
+    let within = namespace.filter(|_| kind.resource.is_namespaced).map(|name| format!("namespaces/{name}/"));
+    Request::new(format!(
+        "/{root}/{}/{}{}",
+        kind.api_version,
+        within.unwrap_or_default(),
+        kind.resource.plural
+    ))
+}
+
+/// A list's items do not say their type. `managedFields` is large, and matters only where a policy has left something.
+fn tidy(mut object: Value, kind: &Served) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.insert("apiVersion".to_owned(), kind.api_version.as_str().into());
+        members.insert("kind".to_owned(), kind.kind.as_str().into());
+    }
+    if installs(&object).is_empty()
+        && let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut)
+    {
+        metadata.remove("managedFields");
+    }
+    object
+}

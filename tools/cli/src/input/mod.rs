@@ -1,0 +1,9 @@
+//! Objects and policies, from files or from a cluster.
+
+pub mod catalog;
+pub mod documents;
+pub mod kinds;
+pub mod live;
+pub mod packed;
+pub mod policies;
+mod yaml;

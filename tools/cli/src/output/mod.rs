@@ -1,0 +1,4 @@
+//! Words, colours and JSON.
+
+pub mod style;
+pub mod words;

@@ -1,0 +1,11 @@
+//! A simulated cluster: it sends objects through the real policies, at any time.
+
+pub mod caveats;
+pub mod chain;
+pub mod cluster;
+pub mod course;
+pub mod engine;
+pub mod overrides;
+pub mod pods;
+pub mod related;
+pub mod world;
