@@ -123,6 +123,7 @@ fn hashed_spreads_a_burst_that_balanced_need_not() {
             .into();
         json!({
             "resources": ["configmaps"],
+            "timeoutSeconds": 30,
             "objectSelector": { "matchLabels": { "by": strategy } },
             "settings": { "strategy": strategy, "targets": targets, "loadFrom": [{ "apiVersion": "v1", "kind": "ConfigMap", "namespace": strategy }] },
         })
@@ -137,24 +138,24 @@ fn hashed_spreads_a_burst_that_balanced_need_not() {
     let client = &release.plane.client();
     let busiest = ["balanced", "hashed"].map(|strategy| {
         let path = &format!("/api/v1/namespaces/{strategy}/configmaps");
-        std::thread::scope(|scope| {
-            for number in 0..200 {
+        let refusals: Vec<_> = std::thread::scope(|scope| {
+            let create = |number| {
                 let map =
                     json!({ "metadata": { "name": format!("m{number}"), "labels": { "by": strategy } } });
-                // On a busy machine, some of so many calls run out of time.
-                let is_answered = move || {
-                    !client
-                        .send("POST", path, &map)
-                        .is_err_and(|cause| cause.contains("failed calling webhook"))
-                };
-                scope.spawn(move || eventually("the policy answers", is_answered));
-            }
+                scope.spawn(move || client.send("POST", path, &map).err())
+            };
+            let creates: Vec<_> = (0..200).map(create).collect();
+            creates.into_iter().filter_map(|create| create.join().unwrap()).collect()
         });
+        for refusal in &refusals {
+            assert_mentions(refusal, &["denied the request", "full"]);
+        }
         let on = |target| {
             release.plane.list(&format!("configmaps -n {strategy} -l wherewhen.policy/target={target}")).len()
         };
         let counts = ["a", "b", "c", "d"].map(on);
         println!("of 200 at once, {strategy} placed {counts:?}");
+        assert_eq!(counts.iter().sum::<usize>() + refusals.len(), 200);
         (counts.iter().sum::<usize>(), counts.into_iter().max().unwrap())
     });
     assert!(busiest[0].0 >= 40 && busiest[1].0 == 200 && busiest[1].1 < 70, "{busiest:?}");

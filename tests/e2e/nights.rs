@@ -131,7 +131,7 @@ fn five_hundred_objects_end_at_their_owners_counts() {
 
     let owners = Arc::new(Mutex::new(Owners {
         client: client.clone(),
-        random: fastrand::Rng::with_seed(23),
+        random: fastrand::Rng::with_seed(wherewhen_tests::seed()),
         counts: vec![3; OBJECTS],
         stored_writes: BTreeMap::new(),
     }));

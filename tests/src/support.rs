@@ -44,9 +44,13 @@ pub fn annotation<'v>(object: &'v Value, name: &str) -> Option<&'v str> {
     object["metadata"]["annotations"][format!("wherewhen.policy/{name}")].as_str()
 }
 
-/// The same inputs on every run.
+/// The same on every run, unless `SEED` gives another.
+pub fn seed() -> u64 {
+    std::env::var("SEED").map_or(0x5eed, |seed| seed.parse().expect("SEED is a whole number"))
+}
+
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0x5eed), failure_persistence: None, ..Config::default() }
+    Config { cases, rng_seed: RngSeed::Fixed(seed()), failure_persistence: None, ..Config::default() }
 }
 
 #[track_caller]

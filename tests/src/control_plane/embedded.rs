@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -13,6 +14,8 @@ use super::Client;
 use super::service::Endpoint;
 use crate::policy::{decode, payload, settings_faults};
 use crate::policy_server::Served;
+
+const WORKERS: usize = 4;
 
 struct Route {
     policy: Served,
@@ -32,7 +35,11 @@ pub fn start(policies: &[Served], kubeconfig: &Path) -> Option<Endpoint> {
         is_valid.then(|| (format!("/validate/{}", policy.id), Arc::new(route)))
     };
     let routes: BTreeMap<_, _> = policies.iter().map(route).collect::<Option<_>>()?;
+    // As in the real one, requests wait for one of a few workers. A thread for each would starve the API server.
+    let workers = [(); WORKERS].map(Mutex::new);
+    let turn = AtomicUsize::new(0);
     Some(Box::new(move |path, body| {
+        let _worker = workers[turn.fetch_add(1, Ordering::Relaxed) % WORKERS].lock();
         Some(review(routes.get(path)?, &serde_json::from_slice::<Value>(body).ok()?["request"]).to_string())
     }))
 }
