@@ -70,7 +70,9 @@ impl<'r> Limits<'r> {
                 explaining
             }
         };
-        let is_manual = draft.woken_at().iter().any(Option::is_some);
+        let is_manual = [draft.records().of_object(), draft.records().of_old_object()]
+            .into_iter()
+            .any(|record| crate::record::manual_scale(record).is_some());
         let held = |field: &Field<'_>| {
             let Entry { was, wrote, .. } = entry(field)?;
             let wrote = Limit { count: count_in(wrote.as_ref()?)?, rule };

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use wherewhen_shared::text::names::module_at;
 
 use super::https::Https;
 use super::objects::name_of;
 use super::service::{Endpoint, Service, forward_to};
 use super::{Client, ControlPlane, embedded};
-use crate::chart::module_of;
 use crate::policy::module_path;
 use crate::policy_server::{self, Served};
 use crate::process::{Repeating, announce, eventually, free_port, is_on_path};
@@ -214,7 +214,7 @@ impl Controller {
 fn served(policy: &Value) -> Served {
     Served {
         id: format!("clusterwide-{}", name_of(policy)),
-        module: module_path(module_of(policy)),
+        module: module_path(&module_at(policy["spec"]["module"].as_str().unwrap())),
         settings: policy["spec"]["settings"].clone(),
         reads: policy["spec"]["contextAwareResources"].clone(),
         mutating: policy["spec"]["mutating"] == true,

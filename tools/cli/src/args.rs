@@ -27,7 +27,7 @@ pub enum Command {
     Status(SurveyArgs),
     /// List every change to come, and what the rules save and add
     Forecast(ForecastArgs),
-    /// Override the time rules off an object or a namespace for a while
+    /// Hold the time rules off an object or a namespace for a while
     Suspend(SuspendArgs),
     /// End a suspension
     Resume(WhichArgs),

@@ -1,12 +1,10 @@
 //! An object as we read it. What we have no use for is skipped, since a tree takes many times the room of its text.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, OwnerReference, Time};
-use kube::api::{ApiResource, DynamicObject, ObjectMeta};
-use kube::core::{DynamicResourceScope, Resource};
+use kube::api::ObjectMeta;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -16,19 +14,16 @@ use wherewhen_shared::text::{keys, limits};
 /// Labels, or our annotations. Only a forger writes more.
 const MOST_ENTRIES: usize = 10_000;
 
-/// Unless it is `WHOLE`, the API server sends only its metadata.
+/// It has only metadata, unless its resource is read whole.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Lean<const WHOLE: bool> {
+pub struct Lean {
     #[serde(default, deserialize_with = "lean_metadata")]
     pub metadata: ObjectMeta,
     spec: Option<Box<RawValue>>,
     status: Option<Box<RawValue>>,
 }
 
-pub type Metadata = Lean<false>;
-pub type Whole = Lean<true>;
-
-impl<const WHOLE: bool> Lean<WHOLE> {
+impl Lean {
     /// A part that is larger or deeper than a rule's stays text, which still shows when it changes.
     pub fn body(&self) -> Value {
         let read = |part: &Option<Box<RawValue>>| {
@@ -129,39 +124,6 @@ fn lean_metadata<'d, D: Deserializer<'d>>(deserializer: D) -> Result<ObjectMeta,
     })
 }
 
-impl<const WHOLE: bool> Resource for Lean<WHOLE> {
-    type DynamicType = ApiResource;
-    type Scope = DynamicResourceScope;
-
-    fn kind(api: &ApiResource) -> Cow<'_, str> {
-        DynamicObject::kind(api)
-    }
-
-    fn group(api: &ApiResource) -> Cow<'_, str> {
-        DynamicObject::group(api)
-    }
-
-    fn version(api: &ApiResource) -> Cow<'_, str> {
-        DynamicObject::version(api)
-    }
-
-    fn plural(api: &ApiResource) -> Cow<'_, str> {
-        DynamicObject::plural(api)
-    }
-
-    fn metadata_api() -> bool {
-        !WHOLE
-    }
-
-    fn meta(&self) -> &ObjectMeta {
-        &self.metadata
-    }
-
-    fn meta_mut(&mut self) -> &mut ObjectMeta {
-        &mut self.metadata
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -170,7 +132,7 @@ mod tests {
     fn a_spec_that_is_too_large_or_too_deep_is_not_made_a_tree() {
         let (large, deep) = (format!("[{}0]", "0,".repeat(40_000)), "[".repeat(200) + &"]".repeat(200));
         for (spec, is_tree) in [("[0]", true), (&large, false), (&deep, false)] {
-            let object: Whole = serde_json::from_str(&format!(r#"{{"spec":{spec}}}"#)).unwrap();
+            let object: Lean = serde_json::from_str(&format!(r#"{{"spec":{spec}}}"#)).unwrap();
             assert_eq!(object.body()["spec"], if is_tree { json!([0]) } else { json!(spec) });
         }
     }

@@ -8,8 +8,8 @@ mod pace;
 mod resource;
 mod watcher;
 
-pub use lean::{Lean, Metadata, Whole};
+pub use lean::Lean;
 pub use listing::{Listable, Listing};
 pub use pace::Pace;
-pub use resource::{Resource, policy_api, title};
+pub use resource::{Resource, title};
 pub use watcher::{Event, watch};

@@ -3,21 +3,34 @@
 use anyhow::{Context, Result};
 use futures::AsyncReadExt;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
-use kube::api::{Api, ListParams};
-use kube::core::Request;
+use kube::api::ListParams;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::body::{self, Until};
+use crate::{Lean, Resource};
 
 const MOST_OBJECTS_IN_A_PAGE: u32 = 100;
 /// A longer page is given up, and asked for again with fewer objects.
 const MOST_BYTES_IN_A_PAGE: u64 = 1 << 20;
 
-pub trait Listable: kube::Resource + Clone + DeserializeOwned + std::fmt::Debug + 'static {}
+pub trait Listable: DeserializeOwned + 'static {
+    fn resource_version(&self) -> Option<&str>;
+}
 
-impl<K: kube::Resource + Clone + DeserializeOwned + std::fmt::Debug + 'static> Listable for K {}
+impl Listable for Lean {
+    fn resource_version(&self) -> Option<&str> {
+        self.metadata.resource_version.as_deref()
+    }
+}
+
+impl Listable for Value {
+    fn resource_version(&self) -> Option<&str> {
+        self.pointer("/metadata/resourceVersion")?.as_str()
+    }
+}
 
 #[derive(Deserialize)]
 struct Page<'t> {
@@ -28,8 +41,8 @@ struct Page<'t> {
 }
 
 /// The objects of a resource, in all namespaces.
-pub struct Listing<K> {
-    pub(crate) api: Api<K>,
+pub struct Listing {
+    pub(crate) resource: Resource,
     pub(crate) options: ListParams,
     page_size: u32,
     unread: std::vec::IntoIter<Box<RawValue>>,
@@ -38,10 +51,10 @@ pub struct Listing<K> {
     pub(crate) version: Option<String>,
 }
 
-impl<K: Listable> Listing<K> {
-    pub fn of(api: Api<K>) -> Self {
+impl Listing {
+    pub fn of(resource: Resource) -> Self {
         Self {
-            api,
+            resource,
             options: ListParams::default(),
             page_size: MOST_OBJECTS_IN_A_PAGE,
             unread: Vec::new().into_iter(),
@@ -54,7 +67,7 @@ impl<K: Listable> Listing<K> {
         Self { options: self.options.fields(&format!("metadata.name={name}")), ..self }
     }
 
-    pub async fn next(&mut self) -> Result<Option<K>> {
+    pub async fn next<K: Listable>(&mut self) -> Result<Option<K>> {
         while self.unread.len() == 0 && self.has_more_pages {
             if let Some(first) = self.turn_page().await? {
                 return Ok(Some(first));
@@ -64,11 +77,12 @@ impl<K: Listable> Listing<K> {
     }
 
     /// Its first object is read where it lies, since a page of one has no limit.
-    async fn turn_page(&mut self) -> Result<Option<K>> {
-        let path = Request::new(self.api.resource_url());
+    async fn turn_page<K: Listable>(&mut self) -> Result<Option<K>> {
+        let path = self.resource.path("");
         let options = self.options.clone().limit(self.page_size);
-        let request = if K::metadata_api() { path.list_metadata(&options) } else { path.list(&options) }?;
-        let body = match self.api.clone().into_client().request_stream(request).await {
+        let request =
+            if self.resource.is_read_whole { path.list(&options) } else { path.list_metadata(&options) }?;
+        let body = match self.resource.client.request_stream(request).await {
             // A slow list has outlived its token, and is given one that goes on from the same object.
             Err(kube::Error::Api(status)) if status.code == 410 => {
                 let token = status.metadata.and_then(|metadata| metadata.continue_);

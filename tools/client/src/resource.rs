@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use kube::api::{
-    Api, ApiResource, DynamicObject, GetParams, GroupVersionKind, ObjectMeta, Patch, PatchParams,
-};
+use kube::api::{ApiResource, DynamicObject, GetParams, GroupVersionKind, ObjectMeta, Patch, PatchParams};
 use kube::core::Request;
 use kube::{Client, discovery};
 use serde_json::Value;
 
 use crate::body;
-use crate::lean::{Lean, Metadata};
+use crate::lean::Lean;
 
 const FIELD_MANAGER: &str = "wherewhen-waker";
 
@@ -19,6 +17,8 @@ const FIELD_MANAGER: &str = "wherewhen-waker";
 pub struct Resource {
     pub client: Client,
     pub api: Arc<ApiResource>,
+    /// Otherwise the API server is asked for the metadata alone.
+    pub is_read_whole: bool,
 }
 
 /// As `deployments.apps shop/web`.
@@ -27,12 +27,16 @@ pub fn title(resource: &str, namespace: &str, name: &str) -> String {
     format!("{resource} {namespace}{slash}{name}")
 }
 
-pub fn policy_api(client: Client) -> Api<DynamicObject> {
-    let kind = GroupVersionKind::gvk("policies.kubewarden.io", "v1", "ClusterAdmissionPolicy");
-    Api::all_with(client, &ApiResource::from_gvk(&kind))
-}
-
 impl Resource {
+    pub fn new(client: &Client, api: ApiResource) -> Self {
+        Self { client: client.clone(), api: api.into(), is_read_whole: false }
+    }
+
+    pub fn policies(client: &Client) -> Self {
+        let kind = GroupVersionKind::gvk("policies.kubewarden.io", "v1", "ClusterAdmissionPolicy");
+        Self { is_read_whole: true, ..Self::new(client, ApiResource::from_gvk(&kind)) }
+    }
+
     /// `None` if the cluster does not have it, as before its CRD is installed.
     pub async fn discover(client: &Client, (plural, group): (&str, &str)) -> Result<Option<Self>> {
         let group = match discovery::oneshot::group(client, group).await {
@@ -41,11 +45,7 @@ impl Resource {
         };
         let found =
             group.resources_by_stability().into_iter().find(|(resource, _)| resource.plural == plural);
-        Ok(found.map(|(api, _)| Self { client: client.clone(), api: api.into() }))
-    }
-
-    pub fn in_all_namespaces<const WHOLE: bool>(&self) -> Api<Lean<WHOLE>> {
-        Api::all_with(self.client.clone(), &*self.api)
+        Ok(found.map(|(api, _)| Self::new(client, api)))
     }
 
     /// The policies pass an object that is being deleted, and a ReplicaSet has its Deployment's annotations.
@@ -55,35 +55,30 @@ impl Resource {
         metadata.deletion_timestamp.is_some() || self.api.kind == "ReplicaSet" && has_controller
     }
 
-    fn path(&self, namespace: &str) -> Request {
-        Request::new(<Metadata as kube::Resource>::url_path(
-            &self.api,
-            Some(namespace).filter(|name| !name.is_empty()),
-        ))
+    /// An empty namespace stands for all, or for none.
+    pub(crate) fn path(&self, namespace: &str) -> Request {
+        let namespace = (!namespace.is_empty()).then_some(namespace);
+        Request::new(<DynamicObject as kube::Resource>::url_path(&self.api, namespace))
     }
 
     /// With the API server's warnings.
-    pub async fn get<const WHOLE: bool>(
-        &self,
-        namespace: &str,
-        name: &str,
-    ) -> kube::Result<(Lean<WHOLE>, Vec<String>)> {
-        let get = if WHOLE { Request::get } else { Request::get_metadata };
+    pub async fn get(&self, namespace: &str, name: &str) -> kube::Result<(Lean, Vec<String>)> {
+        let get = if self.is_read_whole { Request::get } else { Request::get_metadata };
         let request = get(&self.path(namespace), name, &GetParams::default());
         body::object(&self.client, request.map_err(kube::Error::BuildRequest)?).await
     }
 
     /// A merge patch. It gives the object as it is then stored, with the webhooks' warnings.
-    pub async fn patch<const WHOLE: bool>(
+    pub async fn patch(
         &self,
         namespace: &str,
         name: &str,
         body: Value,
         dry_run: bool,
-    ) -> kube::Result<(Lean<WHOLE>, Vec<String>)> {
+    ) -> kube::Result<(Lean, Vec<String>)> {
         let options =
             PatchParams { dry_run, field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
-        let patch = if WHOLE { Request::patch } else { Request::patch_metadata };
+        let patch = if self.is_read_whole { Request::patch } else { Request::patch_metadata };
         let request = patch(&self.path(namespace), name, &options, &Patch::Merge(body));
         body::object(&self.client, request.map_err(kube::Error::BuildRequest)?).await
     }
@@ -110,7 +105,7 @@ mod tests {
             (ApiResource::erase::<Pod>(&()), json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" }), true),
         ];
         for (api, metadata, expected) in table {
-            let resource = Resource { client: client.clone(), api: api.into() };
+            let resource = Resource::new(&client, api);
             assert_eq!(resource.is_never_patched(&serde_json::from_value(metadata).unwrap()), expected);
         }
     }

@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::Namespace;
 use kube::ResourceExt;
 use kube::api::{Api, ListParams};
 use serde_json::json;
-use wherewhen_client::{Listing, Metadata, Pace, Resource, title};
+use wherewhen_client::{Lean, Listing, Pace, Resource, title};
 use wherewhen_installed::{InstallAnnotations, InstallId, Request, Sent, Subject, split_resource};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::selector::{self, Selector};
@@ -92,21 +92,24 @@ pub async fn find(release: &Release, policies: &[Policy]) -> Result<Vec<Annotate
         let Some(resource) = Resource::discover(&release.client, split_resource(&name)).await? else {
             continue;
         };
-        let mut objects = Listing::<Metadata>::of(resource.in_all_namespaces());
-        while let Some(object) = objects.next().await.with_context(|| format!("cannot list {name}"))? {
-            if resource.is_never_patched(&object.metadata) {
+        let mut objects = Listing::of(resource.clone());
+        while let Some(Lean { metadata, .. }) =
+            objects.next().await.with_context(|| format!("cannot list {name}"))?
+        {
+            if resource.is_never_patched(&metadata) {
                 continue;
             }
-            let annotations = object.annotations().iter().map(|(key, value)| (key.as_str(), value.as_str()));
+            let annotations =
+                metadata.annotations.iter().flatten().map(|(key, value)| (key.as_str(), value.as_str()));
             for annotations in InstallAnnotations::all_in(&annotations.collect()) {
                 let mut one = Annotated {
                     install: annotations.id,
                     has_baseline: annotations.baseline.is_some(),
                     resource_name: name.clone(),
                     resource: resource.clone(),
-                    namespace: object.namespace().unwrap_or_default(),
-                    name: object.name_any(),
-                    labels: object.labels().clone(),
+                    namespace: metadata.namespace.clone().unwrap_or_default(),
+                    name: metadata.name.clone().unwrap_or_default(),
+                    labels: metadata.labels.clone().unwrap_or_default(),
                     namespace_labels: None,
                     refusal: None,
                 };
@@ -139,8 +142,7 @@ pub async fn restore(
             pace.spend(now);
             async move {
                 tokio::time::sleep(wait).await;
-                match object.resource.patch::<false>(&object.namespace, &object.name, json!({}), false).await
-                {
+                match object.resource.patch(&object.namespace, &object.name, json!({}), false).await {
                     Ok(_) => None,
                     Err(kube::Error::Api(status)) => Some((object.title(), status.message)),
                     Err(other) => Some((object.title(), other.to_string())),

@@ -7,7 +7,7 @@ use kube::Client;
 use kube::api::{Api, DeleteParams, DynamicObject, ListParams, Patch, PatchParams};
 use serde_json::Value;
 use tracing::info;
-use wherewhen_client::policy_api;
+use wherewhen_client::Resource;
 use wherewhen_shared::text::message::names;
 
 use crate::plan::Plan;
@@ -40,7 +40,7 @@ pub fn unless_gone<T>(result: kube::Result<T>) -> kube::Result<()> {
 
 impl Release {
     fn api(&self) -> Api<DynamicObject> {
-        policy_api(self.client.clone())
+        Api::all_with(self.client.clone(), &*Resource::policies(&self.client).api)
     }
 
     pub async fn policies(&self) -> Result<Vec<Policy>> {

@@ -24,6 +24,8 @@ const EARLY_RETRY_EVERY: Duration = Duration::from_secs(2);
 const RECOUNT_EVERY: Duration = Duration::from_secs(10);
 /// Counting may have one part of the time in this many.
 const COUNTING_SHARE: u32 = 10;
+/// While wakes are waiting, a status gets one turn in this many.
+const STATUS_SHARE: u64 = 16;
 
 pub enum Work {
     Job(Box<Job>),
@@ -43,6 +45,7 @@ pub struct Controller<'a> {
     /// With `--once`, the objects that could not be brought up to date, and why.
     given_up: BTreeMap<Key, String>,
     has_been_answered: bool,
+    turns: u64,
     next_early_retry: Instant,
     earliest_recount: Instant,
     latest_recount: Instant,
@@ -62,6 +65,7 @@ impl<'a> Controller<'a> {
             broken_watches: BTreeSet::new(),
             given_up: BTreeMap::new(),
             has_been_answered: false,
+            turns: 0,
             next_early_retry: now,
             earliest_recount: now,
             latest_recount: now,
@@ -193,7 +197,8 @@ impl<'a> Controller<'a> {
             return None;
         }
         self.agenda.run_timers(now);
-        if self.agenda.has_only_sweeps()
+        self.turns += 1;
+        if (self.agenda.has_only_sweeps() || self.turns.is_multiple_of(STATUS_SHARE))
             && let Some(patch) = self.statuses.next_patch()
         {
             return Some(Work::Status(patch));
@@ -211,9 +216,14 @@ impl<'a> Controller<'a> {
     }
 
     pub fn on_status_reply(&mut self, patch: &StatusPatch, reply: Result<Reply, Failure>, now: Now) {
-        if let Err(cause) = self.statuses.finish(patch, reply, now.steady) {
-            self.metrics.failures.inc();
-            warn!(object = self.view.title(&patch.key), cause, "its status is not up to date");
+        let Err(retry) = self.statuses.finish(patch, &reply, now.steady) else {
+            self.given_up.remove(&patch.key);
+            return reply.into_iter().for_each(|reply| self.agenda.observe_status(&patch.key, &reply.object));
+        };
+        self.metrics.failures.inc();
+        warn!(object = self.view.title(&patch.key), cause = retry.cause, "its status is not up to date");
+        if retry.is_slow && self.args.once {
+            self.given_up.insert(patch.key.clone(), retry.cause);
         }
     }
 
@@ -246,7 +256,7 @@ impl<'a> Controller<'a> {
 
     fn leave_event(&mut self, job: &Job, notice: Notice, now: Now) {
         if let Some(api) = self.view.api(job.key.resource) {
-            self.events.add(api.resource.clone(), job.key.clone(), notice, now.steady);
+            self.events.add(api.clone(), job.key.clone(), notice, now.steady);
         }
     }
 

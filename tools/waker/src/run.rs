@@ -16,8 +16,8 @@ use crate::controller::{Controller, Work};
 use crate::reporting::{StatusPatch, serve};
 use crate::throttle::Throttle;
 use crate::waking::{Api, Failure, Job, Outcome, Reply};
+use crate::watching::View;
 use crate::watching::streams::{self, ObjectEvent, Stream, WatchEvent};
-use crate::watching::{ObjectApi, View};
 
 /// How often counts and gauges are brought up to date, and a wall clock that was set is noticed.
 const TICK: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ fn start(work: Work, view: &View) -> impl Future<Output = Done> + use<> {
         Work::Job(job) => &job.key,
         Work::Status(patch) => &patch.key,
     };
-    let api: Result<ObjectApi, _> = view.api(key.resource).cloned().ok_or(Failure::Gone);
+    let api = view.api(key.resource).cloned().ok_or(Failure::Gone);
     async move {
         match work {
             Work::Job(job) => {
@@ -40,7 +40,7 @@ fn start(work: Work, view: &View) -> impl Future<Output = Done> + use<> {
                 Done::Job(job, outcome)
             }
             Work::Status(patch) => {
-                let reply = async { api?.patch(&patch.key, patch.body.clone(), false).await }.await;
+                let reply = async { Api::patch(&api?, &patch.key, patch.body.clone(), false).await }.await;
                 Done::Status(patch, reply)
             }
         }
@@ -50,9 +50,9 @@ fn start(work: Work, view: &View) -> impl Future<Output = Done> + use<> {
 fn watches(client: &Client, throttle: &Throttle, args: &Args, view: &View) -> SelectAll<Stream<WatchEvent>> {
     let mut watches = SelectAll::new();
     for (position, resource) in view.resources.iter().enumerate() {
-        watches.push(streams::objects(client, throttle, position, &resource.name, resource.holds_rules));
+        watches.push(streams::objects(client.clone(), throttle, position, resource));
     }
-    watches.extend(args.policies.iter().map(|name| streams::policy(client, throttle, name)));
+    watches.extend(args.policies.iter().map(|name| streams::policy(client, throttle, name.clone())));
     if args.watch_namespaces && !args.once {
         watches.push(streams::namespaces(client, throttle));
     }

@@ -6,18 +6,17 @@ use http::Response;
 use http_body_util::{BodyStream, Full, StreamBody};
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::client::Body;
-use kube::{Api, Client, ResourceExt};
+use kube::{Client, api::ApiResource};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::{Lean, Resource};
 
 /// In a body, where the connection breaks.
 const BREAK: &str = "<break>";
 
 /// An API server that answers by a function of the query's parameters.
-fn served(
-    answer: impl Fn(&dyn Fn(&str) -> Option<usize>) -> (u16, String) + Send + 'static,
-) -> Listing<ConfigMap> {
+fn served(answer: impl Fn(&dyn Fn(&str) -> Option<usize>) -> (u16, String) + Send + 'static) -> Listing {
     let service = tower::service_fn(move |request: http::Request<Body>| {
         let pairs = || request.uri().query().unwrap().split('&').filter_map(|pair| pair.split_once('='));
         let (status, body) = answer(&|name| pairs().find(|(key, _)| *key == name)?.1.parse().ok());
@@ -27,7 +26,7 @@ fn served(
         let frames = BodyStream::new(sent).map(|frame| Ok(frame.unwrap())).chain(failure);
         ready(Ok::<_, Infallible>(Response::builder().status(status).body(StreamBody::new(frames)).unwrap()))
     });
-    Listing::of(Api::all(Client::new(service, "default")))
+    Listing::of(Resource::new(&Client::new(service, "default"), ApiResource::erase::<ConfigMap>(&())))
 }
 
 fn object(number: usize, bytes: usize) -> Value {
@@ -52,9 +51,9 @@ async fn pages_shrink_for_large_objects_and_grow_again() {
         page(items.collect(), 1, Some(start + size).filter(|end| *end < 400))
     });
     for number in 0..400 {
-        assert_eq!(listing.next().await.unwrap().unwrap().name_any(), number.to_string());
+        assert_eq!(listing.next::<Lean>().await.unwrap().unwrap().metadata.name.unwrap(), number.to_string());
     }
-    assert!(listing.next().await.unwrap().is_none());
+    assert!(listing.next::<Lean>().await.unwrap().is_none());
     assert_eq!(*sizes.lock().unwrap(), [100, 13, 2, 1, 1, 1, 2, 4, 8, 16, 32, 64, 100, 100, 100]);
 }
 
@@ -76,11 +75,11 @@ async fn a_list_outlives_its_token_and_a_broken_watch_resumes_from_what_it_last_
         }
         other => panic!("{other:?}"),
     });
-    let told = watch(listing).map(|event| match event {
+    let told = watch::<Lean>(listing).map(|event| match event {
         Ok(Event::Init) => "listing".to_owned(),
-        Ok(Event::InitApply(object)) => format!("found {}", object.name_any()),
-        Ok(Event::Apply(object)) => format!("changed {}", object.name_any()),
-        Ok(Event::Delete(object)) => format!("deleted {}", object.name_any()),
+        Ok(Event::InitApply(object)) => format!("found {}", object.metadata.name.unwrap()),
+        Ok(Event::Apply(object)) => format!("changed {}", object.metadata.name.unwrap()),
+        Ok(Event::Delete(object)) => format!("deleted {}", object.metadata.name.unwrap()),
         Ok(Event::InitDone) => "listed".to_owned(),
         Err(error) => error.to_string(),
     });
@@ -88,4 +87,14 @@ async fn a_list_outlives_its_token_and_a_broken_watch_resumes_from_what_it_last_
         told.collect::<Vec<_>>().await,
         ["listing", "found 1", "found 2", "listed", "changed 11", "deleted 12", "too old: Expired"]
     );
+}
+
+#[tokio::test]
+async fn a_watch_that_breaks_again_and_again_is_reported() {
+    let listing = served(|query| match query("resourceVersion") {
+        None => page(Vec::new(), 10, None),
+        Some(_) => (200, BREAK.to_owned()),
+    });
+    let events: Vec<_> = watch::<Lean>(listing).collect().await;
+    assert!(matches!(events.as_slice(), [Ok(Event::Init), Ok(Event::InitDone), Err(_)]));
 }

@@ -29,7 +29,7 @@ pub use entry::{Entry, State};
 use memory::Memory;
 use queue::Queue;
 use retry::Failures;
-pub use retry::delay_after;
+pub use retry::{QUICK_RETRIES, delay_after};
 use sweeps::{RepeatedSweeps, Scope};
 
 /// How many of the objects that match no rule a periodic sweep takes.
@@ -154,6 +154,15 @@ impl Agenda {
         };
         self.observe(key, Some(object), now);
         self.ask_for_dry_runs(may_be_unseen.then(|| key.clone()), now);
+    }
+
+    /// For the reply to a status patch, which may be ahead of the watch.
+    pub fn observe_status(&mut self, key: &Key, written: &Object) {
+        let known = self.entries.get_mut(key).and_then(|entry| entry.object.rule.as_mut());
+        if let Some((known, written)) = known.zip(written.rule.as_ref()) {
+            known.observed = written.observed;
+            known.affected_resources = written.affected_resources;
+        }
     }
 
     /// A rule object that is new, changed or gone sweeps its namespace.

@@ -6,6 +6,7 @@ use crate::clock::WallTime;
 use crate::waking::Failure;
 
 const QUICK_SECONDS: [u64; 5] = [1, 2, 4, 8, 16];
+pub const QUICK_RETRIES: usize = QUICK_SECONDS.len();
 const SLOW: Duration = Duration::from_secs(60);
 
 /// The delay after this many failures in a row.
@@ -26,14 +27,14 @@ impl Failures {
         let count = earlier.map_or(0, |earlier| earlier.count) + 1;
         let is_transient = match failure {
             Failure::Gone | Failure::Throttled(_) | Failure::Transient(_) => true,
-            Failure::Forbidden(_) => count <= QUICK_SECONDS.len(),
+            Failure::Forbidden(_) => count <= QUICK_RETRIES,
             Failure::Rejected(_) => false,
         };
         Self { count, last_try, is_transient }
     }
 
     pub fn has_quick_retries(self) -> bool {
-        self.is_transient && self.count <= QUICK_SECONDS.len()
+        self.is_transient && self.count <= QUICK_RETRIES
     }
 
     pub fn delay(self) -> Duration {

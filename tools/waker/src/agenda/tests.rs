@@ -305,8 +305,7 @@ fn a_held_object_with_no_generation_gets_a_dry_run_when_more_than_its_status_is_
             "annotations": { "wherewhen.policy/scaling-rules": "peak" },
             "managedFields": [entry("kubectl", Value::Null, by_owner), entry("controller", "status".into(), by_controller)],
         });
-        let read: wherewhen_client::Metadata =
-            serde_json::from_value(json!({ "metadata": metadata })).unwrap();
+        let read: wherewhen_client::Lean = serde_json::from_value(json!({ "metadata": metadata })).unwrap();
         Object::of("HorizontalPodAutoscaler", &read.metadata, None)
     };
     let mut agenda = with([(key("a", "web"), written(0, 0))]);

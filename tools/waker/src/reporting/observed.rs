@@ -116,7 +116,7 @@ impl<'o> Namespace<'o> {
     }
 
     fn covers(&self, aim: &Aim, resource: usize) -> bool {
-        let api = self.view.api(resource).map(|api| &api.resource.api);
+        let api = self.view.api(resource).map(|api| &api.api);
         let (plural, _) = split_resource(self.view.resource_name(resource));
         aim.covers_kind(api.map_or("", |api| &api.kind), plural)
     }
@@ -153,7 +153,7 @@ impl<'o> Namespace<'o> {
         let request = Request::update_of(self.view.resource_name(resource));
         let mut installs =
             self.view.policies.installs().filter(|install| install.id.policy == policy).peekable();
-        self.view.api(resource).is_some_and(|api| !api.holds_rules)
+        self.view.api(resource).is_some_and(|api| !api.is_read_whole)
             && (installs.peek().is_none() || installs.any(|install| install.webhook.takes(request)))
     }
 

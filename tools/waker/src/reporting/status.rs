@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::{Map, Value, json};
 
 use super::observed::{Namespace, Rule};
-use crate::agenda::{Agenda, delay_after};
+use crate::agenda::{Agenda, QUICK_RETRIES, Retry, delay_after};
 use crate::clock::Now;
 use crate::waking::{Failure, Reply};
 use crate::watching::{Key, View, hash};
@@ -28,7 +28,10 @@ struct Written {
     /// Hashes of its `spec`, and of the last `observed` for that spec.
     spec: u64,
     observed: Option<u64>,
-    is_pending: bool,
+    /// Whether `observed` was stored at the last update. A CRD of the first release prunes it.
+    had_observed: bool,
+    is_behind: bool,
+    is_in_flight: bool,
     failures: usize,
     /// After a success too, since the watch needs a moment to show it.
     not_before: Option<Instant>,
@@ -47,6 +50,7 @@ impl StatusIndex {
     pub fn update(&mut self, agenda: &Agenda, view: &View, now: Now) -> Vec<Key> {
         let mut earlier = std::mem::take(&mut self.written);
         self.retry_at = None;
+        self.queue.clear();
         let mut unknown = Vec::new();
         let entries: Vec<_> = agenda.entries().collect();
         for entries in entries.chunk_by(|(a, _), (b, _)| a.namespace == b.namespace) {
@@ -79,7 +83,9 @@ impl StatusIndex {
         let affected = namespace.affected_by(rule);
         let observed = namespace.observed(rule);
         let observed_hash = observed.as_ref().map(hash);
-        if written.spec != stored.spec || stored.observed.is_none() || stored.observed == observed_hash {
+        let was_dropped = written.had_observed && stored.observed.is_none();
+        written.had_observed = stored.observed.is_some();
+        if written.spec != stored.spec || was_dropped || stored.observed == observed_hash {
             written.spec = stored.spec;
             written.observed = stored.observed.filter(|stored| Some(*stored) == observed_hash);
         }
@@ -94,12 +100,12 @@ impl StatusIndex {
         }
 
         let ready_at = written.not_before.unwrap_or(now);
+        written.is_behind = !status.is_empty();
         if status.is_empty() {
             written.failures = 0;
-        } else if written.is_pending || now < ready_at || self.queue.len() >= MOST_QUEUED {
+        } else if written.is_in_flight || now < ready_at || self.queue.len() >= MOST_QUEUED {
             self.retry_at = self.retry_at.into_iter().chain([ready_at]).min();
         } else {
-            written.is_pending = true;
             let body = json!({ "status": status });
             self.queue.push_back(StatusPatch {
                 key: rule.key.clone(),
@@ -120,43 +126,43 @@ impl StatusIndex {
     }
 
     pub fn next_patch(&mut self) -> Option<StatusPatch> {
-        self.queue.pop_front()
+        let patch = self.queue.pop_front()?;
+        self.written.get_mut(&patch.key)?.is_in_flight = true;
+        Some(patch)
     }
 
-    /// `Err` says why the patch does not count.
     pub fn finish(
         &mut self,
         patch: &StatusPatch,
-        reply: Result<Reply, Failure>,
+        reply: &Result<Reply, Failure>,
         now: Instant,
-    ) -> Result<(), String> {
+    ) -> Result<(), Retry> {
         let Some(written) = self.written.get_mut(&patch.key) else { return Ok(()) };
-        let outcome = match reply.map(|reply| reply.object.rule.unwrap_or_default()) {
-            Err(Failure::Gone) => Ok(()),
-            Err(failure) => Err(failure.cause().to_owned()),
-            Ok(stored)
-                if patch.body.pointer("/status/affectedResources").is_some()
-                    && stored.affected_resources != Some(patch.affected) =>
-            {
-                Err("status.affectedResources was not stored".to_owned())
+        let is_counted = patch.body.pointer("/status/affectedResources").is_some();
+        let failure = match reply.as_ref().map(|reply| reply.object.rule.as_deref()) {
+            Err(Failure::Gone) | Ok(None) => None,
+            Err(failure) => Some(failure.cause()),
+            Ok(Some(stored)) if is_counted && stored.affected_resources != Some(patch.affected) => {
+                Some("status.affectedResources was not stored")
             }
-            Ok(stored) if patch.observed.is_some() && stored.observed.is_none() => {
-                Err("status.observed was not stored".to_owned())
-            }
-            Ok(_) => {
+            Ok(Some(stored)) => {
                 written.observed = patch.observed.or(written.observed);
-                Ok(())
+                written.had_observed = stored.observed.is_some();
+                None
             }
         };
-        written.is_pending = false;
-        written.failures = if outcome.is_ok() { 0 } else { written.failures + 1 };
+        written.is_in_flight = false;
+        written.failures = if failure.is_some() { written.failures + 1 } else { 0 };
         written.not_before = Some(now + delay_after(written.failures));
         self.retry_at = self.retry_at.into_iter().chain(written.not_before).min();
-        outcome
+        let is_slow = written.failures > QUICK_RETRIES;
+        failure
+            .map_or(Ok(()), |cause| Err(Retry { cause: cause.to_owned(), is_slow, has_just_slowed: false }))
     }
 
+    /// Whether every status is up to date, or has used up its quick retries.
     pub fn is_settled(&self) -> bool {
-        self.written.values().all(|written| !written.is_pending)
+        self.written.values().all(|written| !written.is_behind || written.failures > QUICK_RETRIES)
     }
 }
 

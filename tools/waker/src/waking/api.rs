@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use wherewhen_client::Lean;
+use wherewhen_client::{Lean, Resource};
 use wherewhen_shared::contract::ProbeAnswer;
 use wherewhen_shared::text::keys;
 
-use crate::watching::{Key, Object, ObjectApi, RuleTag};
+use crate::watching::{Key, Object, RuleTag};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// Real answers to a dry run are shorter, and an owner could store any.
@@ -70,17 +70,18 @@ pub trait Api {
     async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> Result<Reply, Failure>;
 }
 
-async fn reply<const WHOLE: bool>(
-    api: &ObjectApi,
+async fn reply(
+    resource: &Resource,
     key: &Key,
-    request: impl Future<Output = kube::Result<(Lean<WHOLE>, Vec<String>)>>,
+    request: impl Future<Output = kube::Result<(Lean, Vec<String>)>>,
 ) -> Result<Reply, Failure> {
     let answer = tokio::time::timeout(TIMEOUT, request).await;
     let answer = answer.map_err(|_| Failure::Transient("no reply in time".to_owned()))?;
     let (read, warnings) = answer.map_err(|error| Failure::of(error, key))?;
     let probe = read.metadata.annotations.as_ref().and_then(|annotations| annotations.get(keys::PROBE));
     let probe = probe.filter(|text| text.len() <= LONGEST_ANSWERS);
-    let mut reply = Reply { object: api.object(&read).ok_or(Failure::Gone)?, warnings, ..Reply::default() };
+    let mut reply =
+        Reply { object: Object::read(resource, &read).ok_or(Failure::Gone)?, warnings, ..Reply::default() };
     for answer in probe.into_iter().flat_map(|text| ProbeAnswer::all_in(text)) {
         reply.answered.push(keys::for_instance(answer.policy, answer.instance).into_owned());
         reply.would_change |= answer.changes;
@@ -89,22 +90,12 @@ async fn reply<const WHOLE: bool>(
     Ok(reply)
 }
 
-impl Api for ObjectApi {
+impl Api for Resource {
     async fn get(&self, key: &Key) -> Result<Reply, Failure> {
-        let Key { namespace, name, .. } = key;
-        if self.holds_rules {
-            reply::<true>(self, key, self.resource.get(namespace, name)).await
-        } else {
-            reply::<false>(self, key, self.resource.get(namespace, name)).await
-        }
+        reply(self, key, self.get(&key.namespace, &key.name)).await
     }
 
     async fn patch(&self, key: &Key, body: Value, dry_run: bool) -> Result<Reply, Failure> {
-        let Key { namespace, name, .. } = key;
-        if self.holds_rules {
-            reply::<true>(self, key, self.resource.patch(namespace, name, body, dry_run)).await
-        } else {
-            reply::<false>(self, key, self.resource.patch(namespace, name, body, dry_run)).await
-        }
+        reply(self, key, self.patch(&key.namespace, &key.name, body, dry_run)).await
     }
 }

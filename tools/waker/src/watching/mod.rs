@@ -12,5 +12,4 @@ mod view;
 pub use labels::KeptLabels;
 pub use object::{InstallState, InstallStatus, Key, Object, RuleObject, RuleTag, hash};
 pub use record::RecordBrief;
-pub use resources::ObjectApi;
 pub use view::{Recipients, View};

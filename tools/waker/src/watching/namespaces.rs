@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use kube::ResourceExt;
-use wherewhen_client::{Event, Metadata};
+use kube::api::ObjectMeta;
+use wherewhen_client::Event;
 use wherewhen_shared::text::keys;
 
 use super::labels::KeptLabels;
@@ -19,11 +19,9 @@ pub struct NamespaceBrief {
 }
 
 impl NamespaceBrief {
-    pub fn of(namespace: &Metadata) -> Self {
-        Self {
-            inputs: hash((namespace.labels(), namespace.annotations().get(keys::SUSPEND_UNTIL))),
-            labels: KeptLabels::of(Some(namespace.labels())),
-        }
+    pub fn of(ObjectMeta { labels, annotations, .. }: &ObjectMeta) -> Self {
+        let suspension = annotations.as_ref().and_then(|all| all.get(keys::SUSPEND_UNTIL));
+        Self { inputs: hash((labels, suspension)), labels: KeptLabels::of(labels.as_ref()) }
     }
 
     fn bytes(&self) -> usize {
@@ -83,7 +81,7 @@ mod tests {
     #[test]
     fn a_change_is_noticed_even_when_there_is_no_room_for_the_labels() {
         let labelled = |value: &str| {
-            let namespace = json!({ "metadata": { "labels": { "a": value.repeat(2_000) } } });
+            let namespace = json!({ "labels": { "a": value.repeat(2_000) } });
             Some(NamespaceBrief::of(&serde_json::from_str(&namespace.to_string()).unwrap()))
         };
         let mut namespaces = Namespaces::default();

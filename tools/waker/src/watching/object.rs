@@ -7,6 +7,7 @@ use std::sync::Arc;
 use kube::api::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
+use wherewhen_client::{Lean, Resource};
 use wherewhen_installed::{InstallAnnotations, InstallId};
 use wherewhen_shared::json::Document;
 use wherewhen_shared::rules::{Aim, Observed};
@@ -181,6 +182,13 @@ pub fn hash(value: impl Hash) -> u64 {
 }
 
 impl Object {
+    /// `None` for an object that is never to be patched.
+    pub fn read(resource: &Resource, read: &Lean) -> Option<Self> {
+        let body = resource.is_read_whole.then(|| read.body());
+        let is_patched = !resource.is_never_patched(&read.metadata);
+        is_patched.then(|| Self::of(&resource.api.kind, &read.metadata, body.as_ref()))
+    }
+
     /// `body` is given for a rule object.
     pub fn of(kind: &str, metadata: &ObjectMeta, body: Option<&Value>) -> Self {
         let controller =

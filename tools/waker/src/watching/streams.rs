@@ -7,14 +7,14 @@ use anyhow::Result;
 use futures::stream::{self, LocalBoxStream};
 use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::Namespace;
-use kube::api::{Api, ApiResource};
-use kube::{Client, ResourceExt};
-use wherewhen_client::{Event, Listing, Metadata, Resource, policy_api, watch};
+use kube::Client;
+use kube::api::ApiResource;
+use wherewhen_client::{Event, Lean, Listing, Resource, watch};
 use wherewhen_installed::{ClusterAdmissionPolicy, split_resource};
 
 use super::namespaces::NamespaceBrief;
 use super::object::{Key, Object};
-use super::resources::ObjectApi;
+use super::resources::WatchedResource;
 use crate::throttle::Throttle;
 
 /// It does not grow, since rule changes go unseen meanwhile.
@@ -26,7 +26,7 @@ pub type ObjectEvent = Event<(Key, Option<Object>)>;
 /// After an error, that watch starts again with a new list. A `usize` is the position of a watched resource.
 pub enum WatchEvent {
     /// `None` if the cluster does not have the resource, and so none of its objects either.
-    Discovered(usize, Option<ObjectApi>),
+    Discovered(usize, Option<Resource>),
     Object(usize, Result<ObjectEvent>),
     Namespace(Result<Event<(String, NamespaceBrief)>>),
     Policy(String, Result<Event<Box<ClusterAdmissionPolicy>>>),
@@ -34,90 +34,71 @@ pub enum WatchEvent {
 
 pub type Stream<T> = LocalBoxStream<'static, T>;
 
-fn restarting<F>(throttle: &Throttle, start: impl Fn() -> F + 'static) -> Stream<WatchEvent>
-where
-    F: Future<Output = Stream<WatchEvent>> + 'static,
-{
-    let throttle = throttle.clone();
-    let attempts = stream::iter(0_u64..).then(move |attempt| {
-        let throttle = throttle.clone();
-        let events = start();
-        async move {
-            if attempt > 0 {
-                throttle.back_off(RETRY).await;
-            }
-            events.await
+/// Starts a watch, and starts it again whenever it has failed.
+fn restarting(
+    throttle: &Throttle,
+    start: impl AsyncFn() -> Stream<WatchEvent> + 'static,
+) -> Stream<WatchEvent> {
+    let attempts = stream::unfold((throttle.clone(), start, false), async |(throttle, start, has_failed)| {
+        if has_failed {
+            throttle.back_off(RETRY).await;
         }
+        Some((start().await, (throttle, start, true)))
     });
     attempts.flatten().boxed_local()
 }
 
 /// A watch that fails starts again from discovery, since its version may no longer be served.
 pub fn objects(
-    client: &Client,
+    client: Client,
     throttle: &Throttle,
     position: usize,
-    name: &str,
-    holds_rules: bool,
+    watched: &WatchedResource,
 ) -> Stream<WatchEvent> {
-    let client = client.clone();
-    let name = name.to_owned();
-    restarting(throttle, move || {
-        let client = client.clone();
-        let name = name.clone();
-        async move {
-            let api = match Resource::discover(&client, split_resource(&name)).await {
-                Ok(found) => found.map(|resource| ObjectApi { resource, holds_rules }),
-                Err(error) => return stream::iter([WatchEvent::Object(position, Err(error))]).boxed_local(),
-            };
-            let events = stream::iter(api.clone()).flat_map(move |api| object_events(position, api));
-            let events = events.map(move |event| WatchEvent::Object(position, event));
-            stream::iter([WatchEvent::Discovered(position, api)]).chain(events).boxed_local()
-        }
+    let name = watched.name.clone();
+    let is_read_whole = watched.holds_rules;
+    restarting(throttle, async move || {
+        let api = match Resource::discover(&client, split_resource(&name)).await {
+            Ok(found) => found.map(|resource| Resource { is_read_whole, ..resource }),
+            Err(error) => return stream::iter([WatchEvent::Object(position, Err(error))]).boxed_local(),
+        };
+        let events = stream::iter(api.clone()).flat_map(move |api| object_events(position, api));
+        let events = events.map(move |event| WatchEvent::Object(position, event));
+        stream::iter([WatchEvent::Discovered(position, api)]).chain(events).boxed_local()
     })
 }
 
-fn object_events(position: usize, api: ObjectApi) -> Stream<Result<ObjectEvent>> {
-    fn read<const WHOLE: bool>(position: usize, api: ObjectApi) -> Stream<Result<ObjectEvent>> {
-        let events = watch(Listing::of(api.resource.in_all_namespaces::<WHOLE>()));
-        events
-            .map_ok(move |event| event.map(|read| (Key::of(position, &read.metadata), api.object(&read))))
-            .boxed_local()
-    }
-    if api.holds_rules { read::<true>(position, api) } else { read::<false>(position, api) }
+fn object_events(position: usize, api: Resource) -> Stream<Result<ObjectEvent>> {
+    let events = watch(Listing::of(api.clone()));
+    let brief = move |read: Lean| (Key::of(position, &read.metadata), Object::read(&api, &read));
+    events.map_ok(move |event| event.map(&brief)).boxed_local()
 }
 
 /// A resource's objects, once more. They are read only as fast as they are taken.
-pub fn list_again(position: usize, api: ObjectApi) -> Stream<(usize, Result<ObjectEvent>)> {
+pub fn list_again(position: usize, api: Resource) -> Stream<(usize, Result<ObjectEvent>)> {
     let listed =
         object_events(position, api).take_while(|event| ready(!matches!(event, Ok(Event::InitDone))));
     listed.map(move |event| (position, event)).boxed_local()
 }
 
 pub fn namespaces(client: &Client, throttle: &Throttle) -> Stream<WatchEvent> {
-    let api = Api::<Metadata>::all_with(client.clone(), &ApiResource::erase::<Namespace>(&()));
-    restarting(throttle, move || {
-        let events = watch(Listing::of(api.clone()));
-        let events = events
-            .map_ok(|event| event.map(|namespace| (namespace.name_any(), NamespaceBrief::of(&namespace))));
-        ready(events.map(WatchEvent::Namespace).boxed_local())
+    let resource = Resource::new(client, ApiResource::erase::<Namespace>(&()));
+    let brief =
+        |read: Lean| (read.metadata.name.clone().unwrap_or_default(), NamespaceBrief::of(&read.metadata));
+    restarting(throttle, async move || {
+        let events = watch(Listing::of(resource.clone())).map_ok(move |event| event.map(brief));
+        events.map(WatchEvent::Namespace).boxed_local()
     })
 }
 
 /// By name, so that RBAC can grant this one policy alone.
-pub fn policy(client: &Client, throttle: &Throttle, name: &str) -> Stream<WatchEvent> {
-    let api = policy_api(client.clone());
-    let name = name.to_owned();
-    restarting(throttle, move || {
+pub fn policy(client: &Client, throttle: &Throttle, name: String) -> Stream<WatchEvent> {
+    let resource = Resource::policies(client);
+    let read = |policy| ClusterAdmissionPolicy::read(&policy).map(Box::new);
+    restarting(throttle, async move || {
         let name = name.clone();
-        let read = |policy| Ok(Box::new(ClusterAdmissionPolicy::read(&serde_json::to_value(policy)?)?));
-        let events = watch(Listing::of(api.clone()).named(&name));
-        ready(
-            events
-                .map(move |event| {
-                    WatchEvent::Policy(name.clone(), event.and_then(|event| event.try_map(read)))
-                })
-                .boxed_local(),
-        )
+        let events = watch(Listing::of(resource.clone()).named(&name));
+        let events = events.and_then(move |event| ready(event.try_map(read)));
+        events.map(move |event| WatchEvent::Policy(name.clone(), event)).boxed_local()
     })
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use wherewhen_client::Resource;
 use wherewhen_installed::{InstallId, Request, Sent, Subject};
 
 use super::namespaces::Namespaces;
 use super::object::{Key, Object};
 use super::policies::Policies;
-use super::resources::{ObjectApi, WatchedResource};
+use super::resources::WatchedResource;
 use crate::clock::WallTime;
 
 #[derive(Default)]
@@ -40,7 +41,7 @@ impl View {
         self.resources.get(position).map_or("an unknown resource", |resource| &resource.name)
     }
 
-    pub fn api(&self, position: usize) -> Option<&ObjectApi> {
+    pub fn api(&self, position: usize) -> Option<&Resource> {
         self.resources.get(position)?.api.as_ref()
     }
 

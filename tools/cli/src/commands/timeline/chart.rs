@@ -89,14 +89,14 @@ fn cells(plan: &Timeline, zone: &Zone, day: Range<i64>) -> [Cell; (DAY / COLUMN)
             [only] => Cell::Open(letter(*only)),
             _ => Cell::Overlap,
         });
-        let install = plan.rows.iter().enumerate().flat_map(|(position, row)| {
+        let marks = plan.rows.iter().enumerate().flat_map(|(position, row)| {
             [
                 any_in(&row.firings, &slice).then_some(Cell::Fires(letter(position))),
                 any_in(&row.skipped, &slice).then_some(Cell::Skipped),
             ]
         });
         if let Some(cell) = cells.get_mut((zone.local(start).rem_euclid(DAY) / COLUMN) as usize) {
-            *cell = open.chain(install.flatten()).fold(Cell::Closed.max(*cell), Cell::max);
+            *cell = open.chain(marks.flatten()).fold(Cell::Closed.max(*cell), Cell::max);
         }
     }
     cells

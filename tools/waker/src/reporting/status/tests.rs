@@ -3,7 +3,7 @@ use wherewhen_client::Resource;
 
 use super::*;
 use crate::waking::Finding;
-use crate::watching::{Object, ObjectApi};
+use crate::watching::Object;
 
 const NOW: u64 = 1_000_000;
 const WORKLOADS: usize = 0;
@@ -35,9 +35,8 @@ impl Cluster {
         let unused = tower::service_fn(async |_| {
             Err::<axum::http::Response<kube::client::Body>, _>("no request is sent")
         });
-        let api = ApiResource::erase::<k8s_openapi::api::apps::v1::Deployment>(&()).into();
-        let resource = Resource { client: kube::Client::new(unused, "default"), api };
-        view.resources[WORKLOADS].api = Some(ObjectApi { resource, holds_rules: false });
+        let api = ApiResource::erase::<k8s_openapi::api::apps::v1::Deployment>(&());
+        view.resources[WORKLOADS].api = Some(Resource::new(&kube::Client::new(unused, "default"), api));
 
         let now = Now::at(NOW);
         let mut agenda = Agenda::default();
@@ -115,7 +114,12 @@ async fn a_status_that_is_refused_or_not_stored_is_tried_again_more_and_more_slo
             let now = NOW + second * 1000;
             for patch in cluster.patches(now).values() {
                 assert!(cluster.patches(now).is_empty(), "it is not queued again while it is in flight");
-                cluster.index.finish(patch, reply.clone(), Now::at(now).steady).unwrap_err();
+                cluster.index.finish(patch, &reply, Now::at(now).steady).unwrap_err();
+                assert_eq!(
+                    cluster.index.is_settled(),
+                    second >= 31,
+                    "a single sweep waits for the quick retries"
+                );
                 tries.push(second);
             }
         }
@@ -129,7 +133,7 @@ async fn what_another_replica_has_observed_is_not_written_over_again() {
     let mut cluster = Cluster::swept([(peak.clone(), rule(json!({}), json!({})))], None);
     let patch = cluster.patches(NOW).remove("peak").unwrap();
     let stored = Reply { object: rule(json!({}), patch.body["status"].clone()), ..Reply::default() };
-    cluster.index.finish(&patch, Ok(stored), Now::at(NOW).steady).unwrap();
+    cluster.index.finish(&patch, &Ok(stored), Now::at(NOW).steady).unwrap();
 
     let mut writes_after = |status| {
         cluster.agenda.observe(&peak, Some(rule(json!({}), status)), Now::at(NOW));
@@ -137,4 +141,18 @@ async fn what_another_replica_has_observed_is_not_written_over_again() {
     };
     assert!(!writes_after(json!({ "affectedResources": 0, "observed": { "overdue": 1 } })));
     assert!(writes_after(json!({ "affectedResources": 0 })), "a status that was dropped comes back");
+}
+
+#[tokio::test]
+async fn what_an_old_crd_prunes_is_written_only_once() {
+    let peak = key("a", RULES, "peak");
+    let mut cluster = Cluster::swept([(peak.clone(), rule(json!({}), json!({})))], None);
+    let patch = cluster.patches(NOW).remove("peak").unwrap();
+    let pruned = rule(json!({}), json!({ "affectedResources": 0 }));
+    cluster.agenda.observe_status(&peak, &pruned);
+    cluster
+        .index
+        .finish(&patch, &Ok(Reply { object: pruned, ..Reply::default() }), Now::at(NOW).steady)
+        .unwrap();
+    assert!(cluster.patches(NOW + 5_000).is_empty() && cluster.index.is_settled());
 }
