@@ -23,9 +23,11 @@ NATIVE := --locked --workspace
 GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
 # The parts of `make interop`, and the other projects' programs that each needs on PATH.
-PROJECTS ?= kubewarden argocd landscaper keda tortoise crds
+PROJECTS ?= kubewarden argocd argocd-sync flux landscaper keda tortoise crds
 PROGRAMS_kubewarden := kubewarden-controller policy-server audit-scanner
 PROGRAMS_argocd := argocd-applicationset-controller
+PROGRAMS_argocd-sync := kubewarden-controller policy-server argocd-application-controller argocd-repo-server git-verify-wrapper.sh redis-server git
+PROGRAMS_flux := kubewarden-controller policy-server source-controller helm-controller kustomize-controller git
 PROGRAMS_landscaper := landscaper-service-controller
 PROGRAMS_keda := keda-operator keda-admission-webhooks
 PROGRAMS_tortoise := tortoise-controller
@@ -33,7 +35,7 @@ REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz soak generate waker other-waker push sign clean programs wasm-target
+.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz soak generate waker other-waker cli krew rancher-charts push sign clean programs wasm-target
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -78,10 +80,10 @@ e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 interop: ## Test with other projects' programs from PATH, and their CRDs from the folder CRDS; PROJECTS narrows it
 	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \
 	  test -z "$$absent" || { echo "make interop needs these on PATH:$$absent" >&2; exit 1; }
-	@test -d "$$CRDS" -o -z "$(filter argocd keda tortoise crds,$(PROJECTS))" || { echo "make interop needs CRDS=FOLDER, with the other projects' CRDs" >&2; exit 1; }
+	@test -d "$$CRDS" -o -z "$(filter argocd argocd-sync flux keda tortoise crds,$(PROJECTS))" || { echo "make interop needs CRDS=FOLDER, with the other projects' CRDs" >&2; exit 1; }
 	@$(NEED) $(CONTROL_PLANE) oras crane docker-registry
 	$(MAKE) dist programs
-	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(PROJECTS:%=%::)
+	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(subst -,_,$(PROJECTS:%=%::))
 
 bench: bench-admission bench-modules bench-cli bench-waker ## Run all the benchmarks
 
@@ -130,10 +132,21 @@ other-waker: ## Build dist/wherewhen-waker-other, for arm64 on amd64 and the oth
 	  cargo build --locked --release --target $(OTHER_LINUX) -p wherewhen-waker
 	mkdir -p dist && cp $(TARGET_DIR)/$(OTHER_LINUX)/release/wherewhen-waker dist/wherewhen-waker-other
 
-push: ## Publish the modules, the waker's image and the chart to REGISTRY
+CLI_TARGETS ?= x86_64-unknown-linux-musl aarch64-unknown-linux-musl
+cli: ## Build the CLI's archives in dist/cli, for CLI_TARGETS
+	@$(NEED) clang
+	tools/scripts/package-cli.sh $(CLI_TARGETS)
+
+krew: ## Write the checksums and the krew manifest for the archives in dist/cli
+	$(DIST) krew dist/cli
+
+rancher-charts: ## Write a chart for each policy to dist/rancher, for Rancher's picker
+	$(DIST) rancher --registry "$$REGISTRY" dist/rancher
+
+push: ## Publish the modules, the waker's image and the charts to REGISTRY
 	@tools/scripts/push.sh --check
 	@$(NEED) helm oras crane
-	$(MAKE) dist waker other-waker
+	$(MAKE) dist waker other-waker rancher-charts
 	tools/scripts/push.sh dist dist/wherewhen-waker dist/wherewhen-waker-other
 
 sign: ## Sign what was pushed, with COSIGN_KEY or else keyless

@@ -79,6 +79,8 @@ hooks:
   enabled: null
   # For each Job. Keep it below Helm's --timeout, so that a failure comes with its cause.
   timeout: 4m
+  # Lets a change go on although it leaves objects without the policy that fills in their `writeTo` fields.
+  abandonWrittenFields: false
 
 # The `spec` of the policies' own PolicyServer. Unless you set them, it gets requests, an affinity that spreads
 # its pods, and maxUnavailable: 1.

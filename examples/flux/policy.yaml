@@ -9,10 +9,12 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  objectSelector: {matchLabels: {placement: auto}}
   rules:
     - {apiGroups: [kustomize.toolkit.fluxcd.io], apiVersions: [v1], resources: [kustomizations], operations: [CREATE, UPDATE]}
   settings:
     record: true
+    requireIntent: true
     targets:
       - {name: frankfurt, provider: aws, priority: 3, labels: {region: eu}}
       - {name: paris, provider: aws, priority: 2, labels: {region: eu}}

@@ -12,6 +12,8 @@ metadata:
       spreadBy: region
 spec:
   goTemplate: true
+  # If the list is ever stored empty, the Applications go, and what they deployed keeps running.
+  syncPolicy: {preserveResourcesOnDeletion: true}
   generators:
     - list: {elements: []}
   template:

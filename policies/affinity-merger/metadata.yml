@@ -6,8 +6,11 @@ annotations:
   io.kubewarden.policy.category: Scheduling
   io.kubewarden.policy.description: Narrows pods to allowed nodes, and refuses those that no node could run
   io.kubewarden.policy.severity: medium
+  wherewhen.policy/requires: Its DaemonSets and rollouts follow a schedule only with wherewhen's waker, which the wherewhen chart installs.
 backgroundAudit: true
 contextAwareResources:
+- apiVersion: coordination.k8s.io/v1
+  kind: Lease
 - apiVersion: v1
   kind: Namespace
 executionMode: kubewarden-wapc

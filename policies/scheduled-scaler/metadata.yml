@@ -6,6 +6,7 @@ annotations:
   io.kubewarden.policy.category: Scheduling
   io.kubewarden.policy.description: Holds floors, ceilings and sleep on a schedule, and restores the owner's values afterwards
   io.kubewarden.policy.severity: low
+  wherewhen.policy/requires: "It needs wherewhen's waker, which the wherewhen chart installs: without that, an object changes only when someone writes to it."
 backgroundAudit: false
 contextAwareResources:
 - apiVersion: apps/v1

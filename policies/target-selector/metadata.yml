@@ -16,6 +16,8 @@ contextAwareResources:
   kind: ManagedCluster
 - apiVersion: cluster.x-k8s.io/v1beta2
   kind: Cluster
+- apiVersion: coordination.k8s.io/v1
+  kind: Lease
 - apiVersion: landscaper-service.gardener.cloud/v1alpha1
   kind: ServiceTargetConfig
 - apiVersion: landscaper-service.gardener.cloud/v1alpha1

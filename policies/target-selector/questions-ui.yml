@@ -213,6 +213,14 @@ questions:
   - verify
   type: enum
   variable: mode
+- group: Settings
+  label: pausedBy.namespace
+  type: string
+  variable: pausedBy.namespace
+- group: Settings
+  label: pausedBy.name
+  type: string
+  variable: pausedBy.name
 - default: reject
   description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
   group: Settings

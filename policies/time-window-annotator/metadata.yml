@@ -6,6 +6,7 @@ annotations:
   io.kubewarden.policy.category: Scheduling
   io.kubewarden.policy.description: Sets and removes annotations on a schedule, and restores the owner's afterwards
   io.kubewarden.policy.severity: low
+  wherewhen.policy/requires: "It needs wherewhen's waker, which the wherewhen chart installs: without that, an object changes only when someone writes to it."
 backgroundAudit: false
 contextAwareResources:
 - apiVersion: scheduler.k8s.io/v1

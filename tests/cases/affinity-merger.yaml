@@ -76,6 +76,19 @@ cases:
   - case: verify says what is missing
     settings: {<<: *fast, mode: verify}
     steps: [{create: {kind: Pod, spec: {}}, refused: [spec.affinity, fast]}]
+  - case: verify only warns while its Lease is held
+    settings: {<<: *fast, mode: verify, pausedBy: {namespace: ops, name: upgrade}}
+    steps:
+      - {create: &unplaced {kind: Pod, spec: {}}, refused: [fast]}
+      - cluster: [{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: ops, name: upgrade}, spec: {renewTime: "2027-01-06T12:00:00.123456Z", leaseDurationSeconds: 60}}]
+        at: "2027-01-06T12:00:59Z"
+        create: *unplaced
+        warned: ["paused until 2027-01-06T12:01:00Z"]
+      - {at: "2027-01-06T12:01:00Z", create: *unplaced, refused: [fast]}
+      - {at: "2027-01-06T12:00:30Z", cluster: down, create: *unplaced, refused: [fast]}
+  - case: only verify can be paused
+    settings: {pausedBy: {namespace: ops, name: upgrade}}
+    faults: ["pausedBy: needs mode: verify"]
   - case: a toleration is recognised however it is spelled
     settings: {rules: [{name: r, tolerations: [{key: gpu, operator: Equal, value: ""}]}]}
     steps: [{create: {kind: Pod, spec: {tolerations: [{key: gpu}]}}}]

@@ -1,6 +1,6 @@
 use serde_json::json;
 use wherewhen_tests::chart::of_kind;
-use wherewhen_tests::lifecycle::{CHART, Cluster, scenarios};
+use wherewhen_tests::lifecycle::{CHART, Cluster, any_installer, scenarios};
 use wherewhen_tests::objects_in;
 
 #[test]
@@ -17,8 +17,38 @@ fn the_first_release_is_upgraded_in_the_middle_of_a_window() {
 
 #[test]
 #[ignore = "needs a control plane: make e2e"]
+fn settings_change_in_a_window_and_verify_stays_on() {
+    any_installer::settings_change_in_a_window_and_verify_stays_on(&Cluster::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn the_second_release_is_upgraded_in_a_window() {
+    any_installer::the_second_release_is_upgraded_in_a_window(&Cluster::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn whatever_is_removed_at_night_everything_comes_back() {
+    any_installer::whatever_is_removed_at_night_everything_comes_back(&Cluster::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
 fn each_refusal_says_how_to_go_on_and_that_way_works() {
-    scenarios::each_refusal_says_how_to_go_on_and_that_way_works(&Cluster::with_stand_in());
+    any_installer::each_refusal_says_how_to_go_on_and_that_way_works(&Cluster::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn whatever_takes_an_object_out_of_reach_restores_it() {
+    scenarios::whatever_takes_an_object_out_of_reach_restores_it(&Cluster::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn a_refused_rollback_says_how_to_go_on() {
+    scenarios::a_refused_rollback_says_how_to_go_on(&Cluster::with_stand_in());
 }
 
 #[test]

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::lifecycle::{CHART, Cluster};
-use wherewhen_tests::process::{command, eventually, run};
+use wherewhen_tests::process::{Finished, command, eventually, run};
 use wherewhen_tests::{annotation, assert_mentions, yaml};
 
 use crate::support::with_waker;
@@ -43,6 +43,10 @@ fn has_pods(plane: &ControlPlane, namespace: &str, wanted: Value) {
 }
 
 fn helm_upgrade(plane: &ControlPlane, replicas: u32) {
+    try_helm_upgrade(plane, replicas, &[]).ok();
+}
+
+fn try_helm_upgrade(plane: &ControlPlane, replicas: u32, flags: &[&str]) -> Finished {
     let chart = plane.file("app");
     std::fs::create_dir_all(chart.join("templates")).unwrap();
     std::fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}").unwrap();
@@ -50,7 +54,7 @@ fn helm_upgrade(plane: &ControlPlane, replicas: u32) {
         .unwrap();
     let mut helm = command("helm");
     helm.env("KUBECONFIG", plane.file("admin.kubeconfig")).env("KUBECACHEDIR", plane.file("cache"));
-    run(helm.args(["upgrade", "--install", "--namespace=dev", "app"]).arg(chart), "").ok();
+    run(helm.args(["upgrade", "--install", "--namespace=dev", "app"]).arg(chart).args(flags), "")
 }
 
 #[test]
@@ -175,7 +179,7 @@ fn an_outage_at_dawn_a_suspended_namespace_and_a_deleted_rule_all_end_awake() {
 
 #[test]
 #[ignore = "needs a control plane: make e2e"]
-fn an_uninstall_at_night_wakes_everything_and_a_sleeping_kind_cannot_be_forgotten() {
+fn an_uninstall_at_night_wakes_everything_and_so_does_forgetting_a_kind() {
     let cluster = Cluster::with_stand_in();
     let plane = &cluster.plane;
     plane.apply(&[schemaless_crd("example.com/v1", "Database")]);
@@ -186,8 +190,40 @@ fn an_uninstall_at_night_wakes_everything_and_a_sleeping_kind_cannot_be_forgotte
     has_pods(plane, "dev", json!({ "web": 0 }));
     plane.reaches("database db -n dev", "/spec/instances", 0);
 
-    assert_mentions(&cluster.deploy(CHART, &values()).failed(), &["databases.example.com dev/db"]);
-    cluster.uninstall().ok();
+    cluster.deploy(CHART, &values()).ok();
     assert_eq!(plane.get("database db -n dev")["spec"]["instances"], 3);
+    has_pods(plane, "dev", json!({ "web": 0 }));
+    cluster.uninstall().ok();
     has_pods(plane, "dev", json!({ "web": 2 }));
+}
+
+#[test]
+#[ignore = "needs a control plane: make e2e"]
+fn one_forced_upgrade_clears_the_conflict_that_kubectl_scale_leaves_for_helm() {
+    let release = with_waker(ControlPlane::start(), &values());
+    let plane = &release.plane;
+    let has_replicas = |count: u32| plane.reaches("deployment helm -n dev", "/spec/replicas", count);
+    let fall_asleep = || {
+        plane.apply(&[night("dev", in_seconds(3600))]);
+        has_replicas(0);
+    };
+    let wake = || {
+        plane.kubectl("delete scheduledscalings --all -n dev", "").ok();
+        eventually("the night is over", || {
+            !plane.get("deployment helm -n dev").to_string().contains("scaling-rules")
+        });
+    };
+    plane.apply(&[namespace("dev")]);
+    helm_upgrade(plane, 3);
+    fall_asleep();
+    plane.kubectl("scale deployment helm -n dev --replicas 3", "").ok();
+    wake();
+
+    fall_asleep();
+    assert_mentions(&try_helm_upgrade(plane, 3, &[]).failed(), &["conflict", ".spec.replicas"]);
+    try_helm_upgrade(plane, 3, &["--force-conflicts"]).ok();
+    helm_upgrade(plane, 4);
+    has_replicas(0);
+    wake();
+    has_replicas(4);
 }

@@ -10,12 +10,13 @@ use wherewhen_tests::{annotation, assert_mentions, objects_in, yaml};
 
 use crate::support::{controller, requests, with_crds};
 
-const INSTALLATION: &str = "
+pub const INSTALLATION: &str = "
 {apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: argocd-secret, namespace: argocd}, stringData: {server.secretkey: test}}
 ---
-{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default, namespace: argocd}, spec: {}}";
+{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default, namespace: argocd},
+ spec: {sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}], clusterResourceWhitelist: [{group: '*', kind: '*'}]}}";
 
 fn start(recipe: &Recipe, clusters: &[&str]) -> (Daemon, Release) {
     let crds = [

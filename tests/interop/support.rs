@@ -7,6 +7,11 @@ use wherewhen_tests::process::{Daemon, command, require_own_network};
 
 /// A control plane with the real CRDs of these names, from the folder that `CRDS` names.
 pub fn with_crds(plane: ControlPlane, names: &[&str]) -> ControlPlane {
+    add_crds(&plane, names);
+    plane
+}
+
+pub fn add_crds(plane: &ControlPlane, names: &[&str]) {
     let folder = std::env::var("CRDS").expect("set CRDS to a folder that holds the other projects' CRDs");
     let documents = wherewhen::documents::load(&[wherewhen_tests::root().join(&folder)]).unwrap();
     let is_crd = |object: &&Value| object["kind"] == "CustomResourceDefinition";
@@ -19,7 +24,6 @@ pub fn with_crds(plane: ControlPlane, names: &[&str]) -> ControlPlane {
         plane.kubectl("create -f -", crd.unwrap_or_else(|| panic!("{folder} has no CRD {name}"))).ok();
     }
     plane.wait_for_crds();
-    plane
 }
 
 /// Another project's controller, as the administrator, in the control plane's folder.

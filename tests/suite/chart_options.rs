@@ -337,3 +337,23 @@ fn a_time_policy_that_fails_open_has_a_guard_that_fails_closed() {
         assert_eq!(guards(without), [], "{without}");
     }
 }
+
+#[test]
+fn what_is_rendered_is_what_stays_stored() {
+    let all = policies("policies: {affinity-merger: {enabled: true, verify: true}}");
+    let verifying = &all["30-affinity-merger-verify"];
+    assert_eq!(verifying["matchConditions"], Value::Null);
+    assert_eq!(verifying["settings"]["pausedBy"], yaml("{namespace: wherewhen, name: wherewhen-upgrade}"));
+
+    let crds = run(command("helm").args(["show", "crds", "charts/wherewhen"]), "").ok();
+    assert!(crds.contains("properties:") && !crds.contains("properties: {}"));
+}
+
+#[test]
+fn the_hooks_run_with_no_policy_and_have_a_deadline() {
+    for (values, seconds) in [("{}", 300), ("hooks: {timeout: 1h30m5s}", 5465)] {
+        let rendered = objects_in(&template(&yaml(values)).ok());
+        let deadlines = of_kind(&rendered, "Job").map(|job| job["spec"]["activeDeadlineSeconds"].clone());
+        assert_eq!(deadlines.collect::<Value>(), json!([seconds, seconds, seconds]), "{values}");
+    }
+}

@@ -9,7 +9,7 @@ use wherewhen_tests::chart::of_kind;
 use wherewhen_tests::policy::{cluster, decode, module_path, payload, request};
 use wherewhen_tests::process::{Daemon, command, free_port, run};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, assert_mentions, objects_in};
+use wherewhen_tests::{POLICIES, assert_mentions, built_program, objects_in, yaml};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -53,6 +53,8 @@ fn push(folder: &Path, port: u16) -> (Daemon, Publisher<'_>) {
     let publisher = Publisher { folder, registry: format!("127.0.0.1:{port}/team") };
 
     publisher.ok("cp -R dist $T/dist");
+    publisher
+        .ok(&format!("{} rancher --registry $R $T/dist/rancher", built_program("wherewhen-dist").display()));
     // Any file serves to check the image's shape, and a release build of the waker takes minutes.
     publisher.ok("tools/scripts/push.sh $T/dist LICENSE Makefile");
     (registry, publisher)
@@ -154,4 +156,64 @@ fn pushing_needs_a_real_registry() {
             &["make push REGISTRY="],
         );
     }
+}
+
+#[test]
+fn each_policy_has_a_chart_for_rancher() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_registry, publisher) = push(folder.path(), free_port());
+    for known in wherewhen_linked::ALL {
+        let name = known.linked.name;
+        let chart = yaml(
+            &publisher
+                .ok(&format!("helm show chart --plain-http --version {VERSION} oci://$R/rancher/{name}")),
+        );
+        let note = |key: &str| chart["annotations"][key].as_str().unwrap();
+        assert_eq!(note("catalog.cattle.io/type"), "kubewarden-policy");
+        let module = format!(
+            "{}/{}:{}",
+            note("kubewarden/registry"),
+            note("kubewarden/repository"),
+            note("kubewarden/tag")
+        );
+        publisher.ok(&format!("oras manifest fetch --plain-http {module}"));
+        assert_eq!(
+            chart["description"].as_str().unwrap().contains("needs wherewhen's waker"),
+            known.is_timed(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_krew_manifest_names_each_archive_with_its_checksum() {
+    let folder = tempfile::tempdir().unwrap();
+    let krew = |source: &str| {
+        run(
+            command(built_program("wherewhen-dist"))
+                .args(["--source-url", source, "krew"])
+                .arg(folder.path()),
+            "",
+        )
+    };
+    assert_mentions(&krew("https://git.example.com/wherewhen").failed(), &["OS-ARCH.tar.gz"]);
+    for system in ["linux-arm64", "windows-amd64"] {
+        std::fs::write(folder.path().join(format!("wherewhen-v{VERSION}-{system}.tar.gz")), system).unwrap();
+    }
+    assert_mentions(&krew("").failed(), &["SOURCE_URL"]);
+    krew("https://git.example.com/wherewhen").ok();
+
+    run(command("sha256sum").args(["--check", "SHA256SUMS-cli"]).current_dir(&folder), "").ok();
+    let read = |file: &str| std::fs::read_to_string(folder.path().join(file)).unwrap();
+    let windows = yaml(&read("krew-wherewhen.yaml"))["spec"]["platforms"][1].take();
+    let file = format!("wherewhen-v{VERSION}-windows-amd64.tar.gz");
+    assert_mentions(&read("SHA256SUMS-cli"), &[format!("{}  {file}", windows["sha256"].as_str().unwrap())]);
+    assert_eq!(
+        windows["uri"],
+        format!("https://git.example.com/wherewhen/releases/download/v{VERSION}/{file}")
+    );
+    assert_eq!(
+        json!([windows["bin"], windows["selector"]["matchLabels"]]),
+        yaml("[wherewhen.exe, {os: windows, arch: amd64}]")
+    );
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# push.sh DIST WAKER [OTHER_WAKER]: publishes the modules, the waker's image and the chart to $REGISTRY, and
-# lists their digests in DIST/pushed.txt. WAKER is for this machine's architecture, and OTHER_WAKER for the other
+# push.sh DIST WAKER [OTHER_WAKER]: publishes the modules, the waker's image, the chart and any in DIST/rancher to
+# $REGISTRY, and lists their digests in DIST/pushed.txt. WAKER is for this machine's architecture, and OTHER_WAKER for the other
 # of amd64 and arm64. With --check, it only checks $REGISTRY.
 set -euo pipefail
 
@@ -56,6 +56,14 @@ sed "s|^registry: .*|registry: \"$REGISTRY\"|" charts/wherewhen/values.yaml >"$w
 helm package "$work/chart" --destination "$dist" >/dev/null
 helm push --plain-http="$plain" "$dist/wherewhen-$VERSION.tgz" "oci://$REGISTRY/charts" >/dev/null
 record charts/wherewhen "$VERSION"
+
+for chart in "$dist"/rancher/*/Chart.yaml; do
+  [[ -f $chart ]] || continue
+  policy=$(basename "$(dirname "$chart")")
+  helm package "$dist/rancher/$policy" --destination "$work" >/dev/null
+  helm push --plain-http="$plain" "$work/$policy-$VERSION.tgz" "oci://$REGISTRY/rancher" >/dev/null
+  record "rancher/$policy" "$VERSION"
+done
 
 for manifest in examples/*/policy.yaml; do
   mkdir -p "$dist/$(dirname "$manifest")"

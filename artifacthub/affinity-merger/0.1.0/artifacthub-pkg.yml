@@ -1,6 +1,8 @@
 # Written by `make generate` from policies/affinity-merger.
 annotations:
   kubewarden/contextAwareResources: |
+    - apiVersion: coordination.k8s.io/v1
+      kind: Lease
     - apiVersion: v1
       kind: Namespace
   kubewarden/mutation: "true"
@@ -95,6 +97,14 @@ annotations:
       - verify
       type: enum
       variable: mode
+    - group: Settings
+      label: pausedBy.namespace
+      type: string
+      variable: pausedBy.namespace
+    - group: Settings
+      label: pausedBy.name
+      type: string
+      variable: pausedBy.name
     - default: reject
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings

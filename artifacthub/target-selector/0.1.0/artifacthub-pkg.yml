@@ -9,6 +9,8 @@ annotations:
       kind: ManagedCluster
     - apiVersion: cluster.x-k8s.io/v1beta2
       kind: Cluster
+    - apiVersion: coordination.k8s.io/v1
+      kind: Lease
     - apiVersion: landscaper-service.gardener.cloud/v1alpha1
       kind: ServiceTargetConfig
     - apiVersion: landscaper-service.gardener.cloud/v1alpha1
@@ -236,6 +238,14 @@ annotations:
       - verify
       type: enum
       variable: mode
+    - group: Settings
+      label: pausedBy.namespace
+      type: string
+      variable: pausedBy.namespace
+    - group: Settings
+      label: pausedBy.name
+      type: string
+      variable: pausedBy.name
     - default: reject
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings

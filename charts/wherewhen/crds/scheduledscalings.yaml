@@ -144,7 +144,6 @@ spec:
                     type: object
                   sleep:
                     description: Turns the objects off.
-                    properties: {}
                     type: object
                   static:
                     description: What the objects have at least.

@@ -54,6 +54,7 @@ plurals:
   Ingress: ingresses
   Job: jobs
   LandscaperDeployment: landscaperdeployments
+  Lease: leases
   ManagedCluster: managedclusters
   Namespace: namespaces
   Node: nodes
@@ -199,6 +200,13 @@ policies:
     then:
       onlyChecks: true
     when: is
+  - in: ""
+    key: pausedBy
+    then:
+      read:
+        apiVersion: coordination.k8s.io/v1
+        kind: Lease
+    when: set
   needsOneOf:
   - targets
   - targetsFrom
@@ -397,6 +405,13 @@ policies:
     then:
       onlyChecks: true
     when: is
+  - in: ""
+    key: pausedBy
+    then:
+      read:
+        apiVersion: coordination.k8s.io/v1
+        kind: Lease
+    when: set
   needsOneOf: []
   order: 30
   sent:
@@ -831,7 +846,6 @@ policies:
     key: preset
     text: cloudnative-pg
     then:
-      isNamed: true
       sent:
       - clusters.postgresql.cnpg.io
     when: is
@@ -839,7 +853,6 @@ policies:
     key: preset
     text: kubevirt
     then:
-      isNamed: true
       sent:
       - virtualmachines.kubevirt.io
     when: is
@@ -847,7 +860,6 @@ policies:
     key: preset
     text: keda-scaledjob
     then:
-      isNamed: true
       sent:
       - scaledjobs.keda.sh
     when: is
@@ -855,7 +867,6 @@ policies:
     key: preset
     text: prometheus
     then:
-      isNamed: true
       sent:
       - prometheuses.monitoring.coreos.com
     when: is
@@ -863,7 +874,6 @@ policies:
     key: preset
     text: zalando-postgres
     then:
-      isNamed: true
       sent:
       - postgresqls.acid.zalan.do
     when: is
@@ -879,7 +889,6 @@ policies:
     key: preset
     text: argo-cronworkflow
     then:
-      isNamed: true
       sent:
       - cronworkflows.argoproj.io
     when: is
@@ -887,7 +896,6 @@ policies:
     key: preset
     text: daemonset
     then:
-      isNamed: true
       sent:
       - daemonsets.apps
     when: is

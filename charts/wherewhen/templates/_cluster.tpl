@@ -1,24 +1,16 @@
-{{/* What the chart asks of the cluster. Under `helm template` every answer is empty. */}}
+{{/*
+All that the chart asks of the cluster: two defaults, and the names that its policies have. Under `helm template` every
+answer is empty. Whatever else depends on the cluster is the work of the hooks.
+*/}}
 
-{{/* The release's policies as they are now, as JSON: {isConnected, isRollingOut, policies: {NAME: {mutating, twin, reach}}} */}}
+{{/* As JSON: {isConnected, mutating: {NAME: BOOLEAN}} */}}
 {{- define "wherewhen.installed" -}}
 {{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "clusteradmissionpolicies.policies.kubewarden.io" -}}
-{{- $installed := dict "isConnected" (not (empty $crd)) "isRollingOut" false "policies" dict -}}
+{{- $mutating := dict -}}
 {{- if $crd -}}
-  {{- range (lookup "policies.kubewarden.io/v1" "ClusterAdmissionPolicy" "" "").items -}}
-    {{- if eq (.spec.policyServer | default "") (include "wherewhen.name" $) -}}
-    {{- if eq (dig "metadata" "labels" "app.kubernetes.io/instance" "" .) $.Release.Name -}}
-      {{- $notes := .metadata.annotations | default dict -}}
-      {{- $_ := set $installed.policies .metadata.name (dict "mutating" .spec.mutating "twin" (get $notes "wherewhen.policy/twin")
-            "reach" (get $notes "wherewhen.policy/reach" | default "{}" | fromJson)) -}}
-      {{- range dig "status" "conditions" list . -}}
-        {{- if and (eq .type "PolicyActive") (ne .status "True") }}{{ $_ = set $installed "isRollingOut" true }}{{ end -}}
-      {{- end -}}
-    {{- end -}}
-    {{- end -}}
-  {{- end -}}
+  {{- range (lookup "policies.kubewarden.io/v1" "ClusterAdmissionPolicy" "" "").items }}{{ $_ := set $mutating .metadata.name .spec.mutating }}{{ end -}}
 {{- end -}}
-{{- toJson $installed -}}
+{{- dict "isConnected" (not (empty $crd)) "mutating" $mutating | toJson -}}
 {{- end -}}
 
 {{/* For `applications.argoproj.io`: a version that its CRD serves, by preference the stored one. */}}
@@ -38,23 +30,4 @@
   {{- if and (not $isOurs) (or (not $image) (eq .metadata.name "default")) }}{{ $image = .spec.image }}{{ end -}}
 {{- end -}}
 {{- $image -}}
-{{- end -}}
-
-{{/*
-(list ROLE_NAME IS_ROLLING_OUT): the rules that the policy server's running pods may need, as JSON by namespace.
-"" is the whole cluster. Once a rollout is over, those are only what its settings needed.
-*/}}
-{{- define "wherewhen.readsInUse" -}}
-{{- $name := first . -}}
-{{- $isRollingOut := last . -}}
-{{- $roles := (lookup "rbac.authorization.k8s.io/v1" "Role" "" "").items | default list -}}
-{{- $inUse := dict -}}
-{{- range append $roles (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" $name) -}}
-  {{- if eq (dig "metadata" "name" "" .) $name -}}
-    {{- $needed := dig "metadata" "annotations" "wherewhen.policy/needed" "" . -}}
-    {{- $rules := or $isRollingOut (not $needed) | ternary .rules (fromJsonArray ($needed | default "[]")) -}}
-    {{- if $rules }}{{ $_ := set $inUse (.metadata.namespace | default "") $rules }}{{ end -}}
-  {{- end -}}
-{{- end -}}
-{{- toJson $inUse -}}
 {{- end -}}

@@ -17,7 +17,7 @@
   {{- $settings = set $settings "objectSelector" ($settings.objectSelector | default $values.objectSelector) -}}
 {{- end -}}
 
-{{- /* Draining changes only the settings: what was sent is what there is to restore, and the old pods still read. */ -}}
+{{- /* Draining changes only the settings: the policy is still sent all that it has to restore. */ -}}
 {{- $needs := include "wherewhen.needs" (list $ $catalog $install $settings) | fromJson -}}
 {{- if and $needs.usesCalendars $.Values.calendars -}}
   {{- $calendars := $settings.calendars | default list -}}
@@ -26,26 +26,13 @@
   {{- range $.Values.calendars }}{{ if not (has .name $own) }}{{ $calendars = append $calendars . }}{{ end }}{{ end -}}
   {{- $settings = set $settings "calendars" $calendars -}}
 {{- end -}}
-{{- $reach := dict "resources" (include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray)
-      "namespaces" (include "wherewhen.namespaces" (list $entry $needs $settings) | fromJsonArray) -}}
-{{- with $needs.stamped }}{{ $_ := set $reach "stamped" . }}{{ end -}}
+{{- $resources := include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray -}}
+{{- $namespaces := include "wherewhen.namespaces" (list $entry $needs $settings) | fromJsonArray -}}
 {{- if or $.Values.drain $values.drain -}}
   {{- range $entry.drained }}{{ $settings = omit $settings . }}{{ end -}}
 {{- end -}}
 {{- $mutating := not $needs.onlyChecks -}}
 {{- $isWoken := and $entry.keepsRecords $mutating -}}
-
-{{- /* What the settings no longer reach is sent for one more revision, which restores it. */ -}}
-{{- $resources := $reach.resources -}}
-{{- $namespaces := $reach.namespaces -}}
-{{- $stamped := $needs.stamped -}}
-{{- /* But a kind that only the settings describe cannot be restored without them, so the hook must miss it. */ -}}
-{{- range $needs.named }}{{ $_ := set $reach "resources" (without $reach.resources .) }}{{ end -}}
-{{- with and $isWoken (get $plan.installed.policies $install.name | default dict).reach -}}
-  {{- $resources = concat $resources (.resources | default list) | uniq | sortAlpha -}}
-  {{- $stamped = concat $stamped (.stamped | default list) | default list -}}
-  {{- $namespaces = and $namespaces .namespaces (concat $namespaces .namespaces | uniq | sortAlpha) -}}
-{{- end -}}
 
 {{- $reads := list -}}
 {{- $watched := list -}}
@@ -55,7 +42,6 @@
   {{- if $isNeeded }}{{ $reads = append $reads $read }}{{ end -}}
   {{- if and $isNeeded $read.isWatched }}{{ $watched = append $watched $read.resource }}{{ end -}}
 {{- end -}}
-{{- $_ := set $plan "reads" (concat $plan.reads $reads | default list) -}}
 
 {{- $main := dict "name" $install.name "mutating" $mutating "audit" $entry.audit "settings" $settings "reads" $reads
       "mutatesByDefault" (not (include "wherewhen.needs" (list $ $catalog $install dict) | fromJson).onlyChecks)
@@ -64,7 +50,15 @@
 {{- $others := list -}}
 
 {{- if and $values.verify $mutating -}}
-  {{- $others = append $others (dict "name" "verify" "mutating" false "mutatesByDefault" false "isTwin" true "settings" (set (deepCopy $settings) "mode" "verify")) -}}
+  {{- $verifying := dict "name" "verify" "mutating" false "mutatesByDefault" false "isVerifying" true "settings" (set (deepCopy $settings) "mode" "verify") -}}
+  {{- if include "wherewhen.hasHooks" $ -}}
+    {{- /* The hooks hold this Lease while new settings roll out. */ -}}
+    {{- $lease := dict "namespace" $.Release.Namespace "name" (print (include "wherewhen.name" $) "-upgrade") -}}
+    {{- $read := merge (dict "apiVersion" "coordination.k8s.io/v1" "kind" "Lease" "resource" "leases.coordination.k8s.io" "verbs" (list "get")) $lease -}}
+    {{- $_ := set $verifying.settings "pausedBy" $lease -}}
+    {{- $_ = set $verifying "reads" (append $reads $read) -}}
+  {{- end -}}
+  {{- $others = append $others $verifying -}}
 {{- end -}}
 {{- range $needs.companions -}}
   {{- $fewer := $settings -}}
@@ -74,19 +68,19 @@
 {{- end -}}
 {{- if and $namespaces $entry.sent.reach.alwaysChecked -}}
   {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules) "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list) -}}
-  {{- range $entry.sent.reach.alwaysChecked }}{{ $_ = set $main "resources" (without $main.resources .) }}{{ end -}}
+  {{- range $entry.sent.reach.alwaysChecked }}{{ $_ := set $main "resources" (without $main.resources .) }}{{ end -}}
 {{- end -}}
 {{- /* Rule objects must be checked wherever they are read from, whatever narrows the workloads. */ -}}
 {{- if and $needs.ruleResources (or $needs.ruleNamespace $values.objectSelector $values.matchConditions) -}}
   {{- $others = append $others (dict "name" "rules" "settings" (omit $settings "objectSelector") "audit" false "resources" $needs.ruleResources
         "objectSelector" nil "matchConditions" nil "onlyIn" $needs.ruleNamespace "isWoken" $isWoken) -}}
 {{- else -}}
-  {{- $_ = set $main "resources" (concat $main.resources $needs.ruleResources | uniq) -}}
+  {{- $_ := set $main "resources" (concat $main.resources $needs.ruleResources | uniq) -}}
 {{- end -}}
 
-{{- include "wherewhen.addPolicy" (list $ $catalog $plan $install (include "wherewhen.variant" (list $main (dict "isWoken" $isWoken "reach" $reach)) | fromJson)) -}}
+{{- include "wherewhen.addPolicy" (list $ $catalog $plan $install (include "wherewhen.variant" (list $main (dict "isWoken" $isWoken "stamped" $needs.stamped)) | fromJson)) -}}
 {{- range $others -}}
-  {{- $_ = set . "name" (print $install.name "-" .name) -}}
+  {{- $_ := set . "name" (print $install.name "-" .name) -}}
   {{- include "wherewhen.addPolicy" (list $ $catalog $plan $install (include "wherewhen.variant" (list $main .) | fromJson)) -}}
 {{- end -}}
 {{- with include "wherewhen.guard" (list $ $catalog $install $settings $resources) -}}
@@ -95,7 +89,7 @@
   {{- include "wherewhen.addPolicy" (list $ $catalog $plan (set (deepCopy $install) "values" $failingClosed) $guard) -}}
 {{- end -}}
 {{- if $isWoken -}}
-  {{- $_ = set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) $stamped $watched | uniq) -}}
+  {{- $_ := set $plan.waker "resources" (concat $plan.waker.resources ($entry.sent.withRecords | default $resources) $needs.stamped $watched | uniq) -}}
   {{- $_ = set $plan.waker "rules" (concat $plan.waker.rules $needs.ruleResources | uniq | default list) -}}
   {{- if not $needs.ruleNamespace }}{{ $_ = set $plan "teamRules" (concat $plan.teamRules $needs.ruleResources | uniq | default list) }}{{ end -}}
 {{- end -}}

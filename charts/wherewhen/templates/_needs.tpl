@@ -1,14 +1,14 @@
 {{/*
 (list $ CATALOG INSTALL SETTINGS): what these settings call for, by the `needs` of the policy's entry in
 files/catalog.yaml. As JSON:
-  {resources, named, stamped, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent, isWatched}]}
+  {resources, stamped, ruleResources, ruleNamespace, onlyChecks, sentUpdates, usesCalendars, companions, reads: [{apiVersion, kind, resource, verbs, namespace, name, ifSent, isWatched}]}
 */}}
 {{- define "wherewhen.needs" -}}
 {{- $ := first . -}}
 {{- $catalog := index . 1 -}}
 {{- $install := index . 2 -}}
 {{- $settings := last . -}}
-{{- $found := dict "resources" list "named" list "stamped" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
+{{- $found := dict "resources" list "stamped" list "ruleResources" list "onlyChecks" false "companions" list "reads" list -}}
 {{- range $need := $install.entry.needs -}}
   {{- $holders := list $settings -}}
   {{- range $step := splitList "." $need.in | compact -}}
@@ -30,7 +30,6 @@ files/catalog.yaml. As JSON:
       {{- if $then.sentNamed -}}
         {{- $sent = append $sent (include "wherewhen.resourceOfKind" (list $ $catalog $holder)) -}}
       {{- end -}}
-      {{- if or $then.sentNamed $then.isNamed }}{{ $_ := set $found "named" (append $found.named (last $sent)) }}{{ end -}}
       {{- $_ := set $found "resources" (concat $found.resources $sent | uniq) -}}
       {{- if $then.onlyChecks }}{{ $_ = set $found "onlyChecks" true }}{{ end -}}
       {{- if $then.sentUpdates }}{{ $_ = set $found "sentUpdates" true }}{{ end -}}

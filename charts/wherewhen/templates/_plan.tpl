@@ -1,7 +1,7 @@
 {{/*
 The one place where values become policies. Webhook rules, contextAwareResources and all RBAC are
 rendered from this plan, so they cannot disagree. As JSON:
-  policies:  [{name, aliases, annotations, isHeld, spec}]
+  policies:  [{name, aliases, annotations, spec}]
   reads:     [{apiVersion, kind, resource, verbs, namespace, name}]
   waker:     {resources, rules, policies}
   teamRules: the rule resources that teams write

@@ -27,7 +27,7 @@
 {{- /* What is only being watched must not stop writes while the policy server is away. */ -}}
 {{- if $isMonitoring }}{{ $_ := set $spec "failurePolicy" "Ignore" }}{{ end -}}
 
-{{- $name := include "wherewhen.policyName" (list $plan.installed.policies $draft $isMonitoring) -}}
+{{- $name := include "wherewhen.policyName" (list $plan.installed.mutating $draft $isMonitoring) -}}
 {{- $aliases := include "wherewhen.aliases" $draft.name | fromJsonArray -}}
 {{- range $plan.policies -}}
   {{- if or (has .name $aliases) (has $name .aliases) -}}
@@ -35,22 +35,18 @@
   {{- end -}}
 {{- end -}}
 {{- $policy := dict "name" $name "aliases" $aliases "spec" $spec "annotations" dict -}}
-{{- if $draft.isTwin -}}
-  {{- /* A twin that is new or changed would refuse what the policy beside it has not yet learned to write. */ -}}
-  {{- $digest := toJson $spec | sha256sum | trunc 16 -}}
-  {{- $_ := set $policy.annotations "wherewhen.policy/twin" $digest -}}
-  {{- $isKnown := eq $digest ((get $plan.installed.policies $name | default dict).twin | default "") -}}
-  {{- $_ = set $policy "isHeld" (and $plan.installed.isConnected (include "wherewhen.hasHooks" $) (not $isKnown) | empty | not) -}}
-{{- end -}}
+{{- /* The hooks read these two. */ -}}
+{{- if $draft.isVerifying }}{{ $_ := set $policy.annotations "wherewhen.policy/twin" (toJson $spec | sha256sum | trunc 16) }}{{ end -}}
+{{- with $draft.stamped }}{{ $_ := set $policy.annotations "wherewhen.policy/reach" (dict "stamped" . | toJson) }}{{ end -}}
 {{- if $draft.isWoken -}}
-  {{- with $draft.reach }}{{ $_ := set $policy.annotations "wherewhen.policy/reach" (toJson .) }}{{ end -}}
   {{- $_ := set $plan.waker "policies" (append $plan.waker.policies $name) -}}
 {{- end -}}
-{{- $_ := set $plan "policies" (append $plan.policies $policy) -}}
+{{- $_ := set $plan "reads" (concat $plan.reads $draft.reads | default list) -}}
+{{- $_ = set $plan "policies" (append $plan.policies $policy) -}}
 {{- end -}}
 
 {{/*
-(list INSTALLED_POLICIES DRAFT IS_MONITORING). Kubewarden leaves the old webhook behind when `mutating` changes
+(list INSTALLED_NAMES DRAFT IS_MONITORING). Kubewarden leaves the old webhook behind when `mutating` changes
 under one name, and refuses a change to monitor mode. So each kind and mode has a name of its own.
 */}}
 {{- define "wherewhen.policyName" -}}
@@ -58,9 +54,8 @@ under one name, and refuses a change to monitor mode. So each kind and mode has 
 {{- $mode := last . | ternary "-monitor" "" -}}
 {{- $plain := print $draft.name $mode -}}
 {{- $telling := print $draft.name ($draft.mutating | ternary "-mutate" "-check") $mode -}}
-{{- $installed := get (first .) $plain -}}
 {{- if hasKey (first .) $telling }}{{ $telling }}
-{{- else if $installed }}{{ eq $installed.mutating $draft.mutating | ternary $plain $telling }}
+{{- else if hasKey (first .) $plain }}{{ eq (get (first .) $plain) $draft.mutating | ternary $plain $telling }}
 {{- else }}{{ eq $draft.mutatesByDefault $draft.mutating | ternary $plain $telling }}
 {{- end -}}
 {{- end -}}

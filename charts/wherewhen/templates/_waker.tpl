@@ -36,3 +36,13 @@ namespace: {{ $.Release.Namespace | quote }}
 labels:
   {{- include "wherewhen.labels" $ | nindent 2 }}
 {{- end -}}
+
+{{/* (list $ STAGE): the pod template of a Job that runs one of the hooks. */}}
+{{- define "wherewhen.hookPod" -}}
+{{- $ := first . -}}
+{{- $args := list (print "--hook=" (last .)) (printf "--hook-plan=%s/%s-hooks" $.Release.Namespace (include "wherewhen.name" $))
+      (print "--hook-timeout=" (($.Values.hooks | default dict).timeout | default "4m")) -}}
+spec:
+  restartPolicy: Never
+  {{- include "wherewhen.wakerPod" (list $ "hooks" $args) | nindent 2 }}
+{{- end -}}

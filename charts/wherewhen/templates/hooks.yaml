@@ -1,21 +1,27 @@
 {{- $plan := include "wherewhen.plan" . | fromJson }}
-{{- if and (or $plan.policies $plan.installed.policies) (include "wherewhen.hasHooks" .) }}
+{{- /* They run with no policy too, since the last one may just have been disabled. */}}
+{{- if and (include "wherewhen.hasHooks" .) (or .Values.registry .Values.waker.image) }}
+{{- $values := .Values.hooks | default dict }}
 {{- $release := include "wherewhen.name" . }}
 {{- $name := print $release "-hooks" }}
 {{- $stages := dict "before" "pre-install,pre-upgrade,pre-rollback" "after" "post-install,post-upgrade,post-rollback" "uninstall" "pre-delete" }}
 {{- /* What the Jobs need exists only while one of them runs. */}}
 {{- $support := dict "helm.sh/hook" (values $stages | sortAlpha | join ",") "helm.sh/hook-weight" "-1"
       "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed" | toYaml }}
-
-{{- /* The names that this release's policies have, may have had, or may have left a webhook under. */}}
-{{- $names := keys $plan.installed.policies }}
-{{- range $plan.policies }}{{ $names = concat $names .aliases }}{{ end }}
-{{- range (.Files.Get "files/catalog.yaml" | fromYaml).policies }}
-{{- $names = append $names (printf "%s-%02d-%s" $release (int .order) .module) }}
+{{- /* A hook gives up by itself, and says why. The Job's deadline is for a pod that never starts. */}}
+{{- $deadline := 60 }}
+{{- range regexFindAll "[0-9]+[smhd]" ($values.timeout | default "4m") -1 }}
+{{- $deadline = add $deadline (mul (regexFind "[0-9]+" .) (get (dict "s" 1 "m" 60 "h" 3600 "d" 86400) (trunc -1 .))) }}
 {{- end }}
-{{- $names = $names | uniq | sortAlpha }}
-{{- $webhooks := list }}
-{{- range $names }}{{ $webhooks = concat $webhooks (list (print "clusterwide-" .) (print "kw.cap." .)) }}{{ end }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "wherewhen.wakerMetadata" (list . "removal") | nindent 2 }}
+  annotations:
+    argocd.argoproj.io/sync-wave: "100"
+data:
+  purpose: Argo CD deletes this first. Under it, a finalizer here holds the rest back until every object has its owner's values again.
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -23,7 +29,9 @@ metadata:
   annotations:
     {{- $support | nindent 4 }}
 data:
-  plan.json: {{ dict "release" .Release.Name "names" $names "policies" $plan.policies | toJson | toJson }}
+  plan.json: {{ dict "release" .Release.Name "policies" $plan.policies "kubewardenNamespace" .Values.kubewardenNamespace
+    "abandonWrittenFields" ($values.abandonWrittenFields | default false)
+    "finalizePod" (include "wherewhen.hookPod" (list . "finalize") | fromYaml) | toJson | toJson }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -31,48 +39,51 @@ metadata:
   {{- include "wherewhen.wakerMetadata" (list . "hooks") | nindent 2 }}
   annotations:
     {{- $support | nindent 4 }}
+{{- range $role := list $name (print $name "-objects") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "wherewhen.labels" . | nindent 4 }}
-  annotations:
-    {{- $support | nindent 4 }}
-rules:
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}], verbs: [get]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
-  - {apiGroups: [policies.kubewarden.io], resources: [clusteradmissionpolicies], verbs: [list]}
-  - apiGroups: [policies.kubewarden.io]
-    resources: [clusteradmissionpolicies]
-    resourceNames: {{ toJson $names }}
-    verbs: [patch, delete]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    verbs: [list]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    resourceNames: {{ toJson $webhooks }}
-    verbs: [delete]
-{{- /* The waker's role, as it is when the Job runs, reaches the objects that may hold baselines. */}}
-{{- range $role := list "hooks" "waker" }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $name }}-as-{{ $role }}
+  name: {{ $role }}
   labels:
     {{- include "wherewhen.labels" $ | nindent 4 }}
   annotations:
     {{- $support | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $release }}-{{ $role }}}
+{{- /* A hook fills the second role in, with the resources that the installed policies are sent. */}}
+{{- if eq $role $name }}
+rules:
+  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}, {{ $release }}-removal], verbs: [get, create, patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $release }}-upgrade], verbs: [create, patch, delete]}
+  - {apiGroups: [batch], resources: [jobs], resourceNames: [{{ $release }}-finalize], verbs: [create, patch]}
+  - {apiGroups: [batch], resources: [jobs/status], resourceNames: [{{ $release }}-before, {{ $release }}-after], verbs: [patch]}
+  - {apiGroups: [policies.kubewarden.io], resources: [clusteradmissionpolicies], verbs: [list, create, patch, delete]}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, clusterroles]
+    resourceNames: [{{ $release }}-policy-server]
+    verbs: [list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, clusterroles, rolebindings, clusterrolebindings]
+    resourceNames: [{{ $release }}-policy-server-previous, {{ $name }}-objects]
+    verbs: [list, create, patch, delete, escalate, bind]
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $role }}
+  labels:
+    {{- include "wherewhen.labels" $ | nindent 4 }}
+  annotations:
+    {{- $support | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $.Release.Namespace | quote }}}
 {{- end }}
 {{- range $stage, $events := $stages }}
-{{- $args := list (print "--hook=" $stage) (printf "--hook-plan=%s/%s" $.Release.Namespace $name)
-      (print "--hook-timeout=" (($.Values.hooks | default dict).timeout | default "4m")) }}
 ---
 apiVersion: batch/v1
 kind: Job
@@ -84,10 +95,9 @@ metadata:
     helm.sh/hook-output-log-policy: hook-failed
 spec:
   backoffLimit: 0
+  activeDeadlineSeconds: {{ $deadline }}
   ttlSecondsAfterFinished: 86400
   template:
-    spec:
-      restartPolicy: Never
-      {{- include "wherewhen.wakerPod" (list $ "hooks" $args) | nindent 6 }}
+    {{- include "wherewhen.hookPod" (list $ $stage) | nindent 4 }}
 {{- end }}
 {{- end }}

@@ -1,9 +1,4 @@
 {{- range (include "wherewhen.plan" . | fromJson).policies }}
-{{- $spec := omit .spec "settings" }}
-{{- if .isHeld }}
-{{- /* The hook that runs after the rollout takes this away. */}}
-{{- $_ := set $spec "matchConditions" (append ($spec.matchConditions | default list) (dict "name" "wherewhen.policy/held-until-rolled-out" "expression" "false")) }}
-{{- end }}
 ---
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
@@ -16,7 +11,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  {{- toYaml $spec | nindent 2 }}
+  {{- omit .spec "settings" | toYaml | nindent 2 }}
   {{- /* As JSON, in which no text can be taken for another type or for YAML's syntax. */}}
   settings:
     {{- toPrettyJson .spec.settings | nindent 4 }}

@@ -42,10 +42,7 @@ metadata:
 {{- with .name }}{{ $_ := set $rule "resourceNames" (list .) }}{{ end }}
 {{- $_ := set $needed .namespace (append (get $needed .namespace | default list) $rule | uniq) }}
 {{- end }}
-{{- /* The old pods answer until the rollout is over, so their reads stay for one more revision. */}}
-{{- $inUse := include "wherewhen.readsInUse" (list $name $plan.installed.isRollingOut) | fromJson }}
-{{- range $namespace := keys $needed $inUse | uniq | sortAlpha }}
-{{- $rules := get $needed $namespace | default list }}
+{{- range $namespace, $rules := $needed }}
 {{- $role := empty $namespace | ternary "ClusterRole" "Role" }}
 {{- range $kind := list $role (print $role "Binding") }}
 ---
@@ -59,10 +56,8 @@ metadata:
   labels:
     {{- include "wherewhen.labels" $ | nindent 4 }}
 {{- if eq $kind $role }}
-  annotations:
-    wherewhen.policy/needed: {{ toJson $rules | quote }}
 rules:
-  {{- concat $rules (get $inUse $namespace | default list) | uniq | toYaml | nindent 2 }}
+  {{- toYaml $rules | nindent 2 }}
 {{- else }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $role }}, name: {{ $name }}}
 subjects:

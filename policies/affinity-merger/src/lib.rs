@@ -47,8 +47,12 @@ const APPLICATION: Resource =
     Resource::new("oadp.openshift.io/v1alpha1", "DataProtectionApplication", "dataprotectionapplications");
 
 impl Described for AffinityMerger {
-    const PLACEMENT: Option<Placement> =
-        Some(Placement { of: "nodes", key: None, to_change: "only the policy's rules can change this" });
+    const PLACEMENT: Option<Placement> = Some(Placement {
+        of: "nodes",
+        key: None,
+        to_change: "only the policy's rules can change this",
+        written_fields: None,
+    });
 
     fn warnings(settings: &Settings<'_>, now: i64) -> Vec<SettingsWarning> {
         warnings::contradictions(settings, now)

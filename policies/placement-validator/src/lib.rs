@@ -20,7 +20,7 @@ mod template;
 mod yaml;
 
 use wherewhen_shared::admission::Timetable;
-use wherewhen_shared::contract::{Contract, Listing, Placement, Resource, Sent};
+use wherewhen_shared::contract::{Contract, Listing, Placement, Resource, Sent, WrittenFields};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
@@ -40,6 +40,7 @@ impl Described for PlacementValidator {
         of: "clusters",
         key: Some(keys::CLUSTERS),
         to_change: "edit its intent or its chosen clusters",
+        written_fields: Some(WrittenFields { setting: "writeTo", moved_by: "chosenFrom" }),
     });
 
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {

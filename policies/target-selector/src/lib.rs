@@ -34,6 +34,7 @@ impl Described for TargetSelector {
         of: "target",
         key: Some(keys::TARGET),
         to_change: "an assignment is permanent; with allowReassignment, annotate it wherewhen.policy/reassign=true",
+        written_fields: None,
     });
 
     fn warnings(settings: &Settings<'_>, _: i64) -> Vec<SettingsWarning> {

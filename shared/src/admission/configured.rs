@@ -1,5 +1,6 @@
 //! The settings that the driver reads for every policy.
 
+use super::pause::Pause;
 use super::policy::{OnError, Policy};
 use crate::contract::{Field, Fields, Schema, Then, When};
 use crate::fields;
@@ -21,6 +22,8 @@ const WITH_RECORDS: Fields = fields! {
 const VERIFYING: Fields = fields! {
     /// `verify` rejects what `mutate` would change.
     "mode": Schema::choice(MODES).defaults_to("mutate").need(When::Is("verify"), Then::OnlyChecks),
+    /// With `mode: verify`: a Lease. While it is held, what would be rejected gets a warning instead. The chart sets this.
+    "pausedBy": Pause::schema(),
 };
 
 const COMMON: Fields = fields! {
@@ -33,6 +36,7 @@ const COMMON: Fields = fields! {
 pub struct Configured<'a, S> {
     pub settings: S,
     pub verify: bool,
+    pub pause: Option<Pause<'a>>,
     pub on_error: OnError,
     pub instance: &'a str,
     pub object_selector: Option<Selector<'a>>,
@@ -51,8 +55,10 @@ pub fn configure<'a, P: Policy>(input: Input<'a, '_>) -> Option<Configured<'a, P
     if input.is_given() {
         input.object(&[P::KEYS, &[COMMON.keys, verifying, with_records]].concat())?;
     }
+    let verify = P::VERIFIES && input.get("mode").choice(MODES) == Some(true);
     Some(Configured {
-        verify: P::VERIFIES && input.get("mode").choice(MODES) == Some(true),
+        verify,
+        pause: if P::VERIFIES { Pause::read(input.get("pausedBy"), verify) } else { None },
         on_error: input.get("onError").choice(ON_ERROR).unwrap_or(P::ON_ERROR),
         instance: P::RECORDS.and_then(|_| input.get("instance").name(names::instance)).unwrap_or_default(),
         object_selector: P::RECORDS.and_then(|_| Selector::read(input.get("objectSelector"))),

@@ -8,6 +8,7 @@ use typed_arena::Arena;
 use super::configured::{Configured, configure};
 use super::context::{Context, Install, Notes};
 use super::decision::Decision;
+use super::pause::Pause;
 use super::policy::{OnError, Policy};
 use super::refusal::Refusal;
 use super::response::{self, Verdict};
@@ -18,6 +19,7 @@ use crate::kubernetes::cluster::{Cluster, Kind};
 use crate::kubernetes::request::Request;
 use crate::reading::{Faults, Reading};
 use crate::schedule::Calendars;
+use crate::schedule::instant::format_utc;
 use crate::text::message::{names, one_line};
 use crate::text::{Stop, keys};
 
@@ -34,6 +36,9 @@ pub fn checked_settings<P: Policy>(settings: Json<'_>) -> Result<P::Settings<'_>
 /// The kinds that the policy may read with these settings, sorted, or every fault in them.
 pub fn check<P: Policy>(settings: Json<'_>) -> Result<Vec<Kind<'_>>, Faults> {
     let mut kinds = P::reads(&checked_settings::<P>(settings)?);
+    if P::VERIFIES && !settings.get("pausedBy").is_null() {
+        kinds.push(Pause::KIND);
+    }
     kinds.sort_unstable();
     kinds.dedup();
     Ok(kinds)
@@ -98,7 +103,11 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
             if P::RECORDS.is_some() && !configured.verify {
                 outcome = outcome.and_then(|decision| answer_probe(decision, P::NAME, notes, &context));
             }
-            conclude(outcome, &configured, &context)
+            let verdict = conclude(outcome, &configured, &context);
+            match configured.pause {
+                Some(pause) if P::VERIFIES => unless_paused(verdict, pause, &context),
+                _ => verdict,
+            }
         }
     };
     response::encode(verdict, notes.warnings.take())
@@ -163,4 +172,15 @@ fn conclude<'a, S>(
             }
         },
     }
+}
+
+/// The Lease is read only for a request that would be rejected.
+fn unless_paused<'a>(verdict: Verdict<'a>, pause: Pause<'_>, context: &Context<'a>) -> Verdict<'a> {
+    if let Verdict::Reject(message) = &verdict
+        && let Some(until) = pause.until(context)
+    {
+        context.warn(format!("admitted, since verify is paused until {}: {message}", format_utc(until)));
+        return Verdict::Admit;
+    }
+    verdict
 }

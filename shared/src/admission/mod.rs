@@ -7,6 +7,7 @@ mod described;
 pub mod driver;
 pub mod guest;
 pub mod locator;
+mod pause;
 mod policy;
 mod refusal;
 mod released;

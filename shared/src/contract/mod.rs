@@ -16,7 +16,7 @@ pub use autoscaler::{AutoscalerKind, FromZero};
 pub use field::{Field, Fields, Schema, Shape};
 pub use guarded::Guarded;
 pub use need::{Companion, Need, Then, When};
-pub use policy::{Contract, Listing, PlacedNeed, Placement, Reach, RuleObjects, Sent};
+pub use policy::{Contract, Listing, PlacedNeed, Placement, Reach, RuleObjects, Sent, WrittenFields};
 pub use probe::ProbeAnswer;
 pub use record::{Entry, Record};
 pub use record_spec::{Condition, ManualScale, Overrides, RecordSpec};

@@ -49,6 +49,16 @@ pub struct Placement {
     /// The annotation that holds it. With none, the policy places the object's pods.
     pub key: Option<&'static str>,
     pub to_change: &'static str,
+    pub written_fields: Option<WrittenFields>,
+}
+
+/// Fields that a policy fills in, and that an object's own manifest leaves empty. They last only while it runs.
+#[derive(Clone, Copy)]
+pub struct WrittenFields {
+    /// The setting that lists them.
+    pub setting: &'static str,
+    /// The setting that moves the placement out of its annotation, so that any object may have one.
+    pub moved_by: &'static str,
 }
 
 /// The resources that a policy is sent.

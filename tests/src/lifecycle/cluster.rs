@@ -13,12 +13,15 @@ use crate::{POLICIES, registry};
 pub const CHART: &str = "charts/wherewhen";
 /// The chart of the first release, as `helm package` left it.
 pub const FIRST_RELEASE: &str = "tests/src/lifecycle/first-release.tgz";
+pub const SECOND_RELEASE: &str = "tests/src/lifecycle/second-release.tgz";
 
 pub struct Cluster {
     _kubewarden: Box<dyn Any>,
     _kubelet: Kubelet,
     /// What every install on it needs.
-    values: Value,
+    pub values: Value,
+    /// A `hooks.timeout` that is just enough for two rollouts.
+    pub short_timeout: &'static str,
     pub plane: ControlPlane,
 }
 
@@ -30,6 +33,7 @@ impl Cluster {
             _kubewarden: Box::new(StandIn::start(&plane)),
             _kubelet: Kubelet::start(&plane),
             values,
+            short_timeout: "45s",
             plane,
         }
     }
@@ -47,7 +51,13 @@ impl Cluster {
         // The kubelet runs the built waker for this image, so any file will do in it.
         run(push.env("POLICIES", POLICIES.join(" ")).arg(plane.file("dist")).arg("LICENSE"), "").ok();
         let values = json!({ "registry": format!("{host}/test"), "policyServer": { "insecureSources": [host], "replicas": 1 } });
-        Self { _kubewarden: Box::new((kubewarden, registry)), _kubelet: kubelet, values, plane }
+        Self {
+            _kubewarden: Box::new((kubewarden, registry)),
+            _kubelet: kubelet,
+            values,
+            short_timeout: "150s",
+            plane,
+        }
     }
 
     /// The arguments are split at spaces.
@@ -62,6 +72,18 @@ impl Cluster {
     pub fn deploy(&self, chart: &str, values: &Value) -> Finished {
         let values = patched(self.values.clone(), values.clone());
         self.helm(&format!("upgrade --install --wait wherewhen {chart} --values -"), &values.to_string())
+    }
+
+    /// Runs the last command in backquotes that begins so, as it is written.
+    #[track_caller]
+    pub fn follow(&self, advice: &str, beginning: &str) {
+        let quoted = advice.split('`').skip(1).step_by(2).filter(|line| line.starts_with(beginning));
+        let line = quoted.last().unwrap_or_else(|| panic!("no `{beginning}` in: {advice}"));
+        let mut shell = command("sh");
+        shell
+            .env("KUBECONFIG", self.plane.file("admin.kubeconfig"))
+            .env("KUBECACHEDIR", self.plane.file("cache"));
+        run(shell.args(["-c", line]), "").ok();
     }
 
     pub fn uninstall(&self) -> Finished {

@@ -1,67 +1,14 @@
-//! What must hold whichever controller runs.
+//! What must hold under Helm, whichever controller plays Kubewarden.
 
 use serde_json::{Value, json};
 
 use super::cluster::{CHART, Cluster, FIRST_RELEASE};
+use super::installer::refusal_of;
+use super::shop::*;
 use super::traffic::{Traffic, pod};
 use crate::control_plane::objects::*;
-use crate::process::{Finished, eventually};
+use crate::process::eventually;
 use crate::{annotation, assert_mentions, yaml};
-
-/// Pods in `shop` go to pool a, and its HPAs have a floor for the next hours.
-fn shop_values() -> Value {
-    let mut values = yaml(
-        "policies:
-          placement-validator:
-            enabled: true
-            resources: [pods]
-            settings: {targets: [{name: paris, provider: aws}]}
-          affinity-merger:
-            enabled: true
-            verify: true
-            settings:
-              rules: [{name: pool, namespaceSelector: {matchLabels: {tenant: shop}}, nodeSelector: {pool: a}}]",
-    );
-    let floor =
-        patched(autoscaler_floor(window(in_seconds(-60), in_seconds(7200))), json!({ "name": "peak" }));
-    values["policies"]["scheduled-scaler"] = json!({ "enabled": true, "settings": { "rules": [floor] } });
-    values
-}
-
-fn open_shop(cluster: &Cluster) {
-    cluster.plane.apply(&[patched(namespace("shop"), yaml("metadata: {labels: {tenant: shop}}"))]);
-    cluster.plane.apply(&[autoscaler("shop", "web"), workload("DaemonSet", "shop", "agent")]);
-}
-
-/// The HPA's minimum, and the DaemonSet's pool.
-fn held(cluster: &Cluster) -> Value {
-    let (hpa, agent) = (cluster.plane.get("hpa web -n shop"), cluster.plane.get("daemonset agent -n shop"));
-    json!([hpa["spec"]["minReplicas"], agent["spec"]["template"]["spec"]["nodeSelector"]["pool"]])
-}
-
-#[track_caller]
-fn await_held(cluster: &Cluster, wanted: Value) {
-    eventually(&format!("the HPA and the DaemonSet have {wanted}"), || held(cluster) == wanted);
-}
-
-#[track_caller]
-fn assert_nothing_is_left(cluster: &Cluster) {
-    assert_eq!(held(cluster), json!([2, null]));
-    for object in cluster.plane.list("hpa,daemonsets -n shop") {
-        let mut keys = object["metadata"]["annotations"].as_object().unwrap().keys();
-        assert!(!keys.any(|key| key.starts_with("wherewhen")), "{object}");
-    }
-    assert_eq!(cluster.webhooks(), [""; 0]);
-    let kinds =
-        "clusteradmissionpolicies,policyservers,clusterroles,clusterrolebindings,serviceaccounts,jobs";
-    eventually("the release's objects are gone", || {
-        cluster.plane.list(&format!("{kinds} -A -l app.kubernetes.io/instance=wherewhen")).is_empty()
-    });
-}
-
-fn output_of_failure(helm: Finished) -> String {
-    format!("{}{}", helm.out.clone(), helm.failed())
-}
 
 pub fn no_pod_is_refused_or_misplaced(cluster: &Cluster) {
     open_shop(cluster);
@@ -79,6 +26,7 @@ pub fn no_pod_is_refused_or_misplaced(cluster: &Cluster) {
     change("{}");
     traffic.assert_pools("install", &[None, Some("a")]);
     await_held(cluster, json!([20, "a"]));
+    assert!(may_read_namespaces());
 
     // Another pool, by a rule that reads no Namespace.
     change(
@@ -86,7 +34,7 @@ pub fn no_pod_is_refused_or_misplaced(cluster: &Cluster) {
     );
     traffic.assert_pools("new settings", &[Some("a"), Some("b")]);
     await_held(cluster, json!([20, "b"]));
-    assert!(may_read_namespaces());
+    assert!(!may_read_namespaces(), "a read goes once no pod needs it");
     let twin =
         cluster.plane.get("validatingwebhookconfiguration clusterwide-wherewhen-30-affinity-merger-verify");
     assert_eq!(
@@ -111,7 +59,7 @@ pub fn no_pod_is_refused_or_misplaced(cluster: &Cluster) {
     let let_in = intruders.outcomes().into_iter().filter(Result::is_ok).count();
     assert_eq!(let_in, 0, "a policy must check until its successor does");
     drop(intruders);
-    assert!(!may_read_namespaces(), "a read goes once no pod needs it");
+    assert_no_false_alarm(cluster);
 
     cluster.uninstall().ok();
     traffic.assert_pools("uninstall", &[Some("b"), None]);
@@ -159,62 +107,36 @@ pub fn the_first_release_is_upgraded_in_the_middle_of_a_window(cluster: &Cluster
     assert_nothing_is_left(cluster);
 }
 
-pub fn each_refusal_says_how_to_go_on_and_that_way_works(cluster: &Cluster) {
+pub fn whatever_takes_an_object_out_of_reach_restores_it(cluster: &Cluster) {
     open_shop(cluster);
-    let mut values = patched(
-        shop_values(),
-        yaml("policies: {placement-validator: null, affinity-merger: {verify: false}}"),
-    );
-    let with = |values: &Value, patch: &str| cluster.deploy(CHART, &patched(values.clone(), yaml(patch)));
-    with(&values, "{}").ok();
-    await_held(cluster, json!([20, "a"]));
-
+    let values = patched(shop_values(), yaml("policies: {placement-validator: null}"));
+    let traffic = Traffic::start(&cluster.plane);
     let table = [
-        (
-            "policies: {scheduled-scaler: {settings: {defaultTimeZone: Europe/Berlim}}}",
-            ["50-scheduled-scaler", "Europe/Berlim"],
-        ),
-        (
-            "policies: {affinity-merger: {enabled: false}}",
-            ["daemonsets.apps shop/agent, held by affinity-merger", "drain: true"],
-        ),
-        ("excludedNamespaces: [shop]", ["horizontalpodautoscalers.autoscaling shop/web", "drain: true"]),
-        (
-            "policies: {scheduled-scaler: {mode: monitor}}",
-            ["shop/web, held by scheduled-scaler", "drain: true"],
-        ),
+        ("policies: {affinity-merger: {enabled: false}}", json!([20, null])),
+        ("excludedNamespaces: [shop]", json!([2, null])),
+        ("policies: {scheduled-scaler: {mode: monitor}}", json!([2, "a"])),
     ];
-    for (patch, causes) in table {
-        assert_mentions(&output_of_failure(with(&values, patch)), &causes);
+    for (change, wanted) in table {
+        cluster.deploy(CHART, &values).ok();
+        await_held(cluster, json!([20, "a"]));
+        cluster.deploy(CHART, &patched(values.clone(), yaml(change))).ok();
+        assert_eq!(held(cluster), wanted, "{change}");
     }
-    assert_eq!(held(cluster), json!([20, "a"]));
+    traffic.assert_pools("all of it", &[None, Some("a")]);
+    assert_no_false_alarm(cluster);
+}
 
-    // The last rule for HPAs goes, and affinity-merger is drained and then disabled.
-    let hpa_rules = values["policies"]["scheduled-scaler"]["settings"]["rules"].clone();
-    let other_rule = patched(hpa_rules[0].clone(), json!({ "targetRefs": { "kind": "StatefulSet" } }));
-    values["policies"]["scheduled-scaler"]["settings"]["rules"] = json!([other_rule]);
-    with(&values, "policies: {affinity-merger: {drain: true}}").ok();
-    await_held(cluster, json!([2, null]));
-    values["policies"]["scheduled-scaler"]["settings"]["rules"] = hpa_rules;
-    with(&values, "{policies: {affinity-merger: {enabled: false}}, hooks: {timeout: 45s}}").ok();
-    await_held(cluster, json!([20, null]));
+pub fn a_refused_rollback_says_how_to_go_on(cluster: &Cluster) {
+    open_shop(cluster);
+    let before = yaml("policies: {scheduled-scaler: {enabled: true}}");
+    cluster.deploy(CHART, &before).ok();
+    cluster.deploy(CHART, &patched(before.clone(), writing_values())).ok();
+    cluster.plane.apply(&[placed_config_map()]);
 
-    let freeze = |kind: &str, spec: &str| json!({ "apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": { "name": "freeze" }, "spec": yaml(spec) });
-    cluster.plane.apply(&[
-        freeze(
-            "ValidatingAdmissionPolicy",
-            "{validations: [{expression: 'false', message: changes are frozen}], matchConstraints: {resourceRules:
-              [{apiGroups: [autoscaling], apiVersions: ['*'], resources: [horizontalpodautoscalers], operations: [UPDATE]}]}}",
-        ),
-        freeze("ValidatingAdmissionPolicyBinding", "{policyName: freeze, validationActions: [Deny]}"),
-    ]);
-    assert_mentions(
-        &output_of_failure(cluster.uninstall()),
-        &["shop/web", "changes are frozen", "`helm uninstall` again"],
-    );
-    cluster.plane.kubectl("delete validatingadmissionpolicybinding freeze", "").ok();
-    cluster.uninstall().ok();
-    assert_nothing_is_left(cluster);
+    let refusal = refusal_of(cluster.helm("rollback wherewhen 1", "")).unwrap_err();
+    assert_mentions(&refusal, &["configmaps shop/placed", "hooks.abandonWrittenFields"]);
+    cluster.follow(&refusal, "helm rollback");
+    cluster.deploy(CHART, &patched(before, yaml("hooks: {abandonWrittenFields: true}"))).ok();
 }
 
 /// It leaves the release installed, with the pod `stray` in `shop` against the rules.

@@ -1,5 +1,6 @@
 //! Committed files that follow from the version and each `metadata.yml`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -46,7 +47,7 @@ fn with_version(chart: &str) -> String {
     chart.lines().map(line).collect()
 }
 
-fn to_yaml(value: &Value) -> Result<String> {
+pub fn to_yaml(value: &Value) -> Result<String> {
     Ok(serde_saphyr::to_string(value)?)
 }
 
@@ -61,8 +62,20 @@ fn install_steps(package: &Package, image: &str) -> Result<String> {
     ))
 }
 
-fn describe(package: &Package, registry: &str, created: &Value) -> Result<Value> {
+/// What both Artifact Hub and Rancher make a manifest from.
+pub fn kubewarden_annotations(package: &Package) -> Result<BTreeMap<&'static str, String>> {
     let metadata = &package.metadata;
+    Ok(BTreeMap::from([
+        ("kubewarden/mutation", metadata.mutating.to_string()),
+        ("kubewarden/resources", package.annotation("io.artifacthub.resources")?.to_owned()),
+        ("kubewarden/rules", to_yaml(&json!(metadata.rules))?),
+        ("kubewarden/contextAwareResources", to_yaml(&json!(metadata.context_aware_resources))?),
+    ]))
+}
+
+fn describe(package: &Package, registry: &str, created: &Value) -> Result<Value> {
+    let mut annotations = kubewarden_annotations(package)?;
+    annotations.insert("kubewarden/questions-ui", package.questions.clone());
     let image = format!("{registry}/{}:v{VERSION}", package.name);
     let mut description = json!({
         "name": package.name,
@@ -70,17 +83,11 @@ fn describe(package: &Package, registry: &str, created: &Value) -> Result<Value>
         "displayName": package.annotation("io.artifacthub.displayName")?,
         "description": package.annotation("io.kubewarden.policy.description")?,
         "license": package.annotation("io.kubewarden.policy.license")?,
-        "keywords": package.annotation("io.artifacthub.keywords")?.split(',').map(str::trim).collect::<Vec<_>>(),
+        "keywords": package.keywords()?,
         "createdAt": created,
         "containersImages": [{ "name": "policy", "image": image }],
         "install": install_steps(package, &image)?,
-        "annotations": {
-            "kubewarden/mutation": metadata.mutating.to_string(),
-            "kubewarden/resources": package.annotation("io.artifacthub.resources")?,
-            "kubewarden/rules": to_yaml(&json!(metadata.rules))?,
-            "kubewarden/contextAwareResources": to_yaml(&json!(metadata.context_aware_resources))?,
-            "kubewarden/questions-ui": package.questions,
-        },
+        "annotations": annotations,
     });
     if let (Ok(source), Some(members)) = (package.annotation(SOURCE), description.as_object_mut()) {
         members.extend([

@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 
 pub fn read(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
@@ -23,4 +25,13 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     written
         .and_then(|()| std::fs::rename(&partial, path))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// As `sha256sum --check` reads it.
+pub fn checksum_list(by_file: &BTreeMap<String, String>) -> String {
+    by_file.iter().map(|(file, sum)| format!("{sum}  {file}\n")).collect::<Vec<_>>().concat()
 }

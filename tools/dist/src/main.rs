@@ -3,8 +3,10 @@
 
 mod artifacthub;
 mod files;
+mod krew;
 mod metadata;
 mod modules;
+mod rancher;
 mod sbom;
 
 use std::path::PathBuf;
@@ -27,6 +29,14 @@ struct Cli {
 enum Command {
     /// Annotate the built modules, and write their OCI annotations, SBOM and checksums
     Modules { built: PathBuf, dist: PathBuf },
+    /// Write a chart for each policy, for Rancher's picker
+    Rancher {
+        #[arg(long)]
+        registry: String,
+        folder: PathBuf,
+    },
+    /// Write the checksums and the krew manifest for the CLI's archives in a folder
+    Krew { folder: PathBuf },
     /// Write what follows from the version and each metadata.yml: artifacthub/ and the chart's version
     Generate {
         #[arg(long)]
@@ -42,6 +52,8 @@ fn main() -> Result<()> {
     let packages = Package::load_all(Some(cli.source_url.as_str()).filter(|url| !url.is_empty()))?;
     match cli.command {
         Command::Modules { built, dist } => modules::write_all(&packages, &built, &dist),
+        Command::Rancher { registry, folder } => rancher::write_all(&packages, &registry, &folder),
+        Command::Krew { folder } => krew::write_all(&folder, &cli.source_url),
         Command::Generate { registry, check } => artifacthub::generate(&packages, &registry, check),
     }
 }

@@ -65,6 +65,10 @@ impl Package {
         Ok(Self { name, metadata, readme, questions: read(folder.join("questions-ui.yml"))? })
     }
 
+    pub fn keywords(&self) -> Result<Vec<&str>> {
+        Ok(self.annotation("io.artifacthub.keywords")?.split(',').map(str::trim).collect())
+    }
+
     pub fn annotation(&self, key: &str) -> Result<&str> {
         self.metadata
             .annotations

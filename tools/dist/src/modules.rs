@@ -5,10 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use wasm_encoder::{CustomSection, Section};
 
-use crate::files::write;
+use crate::files::{checksum_list, sha256, write};
 use crate::metadata::{Package, SOURCE};
 use crate::sbom;
 
@@ -32,12 +31,7 @@ pub fn write_all(packages: &[Package], built: &Path, dist: &Path) -> Result<()> 
     let sbom = format!("{:#}\n", sbom::describe(packages, &checksums)?);
     write(&dist.join(sbom::FILE), sbom.as_bytes())?;
     checksums.insert(sbom::FILE.to_owned(), sha256(sbom.as_bytes()));
-    let lines: Vec<_> = checksums.iter().map(|(file, sum)| format!("{sum}  {file}\n")).collect();
-    write(&dist.join("SHA256SUMS"), lines.concat().as_bytes())
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    write(&dist.join("SHA256SUMS"), checksum_list(&checksums).as_bytes())
 }
 
 /// What `kwctl push` puts on the manifest, as a file for `oras push --annotation-file`.

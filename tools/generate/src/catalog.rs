@@ -107,7 +107,7 @@ fn need(PlacedNeed { holder, key, need }: &PlacedNeed<'_>) -> Value {
         Then::Sent(resources) => json!({ "sent": names(resources) }),
         Then::SentAsListed => json!({ "sentAsListed": true }),
         Then::SentNamed => json!({ "sentNamed": true }),
-        Then::SentWhileNamed(resource) => json!({ "sent": [resource.name()], "isNamed": true }),
+        Then::SentWhileNamed(resource) => json!({ "sent": [resource.name()] }),
         Then::UsesCalendars => json!({ "usesCalendars": true }),
         Then::SentUpdates => json!({ "sentUpdates": true }),
         Then::Stamps(resources) => json!({ "stamps": names(resources) }),

@@ -97,7 +97,8 @@ impl Dialect {
             fields.iter().filter(|field| field.schema.is_required).map(|field| field.key).collect();
         crate::output::present([
             ("type", Some(self.typed("object"))),
-            ("properties", Some(fields.iter().map(property).collect())),
+            // The API server drops an empty map from a CRD, and Argo CD then reports drift for good.
+            ("properties", (!fields.is_empty()).then(|| fields.iter().map(property).collect())),
             ("required", (!required.is_empty()).then(|| required.into())),
             ("additionalProperties", (self == Self::Helm).then_some(false.into())),
         ])

@@ -36,7 +36,7 @@ fn main() -> Result<()> {
     output.text(format!("{CHART}/values.schema.json"), format!("{:#}\n", values::schema(&policies)?));
     output.section(format!("{CHART}/values.yaml"), ("# ", ""), &values::defaults(&policies))?;
     for (name, contract) in &policies {
-        output.yaml(format!("policies/{name}/metadata.yml"), &metadata::of(contract))?;
+        output.yaml(format!("policies/{name}/metadata.yml"), &metadata::of(name, contract))?;
         output.yaml(format!("policies/{name}/questions-ui.yml"), &questions::of(&contract.settings))?;
         output.section(
             format!("policies/{name}/README.md"),

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use wherewhen_linked::Known;
 use wherewhen_shared::contract::{Contract, Resource, Sent, Then};
 
-pub fn of(contract: &Contract) -> Value {
+pub fn of(name: &str, contract: &Contract) -> Value {
     let listing = &contract.listing;
     let kinds: BTreeSet<_> = sent(contract).iter().map(|resource| resource.kind).collect();
     let grant = |resource: Resource| json!({ "apiVersion": resource.api_version, "kind": resource.kind });
-    json!({
+    let mut metadata = json!({
         "rules": rules(contract),
         "mutating": true,
         "backgroundAudit": contract.is_audited,
@@ -24,6 +25,20 @@ pub fn of(contract: &Contract) -> Value {
             "io.kubewarden.policy.category": "Scheduling",
             "io.kubewarden.policy.severity": listing.severity,
         },
+    });
+    let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
+    if let Some((annotations, requirement)) = annotations.zip(requirement(name)) {
+        annotations.insert("wherewhen.policy/requires".to_owned(), requirement.into());
+    }
+    metadata
+}
+
+/// For whoever installs the module alone.
+fn requirement(name: &str) -> Option<&'static str> {
+    Some(if Known::named(name)?.records?.is_timed() {
+        "It needs wherewhen's waker, which the wherewhen chart installs: without that, an object changes only when someone writes to it."
+    } else {
+        "Its DaemonSets and rollouts follow a schedule only with wherewhen's waker, which the wherewhen chart installs."
     })
 }
 

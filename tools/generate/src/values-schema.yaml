@@ -28,6 +28,7 @@ properties:
     properties:
       enabled: {type: [boolean, 'null']}
       timeout: {$ref: '#/definitions/duration'}
+      abandonWrittenFields: {type: boolean}
   policyServer:
     type: object
     additionalProperties: false

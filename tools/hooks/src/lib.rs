@@ -1,40 +1,61 @@
-//! The chart's Helm hooks. They order what Helm and Kubewarden would do all at once. The waker's image runs them.
+//! The chart's hooks. The chart renders only the final state, and these do what is needed on the way to it. They
+//! never change a field that the chart renders, so a tool that corrects drift has nothing to undo.
+//!
+//! For example, an upgrade at night removes the last rule for CronJobs, so the scaler will no longer be sent any.
+//! `before` adds a copy of the scaler that has no rules, and that is sent only the hooks' own writes. Helm applies
+//! the chart. `after` waits for the rollout, patches each suspended CronJob through that copy, and deletes the copy.
 
+mod access;
+mod argocd;
+mod installer;
 mod objects;
+mod pause;
 mod plan;
 mod policy;
 mod release;
+mod released;
+mod restorers;
 mod uninstall;
 mod upgrade;
 mod webhooks;
-
-use std::time::Instant;
+mod written_fields;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use kube::Client;
 
+use installer::Installer;
 use plan::Plan;
 pub use release::Limits;
 use release::Release;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Stage {
-    /// Refuse bad settings, and a change that would leave an object unrestored
+    /// Refuse bad settings, and prepare what the rollout needs
     Before,
-    /// Wait for the rollout, and remove what it has replaced
+    /// Wait for the rollout, restore what no policy is sent any more, and remove what has been replaced
     After,
     /// Restore every object, and remove the policies and their webhooks
     Uninstall,
+    /// The same for Argo CD, once it has begun to delete the release
+    Finalize,
 }
 
 /// `plan` is the ConfigMap that lists the release's policies, as `NAMESPACE/NAME`.
 pub async fn run(client: Client, stage: Stage, plan: &str, limits: Limits) -> Result<()> {
-    let deadline = Instant::now() + limits.timeout;
-    let release = Release { plan: Plan::fetch(&client, plan).await?, client, deadline, limits };
-    match stage {
-        Stage::Before => upgrade::before(&release).await,
-        Stage::After => upgrade::after(&release).await,
-        Stage::Uninstall => uninstall::run(&release).await,
+    let release = Release::new(Plan::fetch(&client, plan).await?, client, limits);
+    if release.plan.is_from_earlier_chart() {
+        return released::run(&release, stage).await;
+    }
+    match (stage, release.plan.installer) {
+        (Stage::Before, Installer::ArgoCd) => {
+            argocd::sync(&release, "before", upgrade::before(&release)).await
+        }
+        (Stage::After, Installer::ArgoCd) => argocd::sync(&release, "after", upgrade::after(&release)).await,
+        (Stage::Uninstall, Installer::ArgoCd) => argocd::start_finalize_job(&release).await,
+        (Stage::Before, _) => upgrade::before(&release).await,
+        (Stage::After, _) => upgrade::after(&release).await,
+        (Stage::Uninstall, _) => uninstall::run(&release).await,
+        (Stage::Finalize, _) => argocd::finalize(release).await,
     }
 }

@@ -1,21 +1,21 @@
 //! Around an install, an upgrade or a rollback.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 use tracing::info;
 
+use crate::installer::Advice;
 use crate::objects::{self, Annotated};
 use crate::plan::Plan;
-use crate::policy::{self, Policy, RETIRING, VERIFY_DIGEST};
+use crate::policy::{Policy, RETIRING};
 use crate::release::Release;
-use crate::webhooks;
+use crate::written_fields::{self, Abandoned};
+use crate::{access, pause, restorers, uninstall, webhooks};
 
-const KEEP: &str = "helm.sh/resource-policy";
-
-/// What is to become of an installed policy before Helm applies the plan.
+/// What is to become of an installed policy before the plan is applied.
 #[derive(Debug, PartialEq, Eq)]
 enum Fate {
-    LeftToHelm,
+    LeftToTheInstaller,
     /// Its webhook must go before any pod has the new settings.
     Deleted,
     /// Its successor gets a webhook only after the rollout.
@@ -23,110 +23,126 @@ enum Fate {
 }
 
 fn fate(policy: &Policy, plan: &Plan) -> Fate {
-    let planned = plan.named(&policy.name);
-    let is_unchanged = planned.is_some_and(|planned| {
-        !planned.is_held && planned.annotations.get(VERIFY_DIGEST) == policy.annotations.get(VERIFY_DIGEST)
-    });
-    match planned {
-        // Helm would take the policy server and its reads away at the same moment.
-        _ if plan.policies.is_empty() => Fate::Deleted,
-        // During a rollout, one pod would refuse what another has written.
-        _ if policy::is_verifying(policy) && !is_unchanged => Fate::Deleted,
-        None if plan.policies.iter().any(|planned| planned.aliases.contains(&policy.name)) => {
-            Fate::KeptMeanwhile
-        }
-        _ => Fate::LeftToHelm,
+    let stays = plan.named(&policy.name).is_some();
+    if policy.is_verifying() && !(stays && pause::obeys(policy)) {
+        Fate::Deleted
+    } else if plan.has_successor_of(&policy.name) {
+        Fate::KeptMeanwhile
+    } else {
+        Fate::LeftToTheInstaller
     }
 }
 
 pub async fn before(release: &Release) -> Result<()> {
-    let faults = release.plan.faults()?;
-    ensure!(
-        faults.is_empty(),
-        "nothing was changed, because the settings are not valid:\n{}",
-        faults.join("\n")
-    );
-    refuse_to_strand(release).await?;
+    let installed = release.policies().await?;
+    let planned = release.plan.read_policies()?;
+    let advice = Advice::new(&release.plan, &installed);
+    require_valid_settings(&release.plan, &advice)?;
+    access::grant_objects_of(release, &installed).await?;
+    if let Some(abandoned) = Abandoned::find(release, &installed, &planned).await? {
+        bail!(
+            "nothing was changed, because {} Then set the value hooks.abandonWrittenFields to true. {}",
+            abandoned.danger(),
+            advice.to_apply_new_values()
+        );
+    }
+    // The policy server goes with the last policy, so nothing could be restored afterwards.
+    if planned.is_empty() {
+        return uninstall::remove_policies(release, &advice.to_upgrade_again()).await;
+    }
 
     webhooks::remove_orphans(release).await?;
-    let mut policies = release.policies().await?;
-    policies.retain(|policy| release.plan.names.contains(&policy.name));
-    let with_fate = |wanted| policies.iter().filter(move |policy| fate(policy, &release.plan) == wanted);
-    for policy in with_fate(Fate::KeptMeanwhile) {
-        info!("keeping the policy {} until its successor is active", policy.name);
-        release
-            .patch(policy, json!({ "metadata": { "annotations": { KEEP: "keep", RETIRING: "true" } } }))
-            .await?;
+    access::keep_reads(release).await?;
+    if pause::is_needed(&installed, &planned) {
+        pause::begin(release, &installed).await?;
     }
-    release.delete(&with_fate(Fate::Deleted).collect::<Vec<_>>()).await
-}
-
-async fn refuse_to_strand(release: &Release) -> Result<()> {
-    let planned = release.plan.read_policies()?;
-    let is_stranded = |object: &Annotated| {
-        object.has_baseline && !planned.iter().any(|policy| object.is_restorable_by(policy))
-    };
-    let (drained, ruling): (Vec<_>, Vec<_>) = release
-        .policies()
-        .await?
-        .into_iter()
-        .partition(|policy| policy::overriding_settings(policy).is_empty());
-    let mut stranded = objects::find(release, &ruling).await?;
-    stranded.retain(is_stranded);
-    ensure!(
-        stranded.is_empty(),
-        "nothing was changed, because no policy would be left to give these objects their owners' values back:\n{}\
-         First upgrade with the old values and `drain: true` on each policy named here (policies.NAME.drain). Then make this change.",
-        objects::listing(&stranded)
-    );
-    let left = objects::restore(release, &drained, is_stranded).await?;
-    ensure!(
-        left.is_empty(),
-        "the upgrade was not made, because these objects are not restored yet:\n{}\
-         Remove what is in the way, or give a longer hooks.timeout and --timeout, and upgrade again.",
-        objects::listing(&left)
-    );
-    Ok(())
+    let with_fate = |wanted| installed.iter().filter(move |policy| fate(policy, &release.plan) == wanted);
+    for policy in with_fate(Fate::KeptMeanwhile) {
+        keep_meanwhile(release, policy).await?;
+    }
+    release.delete(with_fate(Fate::Deleted)).await?;
+    restorers::add(release, &installed, &planned).await
 }
 
 pub async fn after(release: &Release) -> Result<()> {
-    require_rollout(release).await?;
-    let policies = release.policies().await?;
-    let mut retired = Vec::new();
-    let mut has_changed = false;
-    for policy in &policies {
-        match (release.plan.named(&policy.name), policy.annotations.get(RETIRING)) {
-            (None, Some(_)) => retired.push(policy),
-            // An upgrade that was to replace it has been undone.
-            (Some(_), Some(_)) => {
-                release
-                    .patch(policy, json!({ "metadata": { "annotations": { KEEP: null, RETIRING: null } } }))
-                    .await?;
-            }
-            (Some(planned), None) if planned.is_held => {
-                let conditions = planned.spec.get("matchConditions").unwrap_or(&Value::Null);
-                release.patch(policy, json!({ "spec": { "matchConditions": conditions } })).await?;
-                has_changed = true;
-            }
-            _ => {}
-        }
+    if release.plan.policies.is_empty() {
+        return Ok(());
     }
-    release.delete(&retired).await?;
+    let installed = release.policies().await?;
+    let advice = Advice::new(&release.plan, &installed);
+    access::grant_objects_of(release, &installed).await?;
+    require_rollout(release, &advice).await?;
+
+    let has_retired = remove_retired(release, &installed).await?;
+    let was_paused = pause::end(release).await?;
+    let left = restorers::restore(release).await?;
+    ensure!(
+        left.is_empty(),
+        "the new settings are in force, but these objects do not have their owners' values back: {}. \
+         Remove what refuses the writes, or raise hooks.timeout. {}",
+        objects::listing(&left, Annotated::describe),
+        advice.to_upgrade_again()
+    );
+    release.delete(installed.iter().filter(|policy| policy.is_restorer())).await?;
     webhooks::remove_orphans(release).await?;
-    if has_changed || !retired.is_empty() {
-        require_rollout(release).await?;
+    if has_retired || was_paused || installed.iter().any(Policy::is_restorer) {
+        require_rollout(release, &advice).await?;
     }
+    access::drop_kept_reads(release).await?;
+    written_fields::refill(release, &installed).await
+}
+
+pub fn require_valid_settings(plan: &Plan, advice: &Advice<'_>) -> Result<()> {
+    let faults = plan.faults()?;
+    ensure!(
+        faults.is_empty(),
+        "nothing was changed, because the settings are not valid: {}. Correct them. {}",
+        faults.join("; "),
+        advice.to_apply_new_values()
+    );
     Ok(())
 }
 
-async fn require_rollout(release: &Release) -> Result<()> {
-    let behind = release.await_rollout(|policy| release.plan.named(&policy.name).is_some()).await?;
+/// The annotations that keep Helm, Flux and Argo CD from deleting a policy, or with `false` the patch that removes them.
+fn keeping(is_kept: bool) -> Value {
+    let annotations = [
+        (RETIRING, "true"),
+        ("helm.sh/resource-policy", "keep"),
+        ("argocd.argoproj.io/sync-options", "Prune=false"),
+    ];
+    let annotations: Value =
+        annotations.into_iter().map(|(key, value)| (key, is_kept.then_some(value))).collect();
+    json!({ "metadata": { "annotations": annotations } })
+}
+
+pub async fn keep_meanwhile(release: &Release, policy: &Policy) -> Result<()> {
+    info!("keeping the policy {} until its successor is active", policy.name);
+    release.policy_objects().patch(&policy.name, keeping(true)).await
+}
+
+/// Whether there were any.
+pub async fn remove_retired(release: &Release, installed: &[Policy]) -> Result<bool> {
+    let retiring = installed.iter().filter(|policy| policy.annotations.contains_key(RETIRING));
+    // One that is planned again was to be replaced by an upgrade that has been undone.
+    let (wanted, retired): (Vec<_>, Vec<_>) =
+        retiring.partition(|policy| release.plan.named(&policy.name).is_some());
+    for policy in wanted {
+        release.policy_objects().patch(&policy.name, keeping(false)).await?;
+    }
+    release.delete(retired.iter().copied()).await?;
+    Ok(!retired.is_empty())
+}
+
+pub async fn require_rollout(release: &Release, advice: &Advice<'_>) -> Result<()> {
+    let is_awaited = |policy: &Policy| release.plan.named(&policy.name).is_some() || policy.is_restorer();
+    let behind = release.await_rollout(is_awaited).await?;
     ensure!(
         behind.is_empty(),
-        "these policies did not become active in time: {}\n\
-         The policy server's new pods are not ready; see their events and logs in Kubewarden's namespace. They may be unable to pull \
-         their image or the modules. Any old pods go on with the old settings, but a changed `verify` is off. Put it right, and upgrade again.",
-        behind.join(", ")
+        "these policies did not become active in time: {}. The policy server's new pods are not ready, and any old ones go on \
+         with the old settings. See their events and logs in Kubewarden's namespace: they may be unable to pull their image \
+         or the modules. Put that right. {}",
+        behind.join(", "),
+        advice.to_upgrade_again()
     );
     Ok(())
 }
@@ -135,35 +151,24 @@ async fn require_rollout(release: &Release) -> Result<()> {
 mod tests {
     use super::*;
 
-    fn plan(policies: Value) -> Plan {
-        serde_json::from_value(json!({ "release": "r", "names": [], "policies": policies })).unwrap()
-    }
-
-    fn installed(name: &str, digest: Option<&str>) -> Policy {
-        let annotations = digest.map(|digest| json!({ VERIFY_DIGEST: digest }));
-        let object = json!({ "metadata": { "name": name, "annotations": annotations }, "spec": { "module": "m", "mutating": false, "rules": [] } });
-        Policy::read(&object).unwrap()
-    }
-
     #[test]
-    fn a_replaced_policy_stays_and_a_changed_verifying_one_goes() {
-        let verifying = |name: &str, is_held: bool| json!({ "name": name, "aliases": [name], "annotations": { VERIFY_DIGEST: "new" }, "isHeld": is_held, "spec": {} });
-        let successor =
-            json!({ "name": "a-mutate", "aliases": ["a", "a-mutate"], "annotations": {}, "spec": {} });
-        let full = plan(json!([successor, verifying("b-verify", false), verifying("c-verify", true)]));
+    fn a_replaced_policy_stays_and_a_verifying_one_that_cannot_pause_goes() {
+        let planned = |name: &str, alias: &str| json!({ "name": name, "aliases": [name, alias], "annotations": {}, "spec": {} });
+        let policies = [planned("a-mutate", "a"), planned("b-verify", "b-verify-monitor")];
+        let plan: Plan = serde_json::from_value(json!({ "policies": policies })).unwrap();
         let table = [
-            ("a", None, Fate::KeptMeanwhile),
-            ("a-mutate", None, Fate::LeftToHelm),
-            ("disabled", None, Fate::LeftToHelm),
-            ("b-verify", Some("new"), Fate::LeftToHelm),
-            ("b-verify", Some("old"), Fate::Deleted),
-            ("b-verify", None, Fate::Deleted),
-            ("c-verify", Some("new"), Fate::Deleted),
-            ("disabled-verify", Some("old"), Fate::Deleted),
+            ("a", false, Fate::KeptMeanwhile),
+            ("a-mutate", false, Fate::LeftToTheInstaller),
+            ("disabled", false, Fate::LeftToTheInstaller),
+            ("b-verify", true, Fate::LeftToTheInstaller),
+            ("b-verify", false, Fate::Deleted),
+            ("disabled-verify", true, Fate::Deleted),
         ];
-        for (name, digest, expected) in table {
-            assert_eq!(fate(&installed(name, digest), &full), expected, "{name} {digest:?}");
+        for (name, can_pause, expected) in table {
+            let settings = if can_pause { json!({ "pausedBy": {} }) } else { json!({}) };
+            let spec = json!({ "module": "m", "mutating": false, "rules": [], "settings": settings });
+            let policy = Policy::read(json!({ "metadata": { "name": name }, "spec": spec })).unwrap();
+            assert_eq!(fate(&policy, &plan), expected, "{name} {can_pause}");
         }
-        assert_eq!(fate(&installed("a", None), &plan(json!([]))), Fate::Deleted);
     }
 }

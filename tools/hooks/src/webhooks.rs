@@ -1,46 +1,42 @@
 //! Webhooks that Kubewarden has lost track of: it deletes only the kind that a policy now has.
 
-use std::fmt::Debug;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use k8s_openapi::api::admissionregistration::v1::{
     MutatingWebhookConfiguration, ValidatingWebhookConfiguration,
 };
-use kube::api::{Api, DeleteParams, ListParams};
-use kube::{Resource, ResourceExt};
-use serde::de::DeserializeOwned;
+use kube::ResourceExt;
+use kube::api::{DynamicObject, ListParams};
+use serde_json::json;
 use tracing::info;
 
-use crate::release::{Release, unless_gone};
+use crate::policy::Policy;
+use crate::release::{Objects, Release};
 
 pub async fn remove_orphans(release: &Release) -> Result<()> {
-    remove::<MutatingWebhookConfiguration>(release, true).await?;
-    remove::<ValidatingWebhookConfiguration>(release, false).await
+    remove(release, release.objects::<MutatingWebhookConfiguration>(None), true).await?;
+    remove(release, release.objects::<ValidatingWebhookConfiguration>(None), false).await
 }
 
-async fn remove<K>(release: &Release, is_mutating: bool) -> Result<()>
-where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned,
-{
-    let api = Api::<K>::all(release.client.clone());
+async fn remove(release: &Release, webhooks: Objects, is_mutating: bool) -> Result<()> {
     // In this order, a policy that has just got its webhook is never taken for absent.
-    let webhooks = api.list(&ListParams::default()).await.context("cannot list the webhooks")?;
-    let policies = release.policies().await?;
-    for webhook in webhooks {
+    let listed = webhooks.list(&ListParams::default()).await?;
+    let policies = release.policy_objects().list(&ListParams::default()).await?;
+    for webhook in listed {
         let note = |key: &str| webhook.annotations().get(key).filter(|text| !text.is_empty());
-        let Some(owner) = note("kubewardenPolicyName").filter(|name| release.plan.names.contains(*name))
-        else {
+        let Some(owner) = note("kubewardenPolicyName").filter(|name| release.plan.owns_name(name)) else {
             continue;
         };
-        // Until a policy is live with its other kind, this one is all that enforces it.
-        let policy = policies.iter().find(|policy| policy.name == *owner);
-        let is_orphan = policy.is_none_or(|policy| policy.spec.mutating != is_mutating && policy.is_active);
+        let policy = policies.iter().find(|policy| policy.name_any() == *owner);
+        let is_orphan = policy.is_none_or(|policy| is_live_with_other_kind(policy, is_mutating));
         if is_orphan && note("kubewardenPolicyNamespace").is_none() {
-            let name = webhook.name_any();
-            info!("deleting the {} {name}, which no policy has", K::kind(&()));
-            let deleted = api.delete(&name, &DeleteParams::default()).await;
-            unless_gone(deleted).with_context(|| format!("cannot delete the webhook {name}"))?;
+            info!("deleting the webhook {}, which no policy has", webhook.name_any());
+            webhooks.delete(&webhook.name_any()).await?;
         }
     }
     Ok(())
+}
+
+/// Until then, the old webhook is all that enforces the policy.
+fn is_live_with_other_kind(policy: &DynamicObject, is_mutating: bool) -> bool {
+    Policy::read(json!(policy)).is_ok_and(|policy| policy.spec.mutating != is_mutating && policy.is_active)
 }

@@ -49,7 +49,7 @@ pub struct Args {
     /// After that sweep, fail and list the objects that still have a baseline
     #[arg(long, requires = "once")]
     pub expect_clean: bool,
-    /// Run one of the chart's Helm hooks, and exit
+    /// Run one of the chart's hooks, and exit
     #[arg(long, value_name = "STAGE", requires = "hook_plan", conflicts_with_all = ["once", "resources", "rule_resources"])]
     pub hook: Option<Stage>,
     /// The ConfigMap in which the chart lists the release's policies

@@ -204,7 +204,10 @@ impl<'a> Controller<'a> {
             return Some(Work::Status(patch));
         }
         let job = self.agenda.next_job(now)?;
-        Some(Work::Job(Box::new(Job { recipients: self.view.recipients(&job.key, &job.before), ..job })))
+        let mut recipients = self.view.recipients(&job.key, &job.before);
+        // A single sweep has no later one to make up for an install that was silent.
+        recipients.is_changing &= !self.args.once;
+        Some(Work::Job(Box::new(Job { recipients, ..job })))
     }
 
     pub fn next_moment(&self, now: Now) -> Option<Instant> {

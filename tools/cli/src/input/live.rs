@@ -4,10 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use kube::Client;
 use kube::api::{GetParams, ListParams, Patch, PatchParams};
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
-use kube::{Client, Config};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use wherewhen_shared::text::message::one_line;
@@ -16,6 +15,7 @@ use crate::args::SourceArgs;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::text_at;
 use crate::input::kinds::Resource;
+use crate::input::kubeconfig;
 use crate::input::packed::Packed;
 use crate::objects::object::installs;
 
@@ -42,25 +42,13 @@ pub struct Live {
     pub namespace: String,
 }
 
-async fn configuration(args: &SourceArgs) -> Result<Config> {
-    let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
-    let file = args.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
-    match file {
-        Ok(file) => Ok(Config::from_custom_kubeconfig(file, &options).await?),
-        Err(error) if args.kubeconfig.is_none() && args.context.is_none() => {
-            Ok(Config::incluster().or(Err(error))?)
-        }
-        Err(error) => Err(error.into()),
-    }
-}
-
 impl Live {
     pub fn connect(args: &SourceArgs) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let unusable = |error: anyhow::Error| {
             anyhow!("found no cluster: {error}; give --kubeconfig and --context, {USE_FILES}")
         };
-        let mut config = runtime.block_on(configuration(args)).map_err(unusable)?;
+        let mut config = runtime.block_on(kubeconfig::load(args)).map_err(unusable)?;
         config.connect_timeout = Some(Duration::from_secs(10));
         config.read_timeout = Some(Duration::from_secs(60));
         let (address, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());

@@ -49,6 +49,10 @@ impl Job {
 
     /// The installs without whose answer a dry run does not count.
     pub fn awaited(&self) -> BTreeSet<String> {
+        // Silence is no fault then, and the end of the rollout sweeps everything again.
+        if self.recipients.is_changing {
+            return BTreeSet::new();
+        }
         let annotated = self.before.active_installs().map(|install| &install.id);
         self.recipients.sure.iter().chain(annotated).map(ToString::to_string).collect()
     }

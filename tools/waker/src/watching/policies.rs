@@ -107,6 +107,12 @@ impl Policies {
         has_missed
     }
 
+    pub fn is_rolling_out(&self) -> bool {
+        let mut settings = self.by_name.values().map(|policy| policy.settings);
+        settings
+            .any(|state| matches!(state, Settings::RollingOut | Settings::Changed { sweep_anyway: Some(_) }))
+    }
+
     pub fn installs(&self) -> impl Iterator<Item = &Install> + Clone {
         self.by_name.values().filter_map(|policy| policy.install.as_ref())
     }

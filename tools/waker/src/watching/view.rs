@@ -25,6 +25,8 @@ pub struct Recipients {
     pub sure: BTreeSet<InstallId>,
     /// Whether it is certain that none is sent the object.
     pub is_nobody: bool,
+    /// Whether new settings are rolling out. The webhooks may then differ from what the policies say.
+    pub is_changing: bool,
 }
 
 impl View {
@@ -91,6 +93,7 @@ impl View {
         Recipients {
             sure: sure.map(|(install, _)| install.id.clone()).collect(),
             is_nobody: sent.map(|(_, sent)| sent).max() == Some(Sent::No),
+            is_changing: self.policies.is_rolling_out(),
         }
     }
 

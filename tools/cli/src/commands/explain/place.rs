@@ -41,7 +41,7 @@ pub fn of(object: &Value, world: &World) -> Result<(Vec<Placement>, Vec<PolicyTr
             };
             let refusal = outcome.rejection.as_ref().filter(|remark| remark.policy == policy.name);
             let placement = policy.known.placement.filter(|placement| !is_pod || placement.key.is_none());
-            let Some(contract::Placement { of, key, to_change }) = placement else { continue };
+            let Some(contract::Placement { of, key, to_change, .. }) = placement else { continue };
             let value = key.and_then(value);
             if refusal.is_some() || value.is_some() || !traced.trace.reasons.is_empty() {
                 let (policy, refusal) =
@@ -58,7 +58,7 @@ pub fn of(object: &Value, world: &World) -> Result<(Vec<Placement>, Vec<PolicyTr
             traces.push(traced);
         }
     }
-    for contract::Placement { of, key, to_change } in
+    for contract::Placement { of, key, to_change, .. } in
         wherewhen_linked::all().filter_map(|known| known.placement)
     {
         if let Some(value) = key.and_then(|key| annotation(object, key))

@@ -39,9 +39,16 @@ fn reply(version: &str, managed: u64) -> Reply {
 }
 
 async fn run(task: Task, stored: Reply, admitted: Reply) -> (Outcome, Vec<String>) {
+    run_while(false, task, stored, admitted).await
+}
+
+async fn run_while(is_changing: bool, task: Task, stored: Reply, admitted: Reply) -> (Outcome, Vec<String>) {
     let fake = Fake { stored, admitted, requests: RefCell::default() };
-    let recipients =
-        Recipients { sure: [InstallId { policy: SCALER, instance: "".into() }].into(), is_nobody: false };
+    let recipients = Recipients {
+        sure: [InstallId { policy: SCALER, instance: "".into() }].into(),
+        is_nobody: false,
+        is_changing,
+    };
     let job = Job { key: key(), task, before: reply("1", 0).object, started: Now::at(0).wall, recipients };
     (job.run(&fake).await, fake.requests.take())
 }
@@ -95,4 +102,11 @@ async fn a_dry_run_that_a_policy_does_not_answer_does_not_count() {
         let expected = format!("no answer from scheduled-scaler: {why}");
         assert!(matches!(outcome, Err(Failure::Transient(cause)) if cause.starts_with(&expected)));
     }
+}
+
+#[tokio::test]
+async fn silence_during_a_rollout_is_no_failure() {
+    let silent = Reply { answered: Vec::new(), ..reply("1", 0) };
+    let (outcome, _) = run_while(true, DRY_RUN, reply("1", 0), silent).await;
+    assert!(matches!(outcome, Ok((_, Finding::Unanswered))));
 }
