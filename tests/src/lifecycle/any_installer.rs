@@ -18,7 +18,7 @@ fn admission_policy(kind: &str, name: &str, spec: Value) -> Value {
 fn undo_pools(plane: &ControlPlane) {
     let undoing = yaml(
         "matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE]}]}
-matchConditions: [{name: placed, expression: \"object.metadata.name == 'undone'\"}]
+matchConditions: [{name: placed, expression: \"has(object.metadata.name) && object.metadata.name == 'undone'\"}]
 reinvocationPolicy: IfNeeded
 mutations: [{patchType: JSONPatch, jsonPatch: {expression: \"has(object.spec.nodeSelector) ? [JSONPatch{op: 'remove', path: '/spec/nodeSelector'}] : []\"}}]",
     );

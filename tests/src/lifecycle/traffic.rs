@@ -1,4 +1,4 @@
-//! A client that creates pods without a pause.
+//! A client that creates pods all the while.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -33,7 +33,7 @@ impl Traffic {
     pub fn of(plane: &ControlPlane, pod: Value) -> Self {
         let (client, outcomes) = (plane.client(), Arc::new(Mutex::new(Vec::new())));
         let seen = Arc::clone(&outcomes);
-        let client = Repeating::start(Duration::ZERO, move || {
+        let client = Repeating::start(Duration::from_millis(30), move || {
             let created = client.send("POST", PODS, &pod);
             let pool = |pod: &Value| pod["spec"]["nodeSelector"]["pool"].as_str().map(str::to_owned);
             seen.lock().unwrap().push(created.as_ref().map(pool).map_err(String::clone));
