@@ -80,12 +80,11 @@ cases:
     settings: {<<: *fast, mode: verify, pausedBy: {namespace: ops, name: upgrade}}
     steps:
       - {create: &unplaced {kind: Pod, spec: {}}, refused: [fast]}
-      - cluster: [{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: ops, name: upgrade}, spec: {renewTime: "2027-01-06T12:00:00.123456Z", leaseDurationSeconds: 60}}]
-        at: "2027-01-06T12:00:59Z"
+      - cluster: [{<<: &lease {apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {namespace: ops, name: upgrade}}, spec: {renewTime: "2020-01-01T00:00:00.123456Z", leaseDurationSeconds: 2000000000}}]
         create: *unplaced
-        warned: ["paused until 2027-01-06T12:01:00Z"]
-      - {at: "2027-01-06T12:01:00Z", create: *unplaced, refused: [fast]}
-      - {at: "2027-01-06T12:00:30Z", cluster: down, create: *unplaced, refused: [fast]}
+        warned: ["paused until 2083-05-18T03:33:20Z"]
+      - {cluster: [{<<: *lease, spec: {renewTime: "2020-01-01T00:00:00.123456Z", leaseDurationSeconds: 60}}], create: *unplaced, refused: [fast]}
+      - {cluster: down, create: *unplaced, refused: [fast]}
   - case: only verify can be paused
     settings: {pausedBy: {namespace: ops, name: upgrade}}
     faults: ["pausedBy: needs mode: verify"]

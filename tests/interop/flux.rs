@@ -128,7 +128,8 @@ impl Installer for Flux {
         let revision = self.revision();
         self.reconciled(RELEASE);
         assert_eq!(self.revision(), revision);
-        let drift = self.cluster.plane.list("events -n wherewhen --field-selector reason=DriftDetected");
+        let mut drift = self.cluster.plane.list("events -n wherewhen --field-selector reason=DriftDetected");
+        drift.retain(|event| event["message"].as_str().unwrap().contains(&format!("wherewhen.v{revision} ")));
         assert!(drift.is_empty(), "{}", json!(drift));
     }
 

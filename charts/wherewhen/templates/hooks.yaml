@@ -92,7 +92,10 @@ metadata:
   annotations:
     helm.sh/hook: {{ $events }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    {{- /* Only Helm's own program has a commit. This annotation crashes Flux's helm-controller when a hook fails. */}}
+    {{- if $.Capabilities.HelmVersion.GitCommit }}
     helm.sh/hook-output-log-policy: hook-failed
+    {{- end }}
 spec:
   backoffLimit: 0
   activeDeadlineSeconds: {{ $deadline }}

@@ -6,6 +6,7 @@
 //! the chart. `after` waits for the rollout, patches each suspended CronJob through that copy, and deletes the copy.
 
 mod access;
+mod advice;
 mod argocd;
 mod installer;
 mod objects;
@@ -15,31 +16,20 @@ mod policy;
 mod release;
 mod released;
 mod restorers;
+mod stage;
 mod uninstall;
 mod upgrade;
 mod webhooks;
 mod written_fields;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use kube::Client;
 
 use installer::Installer;
 use plan::Plan;
 pub use release::Limits;
 use release::Release;
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Stage {
-    /// Refuse bad settings, and prepare what the rollout needs
-    Before,
-    /// Wait for the rollout, restore what no policy is sent any more, and remove what has been replaced
-    After,
-    /// Restore every object, and remove the policies and their webhooks
-    Uninstall,
-    /// The same for Argo CD, once it has begun to delete the release
-    Finalize,
-}
+pub use stage::Stage;
 
 /// `plan` is the ConfigMap that lists the release's policies, as `NAMESPACE/NAME`.
 pub async fn run(client: Client, stage: Stage, plan: &str, limits: Limits) -> Result<()> {

@@ -4,11 +4,12 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::installer::Advice;
+use crate::advice::Advice;
 use crate::objects::{self, Annotated};
 use crate::policy::Policy;
 use crate::release::Release;
-use crate::{Stage, uninstall, upgrade, webhooks};
+use crate::stage::Stage;
+use crate::{uninstall, upgrade, webhooks};
 
 pub async fn run(release: &Release, stage: Stage) -> Result<()> {
     let mut installed = release.policies().await?;

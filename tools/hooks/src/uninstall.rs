@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Map, Value, json};
 use tracing::info;
 
-use crate::installer::Advice;
+use crate::advice::Advice;
 use crate::objects::{self, Annotated};
 use crate::policy::Policy;
 use crate::release::Release;

@@ -150,7 +150,7 @@ fn an_answer_is_awaited_from_whoever_is_sure_to_be_sent_the_object() {
     ];
     let key = Key { namespace: "shop".into(), resource: 0, name: "web".into() };
     let web = KeptLabels::of(Some(&[("tier".into(), "web".into())].into()));
-    let gold = serde_json::from_value(json!({ "metadata": { "labels": { "tier": "gold" } } })).unwrap();
+    let gold = serde_json::from_value(json!({ "labels": { "tier": "gold" } })).unwrap();
     for (more, resource, expected) in table {
         for (is_known, sent) in [true, false].into_iter().zip(expected) {
             let mut view = View { policies: knowing(more.clone()), ..View::new(&[resource.to_owned()], &[]) };
