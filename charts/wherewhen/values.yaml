@@ -10,6 +10,10 @@ kubewardenNamespace: kubewarden
 excludedNamespaces: [kube-system]
 excludeReleaseNamespace: true
 
+# Lets teams set their own hours, with the annotation wherewhen.policy/awake or a rule object. It enables scheduled-scaler
+# with ownerHours, namespaceOverrides, rulesFrom and the lowest maximum, unless its settings have their own, and teamRoles.
+teamHours: false
+
 # Drops every rule that overrides a value, so that all objects are restored.
 drain: false
 

@@ -19,8 +19,8 @@ spec:
     calendars:
       - name: office
         timeZone: Europe/Berlin
-        windows: [{type: cron, cronExpression: "0 7 * * MON-FRI", duration: 12h}]
-        except: ["2027-03-26", "2027-03-29", {from: "2027-12-24", to: "2027-12-31"}]
+        hours: Mon-Fri 07:00-19:00
+        except: ["2027-03-26", "2027-03-29", {from: "12-24", to: "12-31"}]
     rules:
       - name: nights
         namespaceSelector: {matchLabels: {env: dev}}

@@ -2,7 +2,7 @@
 annotations:
   io.artifacthub.displayName: Scheduled Scaler
   io.artifacthub.keywords: schedule, cron, autoscaling, sleep, hpa, keda, tortoise
-  io.artifacthub.resources: CronJob, Deployment, HorizontalPodAutoscaler, Rollout, ScaledObject, ScheduledScaling, StatefulSet, Tortoise
+  io.artifacthub.resources: CronJob, Deployment, HorizontalPodAutoscaler, Namespace, Rollout, ScaledObject, ScheduledScaling, StatefulSet, Tortoise
   io.kubewarden.policy.category: Scheduling
   io.kubewarden.policy.description: Holds floors, ceilings and sleep on a schedule, and restores the owner's values afterwards
   io.kubewarden.policy.severity: low
@@ -29,6 +29,15 @@ hostCapabilities:
 - kubernetes/list_resources_by_namespace
 mutating: true
 rules:
+- apiGroups:
+  - ""
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - namespaces
 - apiGroups:
   - apps
   apiVersions:

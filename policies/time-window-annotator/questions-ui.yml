@@ -31,6 +31,11 @@ questions:
   label: namespaceOverrides
   type: boolean
   variable: namespaceOverrides
+- description: A wherewhen.policy/suspend-until that is further ahead than this, such as 24h, counts for nothing.
+  group: Settings
+  label: maximumSuspension
+  type: string
+  variable: maximumSuspension
 - group: Settings
   label: rulesFromNamespaces.matchLabels
   type: map[
@@ -55,6 +60,23 @@ questions:
   label: objectSelector.matchLabels
   type: map[
   variable: objectSelector.matchLabels
+- default: []
+  description: Working hours and holidays that schedules can name.
+  group: Settings
+  hide_input: true
+  label: calendars
+  sequence_questions:
+  - description: A label value, unique in its list.
+    label: name
+    required: true
+    type: string
+    variable: name
+  - description: An IANA name, such as Europe/Berlin. It is required with windows.
+    label: timeZone
+    type: string
+    variable: timeZone
+  type: sequence[
+  variable: calendars
 - default: admit
   description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
   group: Settings

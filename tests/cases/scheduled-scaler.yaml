@@ -471,3 +471,72 @@ cases:
       - {create: {apiVersion: example.com/v1, kind: Database, spec: {sets: [&set_a {name: a, count: 1}, {name: b, count: 2}]}}, warned: [asleep], gives: {spec: {sets: [*set_a, &set_b {name: b, count: 0}]}}}
       - {at: *after, patch: {spec: {sets: [*set_b, *set_a]}}, gives: {spec: {sets: [{name: b, count: 2}, *set_a]}}}
       - {at: *noon, patch: {spec: {sets: [{name: b, count: "1000"}]}}, warned: [is not a whole number], gives: {metadata: {annotations: {"@/scaling-baseline": null}}}}
+  - case: hours take no zone that nobody has chosen
+    settings: {rules: [{<<: *nights, schedule: {hours: Mon-Fri}}]}
+    faults: ["rules[0].schedule.hours: has no time zone"]
+  - case: a pattern names namespaces, and a bare star puts nothing to sleep
+    settings: {rules: [{<<: *nights, namespaces: [shop, "*"]}, {<<: *nights, name: b, namespaces: ["Shop-*"], exclude: [{}, {kind: Deploy}]}]}
+    faults: ["rules[0].namespaces[1]: would put every namespace", "rules[1].namespaces[0]", "rules[1].exclude[0]: needs kind", "rules[1].exclude[1].kind"]
+  - case: a pattern matches the whole name
+    steps:
+      - {settings: {rules: [{<<: *nights, namespaces: ["s*o*p"]}]}, create: *web, gives: *asleep, warned: *no_pod}
+      - {settings: {rules: [{<<: *nights, namespaces: ["h*", "*o", "sho*op", "s*x*p"]}]}, create: *web}
+  - case: what a rule excludes is left out, with its autoscaler
+    settings: {rules: [{<<: *nights, exclude: [{kind: Deployment, name: web}, {kind: CronJob}]}]}
+    steps:
+      - {create: *web}
+      - {create: {kind: CronJob, spec: {schedule: "@hourly"}}}
+      - {create: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: scaler}, spec: {scaleTargetRef: {name: web}}}}
+      - {create: {<<: *web, kind: StatefulSet}, gives: *asleep, warned: *no_pod}
+  - case: an object's hours win over its Namespace's, and those over the rules
+    settings: &team_hours {ownerHours: true, rules: [*nights], calendars: [{name: mornings, hours: 06:00-11:00 UTC}]}
+    steps:
+      - cluster: &until_one [{apiVersion: v1, kind: Namespace, metadata: {name: shop, annotations: {"@/awake": 9:00-13:00 utc}}}]
+        create: *web
+        gives: {spec: {replicas: 3}, metadata: {annotations: {"@/scaling-due": "2027-01-06T13:00:00Z"}}}
+      - patch: {metadata: {annotations: {"@/awake": mornings}}}
+        gives: {spec: {replicas: 0}, metadata: {annotations: {"@/scaling-rules": "@/awake", "@/scaling-due": "2027-01-07T06:00:00Z"}}}
+      - {patch: {metadata: {annotations: {"@/awake": Always}}}, gives: {spec: {replicas: 3}, metadata: {annotations: {"@/scaling-due": null}}}}
+      - {patch: {metadata: {annotations: {"@/awake": never}}}, gives: *asleep}
+      - {patch: {metadata: {annotations: {"@/awake": morning}}}, refused: [policy/awake, "Mon-Fri 07:00-19:00", mornings, always]}
+      - {unseen: {metadata: {annotations: {"@/awake": soon}}}, patch: {}, gives: {spec: {replicas: 3}}, warned: [is left awake]}
+  - case: while the Namespace cannot be read nothing falls asleep, and what is due wakes
+    settings: *team_hours
+    steps:
+      - {cluster: down, create: *web, warned: [cannot read Namespace]}
+      - {cluster: *until_one, at: "2027-01-06T14:00:00Z", patch: {}, gives: *asleep}
+      - {cluster: down, at: "2027-01-06T15:00:00Z", patch: {}, gives: *asleep, warned: [cannot read Namespace]}
+      - {at: "2027-01-07T09:00:00Z", patch: {}, gives: {spec: {replicas: 3}}, warned: [cannot read Namespace]}
+  - case: the annotation is checked where it counts, and gets a warning where it does not
+    settings: *team_hours
+    steps:
+      - {create: {apiVersion: v1, kind: Namespace, metadata: {annotations: {"@/awake": Mon-Fri}}}, refused: [has no time zone]}
+      - {create: {<<: *hpa, metadata: {annotations: {"@/awake": nonsense}}}, warned: [does nothing on a HorizontalPodAutoscaler]}
+      - {settings: {}, create: {<<: *web, metadata: {annotations: {"@/awake": never}}}, warned: [ownerHours]}
+  - case: a ScaledObject is not paused over a workload that keeps its own hours
+    settings: *team_hours
+    steps:
+      - cluster:
+          - {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+          - {apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web, annotations: {"@/awake": always}}, spec: {replicas: 3}}
+        create: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, spec: {scaleTargetRef: {name: web}}}
+        gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: null}}}
+        warned: [is awake by its own]
+  - case: a team's awake rule needs ownerHours, and holds while it cannot be read
+    settings: {<<: [*objects, *team_hours]}
+    steps:
+      - cluster:
+          - {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+          - &late {apiVersion: "@/v1alpha1", kind: ScheduledScaling, metadata: {namespace: shop, name: late}, spec: {schedule: {hours: 9:00-13:00 UTC}, strategy: {awake: {}}}}
+        create: *web
+        gives: {spec: {replicas: 3}, metadata: {annotations: {"@/scaling-due": "2027-01-06T13:00:00Z"}}}
+      - {unreadable: ScheduledScaling, patch: {}, warned: [cannot read]}
+      - {at: "2027-01-06T13:00:00Z", patch: {}, gives: *asleep}
+      - {settings: *objects, create: *late, refused: [ownerHours]}
+  - case: a suspension counts only once it is within the maximum
+    settings: {<<: *sleep, maximumSuspension: 2h}
+    steps:
+      - create: {<<: *web, metadata: {annotations: {"@/suspend-until": "2027-01-06T15:00:00Z"}}}
+        gives: {spec: {replicas: 0}, metadata: {annotations: {"@/scaling-due": "2027-01-06T13:00:00Z"}}}
+        warned: [maximumSuspension, no pod starts]
+      - {at: "2027-01-06T13:00:00Z", patch: {}, gives: {spec: {replicas: 3}}}

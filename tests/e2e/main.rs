@@ -14,5 +14,6 @@ mod pools;
 mod sample;
 mod sleep;
 mod support;
+mod team_hours;
 mod windows;
 mod writers;

@@ -86,6 +86,7 @@ fn a_namespace_that_no_rule_can_reach_is_not_sent() {
     );
     let table = [
         (confined.clone(), json!(["2027", "ci", "shop"])),
+        (format!("rules: [{}]", rule("a", "namespaces: [shop, 'preview-*']")), Value::Null),
         (format!("{confined}, reservedTaints: [dedicated]"), Value::Null),
         (format!("rules: [{}, {}]", rule("a", "namespaces: [shop]"), rule("b", "")), Value::Null),
     ];

@@ -33,7 +33,7 @@ fn example(name: &str, flags: &str) -> Finished {
 
 #[test]
 fn every_example_does_what_it_says_linked_and_as_modules() {
-    let table: [(&str, i32, &[&str]); 19] = [
+    let table: [(&str, i32, &[&str]); 20] = [
         (
             "argocd-clusters",
             1,
@@ -68,6 +68,7 @@ fn every_example_does_what_it_says_linked_and_as_modules() {
             1,
             &["capacity-type: on-demand", "from 2027-03-24T18:00:00Z, when rule \"spot-at-night\" opens"],
         ),
+        ("team-hours", 0, &["scaling-due.teams"]),
         ("tenant-pools", 0, &["target: shared-1", "target: shared-2", "+     pool: dedicated"]),
         ("tenant-schedules", 0, &["phase: Active", "+   minReplicas: 40"]),
         ("two-regions", 0, &["clusters: aws/frankfurt,aws/oregon", "- cluster: oregon"]),
@@ -94,7 +95,7 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
     let together: Vec<_> =
         standalone_examples().iter().map(|folder| folder.join("policy.yaml").display().to_string()).collect();
     let together = together.join(" ");
-    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 20 policies\n");
+    assert_eq!(wherewhen(&format!("check -p {together}"), "").ok(), "no faults in 21 policies\n");
     for folder in standalone_examples() {
         let name = folder.file_name().unwrap().to_str().unwrap();
         let others = together.replace(folder.join("policy.yaml").to_str().unwrap(), "");
@@ -126,7 +127,7 @@ fn a_calendar_is_previewed_charted_and_checked() {
     assert_eq!(rule["skipped"], json!(["2027-03-26", "2027-03-29"]));
 
     let check = |year: &str| wherewhen("check -p -", policy.replace("2027", year)).ok();
-    assert_mentions(&check("2020"), &["calendars[0].except: the last holiday, 2020-12-31, has passed"]);
+    assert_mentions(&check("2020"), &["calendars[0].except: the last holiday, 2020-03-29, has passed"]);
     assert_eq!(check("2999"), "no faults in 1 policy\n");
 }
 

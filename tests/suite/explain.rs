@@ -433,3 +433,39 @@ fn check_warns_of_what_sleep_could_harm() {
         assert_mentions(&wherewhen("check -p -", policy.to_string()).ok(), &[warning]);
     }
 }
+
+#[test]
+fn a_forecast_prices_what_each_namespace_saves_and_says_when_it_simulates_the_past() {
+    let objects = [scaler(json!({ "rules": [nap(0, 6)] })), web()];
+    let forecast = |flags: &str| on(&objects, &format!("forecast --days 1 {flags}"));
+    let past = forecast("--at 2020-01-06T12:00Z -o csv --core-price 0.5 --gib-price 0.25");
+    assert_mentions(&past.err, &["through the past"]);
+    let table = past.ok();
+    let [titles, shop] = table.lines().collect::<Vec<_>>()[..] else { panic!("{table}") };
+    let row: Value = titles.split(',').zip(shop.split(',')).collect();
+    let cells = [
+        "namespace",
+        "saved_cpu_hours_least",
+        "saved_memory_gib_hours_most",
+        "saved_cost_most",
+        "added_cost_most",
+    ];
+    assert_eq!(
+        cells.map(|title| row[title].as_str().unwrap()),
+        ["shop", "12.000", "48.000", "18.000", "0.000"]
+    );
+
+    let future = forecast("--at 2999-01-06T12:00Z --core-price 2");
+    assert!(!future.err.contains("through the past"));
+    assert!(future.ok().starts_with("The rules save 12 CPU hours and 48 GiB hours of memory, worth 24."));
+    assert_mentions(&forecast("--core-price $1").failed(), &["no currency sign"]);
+    assert_mentions(&on(&objects, "status -o csv").failed(), &["only forecast"]);
+}
+
+#[test]
+fn a_suspension_that_would_count_for_nothing_is_not_written() {
+    let objects = [scaler(json!({ "rules": [nap(9, 6)], "maximumSuspension": "2h" })), web()];
+    let suspend = |duration: &str| on(&objects, &format!("suspend deployment/web --for {duration} {NOON}"));
+    assert_mentions(&suspend("2h").ok(), &["replicas: 4"]);
+    assert_mentions(&suspend("121m").failed(), &["maximumSuspension", "14:00"]);
+}

@@ -9,6 +9,7 @@ mod contracts;
 mod explain;
 mod forecast_laws;
 mod growth;
+mod hours_laws;
 mod kubeconfig;
 mod layers;
 mod limits;

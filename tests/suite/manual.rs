@@ -26,7 +26,10 @@ fn replay(page: &str) -> usize {
                 .current_dir(folder.path())
                 .env("PATH", &path)
                 .env_remove("CLICOLOR_FORCE");
-            assert_eq!(run(&mut shell, "").out.trim_end(), shown.trim_end(), "{page}: {line}");
+            // The pages' dates will lie in the past one day.
+            let output = run(&mut shell, "").out;
+            let lines: Vec<_> = output.lines().filter(|line| !line.contains("through the past")).collect();
+            assert_eq!(lines.join("\n").trim_end(), shown.trim_end(), "{page}: {line}");
             commands += 1;
         }
     }

@@ -9,7 +9,7 @@ use wherewhen_shared::schedule::instant::{format_date, parse_now};
 use wherewhen_shared::schedule::{DAY, Schedule, Zone, Zones, date_of};
 use wherewhen_tests::{seeded, yaml};
 
-const CHANGES: [(&str, &str); 13] = [
+pub const CHANGES: [(&str, &str); 13] = [
     ("America/New_York", "2027-03-14T07:00:00Z"),
     ("America/New_York", "2027-11-07T06:00:00Z"),
     // At midnight.

@@ -15,6 +15,7 @@ show() {
   ((status == expected)) || { echo "the demo expected exit status $expected, not $status" >&2; exit 1; }
 }
 
+show 0 "One annotation puts a namespace to sleep, but for its VPN" team-hours --at 2027-03-24T19:00:00+01:00
 show 1 "A pod is placed, and a contradiction is refused" node-pools
 show 0 "A tenant's Namespace gets a pool, and its pods land there" tenant-pools
 show 1 "Argo CD Applications are spread over clusters, and kept in the EU" argocd-clusters

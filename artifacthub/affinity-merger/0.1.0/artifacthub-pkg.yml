@@ -20,7 +20,7 @@ annotations:
         required: true
         type: string
         variable: name
-      - description: The namespaces that it applies in; all, if left out.
+      - description: The namespaces that it applies in; all, if left out. * stands for any text, as in preview-*.
         label: namespaces
         type: array[
         variable: namespaces
@@ -105,6 +105,23 @@ annotations:
       label: pausedBy.name
       type: string
       variable: pausedBy.name
+    - default: []
+      description: Working hours and holidays that schedules can name.
+      group: Settings
+      hide_input: true
+      label: calendars
+      sequence_questions:
+      - description: A label value, unique in its list.
+        label: name
+        required: true
+        type: string
+        variable: name
+      - description: An IANA name, such as Europe/Berlin. It is required with windows.
+        label: timeZone
+        type: string
+        variable: timeZone
+      type: sequence[
+      variable: calendars
     - default: reject
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings

@@ -61,11 +61,22 @@ annotations:
       type: boolean
       variable: allowLowering
     - default: false
+      description: Lets the annotation wherewhen.policy/awake, on an object or its Namespace, replace the sleep rules. Rule objects may then have awake.
+      group: Settings
+      label: ownerHours
+      type: boolean
+      variable: ownerHours
+    - default: false
       description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
       group: Settings
       label: namespaceOverrides
       type: boolean
       variable: namespaceOverrides
+    - description: A wherewhen.policy/suspend-until that is further ahead than this, such as 24h, counts for nothing.
+      group: Settings
+      label: maximumSuspension
+      type: string
+      variable: maximumSuspension
     - group: Settings
       label: rulesFromNamespaces.matchLabels
       type: map[
@@ -90,6 +101,23 @@ annotations:
       label: objectSelector.matchLabels
       type: map[
       variable: objectSelector.matchLabels
+    - default: []
+      description: Working hours and holidays that schedules can name.
+      group: Settings
+      hide_input: true
+      label: calendars
+      sequence_questions:
+      - description: A label value, unique in its list.
+        label: name
+        required: true
+        type: string
+        variable: name
+      - description: An IANA name, such as Europe/Berlin. It is required with windows.
+        label: timeZone
+        type: string
+        variable: timeZone
+      type: sequence[
+      variable: calendars
     - default: admit
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings
@@ -106,9 +134,18 @@ annotations:
       type: boolean
       variable: onlyKeepRecords
   kubewarden/resources: >-
-    CronJob, Deployment, HorizontalPodAutoscaler, Rollout, ScaledObject,
+    CronJob, Deployment, HorizontalPodAutoscaler, Namespace, Rollout, ScaledObject,
     ScheduledScaling, StatefulSet, Tortoise
   kubewarden/rules: |
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - namespaces
     - apiGroups:
       - apps
       apiVersions:

@@ -246,6 +246,23 @@ annotations:
       label: pausedBy.name
       type: string
       variable: pausedBy.name
+    - default: []
+      description: Working hours and holidays that schedules can name.
+      group: Settings
+      hide_input: true
+      label: calendars
+      sequence_questions:
+      - description: A label value, unique in its list.
+        label: name
+        required: true
+        type: string
+        variable: name
+      - description: An IANA name, such as Europe/Berlin. It is required with windows.
+        label: timeZone
+        type: string
+        variable: timeZone
+      type: sequence[
+      variable: calendars
     - default: reject
       description: What happens when the cluster cannot be read. admit leaves the object unchanged, with a warning.
       group: Settings

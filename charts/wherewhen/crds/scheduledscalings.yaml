@@ -45,6 +45,19 @@ spec:
             type: object
           spec:
             properties:
+              exclude:
+                description: Objects that the rule leaves out, each as `{kind, name}`. An entry may give only one of the two.
+                items:
+                  properties:
+                    kind:
+                      description: A kind that the policy knows, or one of its `kinds`.
+                      type: string
+                    name:
+                      description: The name of an object.
+                      type: string
+                  type: object
+                maxItems: 2000
+                type: array
               schedule:
                 description: When it holds.
                 properties:
@@ -64,13 +77,16 @@ spec:
                     description: The same as `finishAt`.
                     type: string
                   except:
-                    description: Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
+                    description: Days on which no window opens, each a local date or `{from, to}`. A date with no year is for every year.
                     items:
                       x-kubernetes-preserve-unknown-fields: true
                     type: array
                   finishAt:
                     description: The end of a one-time window, which is not part of it.
                     type: string
+                  hours:
+                    description: Days and times, such as `Mon-Fri 07:00-19:00 Europe/Berlin`, or a list of those.
+                    x-kubernetes-preserve-unknown-fields: true
                   leadTime:
                     description: Opens each window this much earlier.
                     type: string
@@ -87,7 +103,7 @@ spec:
                     description: An IANA name, such as Europe/Berlin.
                     type: string
                   type:
-                    description: "`time` and `datetime` are the same. A schedule has either this or `calendar`."
+                    description: "`time` and `datetime` are the same. A schedule has one of this, `hours` and `calendar`."
                     enum:
                     - time
                     - datetime
@@ -124,9 +140,12 @@ spec:
                     type: object
                 type: object
               strategy:
-                description: "Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}` and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both. `sleep` is `{}`."
+                description: "Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}` and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both. `sleep` and `awake` are `{}`."
                 minProperties: 1
                 properties:
+                  awake:
+                    description: Keeps any sleep from applying, so that the objects run at their owners' values.
+                    type: object
                   ceiling:
                     description: What the objects have at most.
                     minProperties: 1
@@ -191,7 +210,7 @@ spec:
                 description: Makes the rule as if absent. The default is `false`.
                 type: boolean
               targetRefs:
-                description: "A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can."
+                description: "A kind with a name or a `selector`, or else a Tortoise. Only `sleep` and `awake` do without: they then take every kind that can sleep."
                 properties:
                   apiVersion:
                     description: Tells kinds of one name apart. Its group counts, and any version is taken.

@@ -57,13 +57,16 @@ spec:
                           description: The same as `finishAt`.
                           type: string
                         except:
-                          description: Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
+                          description: Days on which no window opens, each a local date or `{from, to}`. A date with no year is for every year.
                           items:
                             x-kubernetes-preserve-unknown-fields: true
                           type: array
                         finishAt:
                           description: The end of a one-time window, which is not part of it.
                           type: string
+                        hours:
+                          description: Days and times, such as `Mon-Fri 07:00-19:00 Europe/Berlin`, or a list of those.
+                          x-kubernetes-preserve-unknown-fields: true
                         leadTime:
                           description: Opens each window this much earlier.
                           type: string
@@ -80,7 +83,7 @@ spec:
                           description: An IANA name, such as Europe/Berlin.
                           type: string
                         type:
-                          description: "`time` and `datetime` are the same. A schedule has either this or `calendar`."
+                          description: "`time` and `datetime` are the same. A schedule has one of this, `hours` and `calendar`."
                           enum:
                           - time
                           - datetime

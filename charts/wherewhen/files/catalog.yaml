@@ -212,6 +212,7 @@ policies:
   - targetsFrom
   order: 10
   sent: {}
+  teamHours: null
 - audit: true
   drained: []
   guard: null
@@ -344,6 +345,7 @@ policies:
   needsOneOf: []
   order: 20
   sent: {}
+  teamHours: null
 - audit: true
   drained:
   - rules
@@ -436,6 +438,7 @@ policies:
       rules: rules
     withRecords:
     - daemonsets.apps
+  teamHours: null
 - audit: false
   drained:
   - rules
@@ -538,10 +541,12 @@ policies:
       alwaysChecked: []
       everywhereWith: []
       rules: rules
+  teamHours: null
 - audit: false
   drained:
   - rules
   - rulesFrom
+  - ownerHours
   guard:
     record: wherewhen.policy/scaling-baseline
     values:
@@ -842,6 +847,60 @@ policies:
       - rollouts.argoproj.io
       - cronjobs.batch
     when: set
+  - in: ""
+    key: ownerHours
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: Deployment
+    when: set
+  - in: ""
+    key: ownerHours
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: apps/v1
+        kind: StatefulSet
+    when: set
+  - in: ""
+    key: ownerHours
+    then:
+      ifSent:
+      - rollouts.argoproj.io
+      read:
+        apiVersion: argoproj.io/v1alpha1
+        kind: Rollout
+    when: set
+  - in: ""
+    key: ownerHours
+    then:
+      sent:
+      - scaledobjects.keda.sh
+      - deployments.apps
+      - statefulsets.apps
+      - rollouts.argoproj.io
+      - cronjobs.batch
+      - namespaces
+    when: set
+  - in: ""
+    key: ownerHours
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: ""
+    key: ownerHours
+    then:
+      usesCalendars: true
+    when: set
   - in: kinds.*
     key: preset
     text: cloudnative-pg
@@ -933,6 +992,16 @@ policies:
     - deployments.apps
     - statefulsets.apps
     reach: null
+  teamHours:
+    maximum:
+      cpu: 1m
+      memory: 1Mi
+      replicas: 1
+    namespaceOverrides: true
+    ownerHours: true
+    rulesFrom:
+      apiVersion: wherewhen.policy/v1alpha1
+      kind: ScheduledScaling
 versions:
   horizontalpodautoscalers.autoscaling: v2
   tortoises.autoscaling.mercari.com: v1beta3

@@ -125,7 +125,8 @@
   {{- range get $settings .rules | default list | compact -}}
     {{- range .namespaces }}{{ $namespaces = append $namespaces (include "wherewhen.text" .) }}{{ else }}{{ $isConfined = false }}{{ end -}}
   {{- end -}}
-  {{- if not $isConfined }}{{ $namespaces = list }}{{ end -}}
+  {{- /* A webhook's selector takes no pattern. */ -}}
+  {{- if or (not $isConfined) (join "," $namespaces | contains "*") }}{{ $namespaces = list }}{{ end -}}
 {{- end -}}
 {{- $namespaces | uniq | sortAlpha | default list | toJson -}}
 {{- end -}}

@@ -19,6 +19,10 @@ It is made once, so that every template sees the cluster as it was at one moment
       "installed" (include "wherewhen.installed" . | fromJson) -}}
 {{- range $entry := $catalog.policies -}}
   {{- $values := get $.Values.policies $entry.module -}}
+  {{- if and $.Values.teamHours $entry.teamHours -}}
+    {{- $settings := include "wherewhen.variant" (list $entry.teamHours ($values.settings | default dict)) | fromJson -}}
+    {{- $values = include "wherewhen.variant" (list $values (dict "enabled" true "settings" $settings)) | fromJson -}}
+  {{- end -}}
   {{- /* Mutating webhooks run once, in name order. */ -}}
   {{- $name := printf "%s-%02d-%s" (include "wherewhen.name" $) (int $entry.order) $entry.module -}}
   {{- $path := print "policies." $entry.module -}}

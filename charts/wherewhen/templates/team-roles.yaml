@@ -1,5 +1,5 @@
 {{- $resources := (include "wherewhen.plan" . | fromJson).teamRules }}
-{{- if and .Values.teamRoles $resources }}
+{{- if and (or .Values.teamRoles .Values.teamHours) $resources }}
 {{- $read := list "get" "list" "watch" }}
 {{- range $role, $verbs := dict "view" $read "admin" (concat $read (list "create" "update" "patch" "delete" "deletecollection")) }}
 ---

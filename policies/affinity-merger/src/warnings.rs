@@ -50,6 +50,7 @@ struct Placed<'a> {
 impl<'a> Placed<'a> {
     fn new((json, timed): (Json<'a>, TimedRule<'a>)) -> Self {
         let values: Vec<_> = json.get("namespaces").items().filter_map(Json::as_text).collect();
+        // A pattern is compared as if it were a name, so it meets only the same pattern.
         let by_name = (!values.is_empty()).then_some(Requirement {
             key: "kubernetes.io/metadata.name",
             operator: Operator::In,

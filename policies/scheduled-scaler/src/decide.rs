@@ -15,8 +15,8 @@ use crate::reason::Report;
 use crate::record;
 use crate::resources::Resources;
 use crate::scene::Scene;
-use crate::settings::{Floors, Settings, refs};
-use crate::{replicas, switch, warnings};
+use crate::settings::{Floors, Settings};
+use crate::{owner_hours, replicas, switch, warnings};
 
 pub fn decide<'a>(
     layout: Layout<'_>,
@@ -25,8 +25,7 @@ pub fn decide<'a>(
 ) -> Result<Decision<'a>, Stop> {
     let request = &context.request;
     let now = settings.clock().now(context);
-    let mut aim = refs::Aim::at(context, &layout);
-    let mut evaluation = settings.evaluate_what_is_known(|rule| aim.miss(rule), context)?;
+    let mut evaluation = owner_hours::evaluate(&layout, settings, context)?;
     if let Some(undecided) = &evaluation.undecided {
         context.note_unevaluated_rules(&undecided.cause);
     }
@@ -122,11 +121,19 @@ fn resolve<'r, 'a>(
 ) -> Resolved<'r> {
     let object = context.request.object;
     let as_held = |rule| Limits::as_held(rule, layout, draft, context);
-    let mut asked = Limits::asked_by(&evaluation.in_force, layout);
+    let unread = evaluation
+        .undecided
+        .as_ref()
+        .and_then(|undecided| Some((undecided, *undecided.were_in_force.first()?)));
+    // A rule that cannot be read may be what has kept it awake.
+    let may_be_kept_awake =
+        settings.limits().has_owner_hours && unread.is_some_and(|(_, rule)| as_held(rule).sleep.is_none());
+    let mut asked = match may_be_kept_awake {
+        true => Limits::asked_apart_from_sleep(&evaluation.in_force, layout),
+        false => Limits::asked_by(&evaluation.in_force, layout),
+    };
     asked.trace_losers(&evaluation.in_force, context);
-    if let Some(undecided) = &evaluation.undecided
-        && let Some(rule) = undecided.were_in_force.first()
-    {
+    if let Some((undecided, rule)) = unread {
         // When in doubt, it wakes.
         asked = asked.and(if undecided.may_have_closed { as_held(rule).only_floor() } else { as_held(rule) });
     }

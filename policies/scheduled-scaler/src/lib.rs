@@ -8,6 +8,7 @@ mod guarded;
 mod kinds;
 mod limits;
 mod obstacles;
+mod owner_hours;
 mod reason;
 mod record;
 mod replicas;
@@ -17,6 +18,7 @@ mod settings;
 mod switch;
 mod warnings;
 
+use serde_json::{Value, json};
 use wherewhen_shared::admission::{SettingsWarning, Timetable};
 use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
@@ -52,9 +54,20 @@ const SETTINGS: Fields = fields! {
     "maximum": Schema::object(&[floors::REPLICAS, floors::AMOUNTS]),
     /// Lets rule objects have `ceiling` and `sleep`.
     "allowLowering": floors::reads_targets(Schema::flag().defaults_to(false), When::Set).need(When::Set, Then::Sent(known::that_can_sleep())),
+    /// Lets the annotation `wherewhen.policy/awake`, on an object or its Namespace, replace the sleep rules. Rule objects may then have `awake`.
+    "ownerHours": owner_hours_schema(),
     /// Further kinds that can sleep, such as operators' own. Restore their objects before you change or remove an entry.
     "kinds": Kinds::schema(),
 };
+
+/// It is sent Namespaces, so that it can refuse a bad value there.
+fn owner_hours_schema() -> Schema {
+    floors::reads_targets(Schema::flag().defaults_to(false), When::Set)
+        .need(When::Set, Then::Sent([known::that_can_sleep(), vec![Resource::NAMESPACE]].concat()))
+        .need(When::Set, Then::Gets(Resource::NAMESPACE))
+        .need(When::Set, Then::UsesCalendars)
+        .drained()
+}
 
 /// Rule objects of Tortoise's own kind always name one. Ours may, but only a cluster with Tortoise
 /// needs that grant.
@@ -75,8 +88,19 @@ impl Described for ScheduledScaler {
         guarded::all()
     }
 
+    fn team_hours() -> Option<Value> {
+        let rules = Resource::SCHEDULED_SCALING;
+        Some(json!({
+            "ownerHours": true,
+            "namespaceOverrides": true,
+            "rulesFrom": { "apiVersion": rules.api_version, "kind": rules.kind },
+            // Teams get no floor worth the name until the platform sets a maximum of its own.
+            LIMITS_KEY: { "replicas": 1, "cpu": "1m", "memory": "1Mi" },
+        }))
+    }
+
     fn timetable<'a>(settings: &Self::Settings<'a>, objects: &[Json<'a>]) -> Timetable<'a> {
-        settings.add_to(Timetable::default(), objects)
+        owner_hours::add_to(settings.add_to(Timetable::default(), objects), settings, objects)
     }
 
     fn contract() -> Contract {
@@ -136,11 +160,12 @@ impl Policy for ScheduledScaler {
         if guard::is_guard(settings.json) {
             return Ok(guard::decide(&keys::SCALING, Some(record::REPLICAS), context)?);
         }
+        owner_hours::check_write(settings, context)?;
         settings.review_overriding(context, || {
             if let Some(layout) = settings.limits().kinds.layout_of(&context.request) {
                 return decide::decide(layout, settings, context);
             }
-            if context.is_traced() {
+            if context.is_traced() && !context.request.is_namespace() {
                 // Only so that the trace says why each rule skips it.
                 let mut aim = refs::Aim::at_unknown_kind(context);
                 drop(settings.evaluate_what_is_known(|rule| aim.miss(rule), context));

@@ -34,14 +34,28 @@ fn lowest<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
     a.into_iter().chain(b).min()
 }
 
+/// The first rule that keeps any sleep from applying.
+pub fn keeping_awake<'r>(rules: &'r [InForce<'_, Floors<'_>>]) -> Option<&'r str> {
+    rules.iter().find(|rule| rule.effect.keeps_awake).map(|rule| rule.name)
+}
+
 impl<'r> Limits<'r> {
     /// What these rules ask for, before a floor beats a ceiling.
     pub fn asked_by(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>) -> Self {
+        Self::asked(rules, layout, keeping_awake(rules).is_none())
+    }
+
+    pub fn asked_apart_from_sleep(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>) -> Self {
+        Self::asked(rules, layout, false)
+    }
+
+    fn asked(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>, may_sleep: bool) -> Self {
         let of_rule = |rule: &'r InForce<'_, Floors<'_>>| {
             let limit = |count: Option<u32>| count.map(|count| Limit { count, rule: rule.name });
             let lowering = Self { lowered_since: Some(rule.since.unwrap_or(i64::MIN)), ..Self::default() };
             match rule.effect.lowering {
                 None => Self { floor: limit(rule.effect.replicas), ..Self::default() },
+                Some(Lowering::Sleep) if !may_sleep => Self::default(),
                 Some(Lowering::Sleep) => {
                     let is_counted = matches!(layout.scaling, Scaling::Replicas(_));
                     Self { sleep: Some(rule.name), ceiling: limit(is_counted.then_some(0)), ..lowering }
@@ -163,7 +177,7 @@ impl<'r> Limits<'r> {
                 // A rule with resource floors still holds those.
                 None if rule.effect.has_resources() => None,
                 None => rule.effect.replicas.and_then(higher_floor),
-                Some(Lowering::Sleep) => self.floor.map(|floor| floor.rule),
+                Some(Lowering::Sleep) => keeping_awake(rules).or(self.floor.map(|floor| floor.rule)),
                 Some(Lowering::Ceiling { replicas, min_replicas }) => {
                     let own = replicas.or(min_replicas).unwrap_or(0);
                     let other = if replicas.is_some() { self.max_ceiling } else { self.ceiling };

@@ -37,6 +37,11 @@ pub trait Described: Policy + Sized {
         Vec::new()
     }
 
+    /// The settings with which the chart's `teamHours` enables it. With none, that value leaves it alone.
+    fn team_hours() -> Option<serde_json::Value> {
+        None
+    }
+
     /// The schedules in the settings, and in those of these objects that the policy would read.
     fn timetable<'a>(_settings: &Self::Settings<'a>, _objects: &[Json<'a>]) -> Timetable<'a> {
         Timetable::default()

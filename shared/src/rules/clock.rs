@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::admission::Context;
 use crate::contract::{Fields, Schema};
 use crate::fields;
+use crate::json::Json;
 use crate::reading::Input;
 use crate::schedule::{Calendars, Schedule, Zone, Zones, instant};
 
@@ -37,7 +38,7 @@ impl<'a> Clock<'a> {
             .get("defaultTimeZone")
             .parsed(|name| if Zones::exists(name) { Ok(name) } else { Zone::named(name).map(|_| name) });
         Self {
-            zones: Zones::new(zone.unwrap_or(default_zone)),
+            zones: zone.map_or(Zones::falling_back_on(default_zone), Zones::new),
             calendars: Rc::new(Calendars::defer(settings)),
             evaluate_at: settings.get(Self::EVALUATE_AT).parsed(instant::parse_now),
         }
@@ -59,6 +60,16 @@ impl<'a> Clock<'a> {
             action.fault("is for time-window-annotator; give duration or endCronExpression");
         }
         self.read_schedule(input)
+    }
+
+    /// A text that someone has written outside the settings: a calendar's name, or `hours`. The error goes on from it.
+    pub fn calendar_or_hours(&self, text: Json<'_>) -> Result<Schedule, String> {
+        self.calendars.named_or_hours(text, &self.zones)
+    }
+
+    /// A schedule that never opens.
+    pub fn never(&self) -> Result<Schedule, String> {
+        Ok(Schedule::never(self.zones.get("UTC")?))
     }
 
     pub(crate) fn calendars(&self) -> &Calendars<'a> {

@@ -5,7 +5,7 @@ use crate::contract::Schema;
 use crate::json::Json;
 use crate::kubernetes::selector::{Labels, Selector};
 use crate::reading::{Deferred, Input};
-use crate::text::{Stop, limits};
+use crate::text::{Stop, limits, names};
 
 pub(super) type OwnMiss<'f, 'a> = &'f mut dyn FnMut(Json<'a>) -> Result<Option<Standing>, Stop>;
 
@@ -94,8 +94,23 @@ pub(super) struct Selection<T> {
     /// The rules that may be in scope, for all that could be read.
     pub undecided: Vec<T>,
     pub failed_read: Option<String>,
-    /// Whether it is the rule objects that could not be read.
+    /// Whether it is rules from outside the settings that could not be read.
     pub lacks_rule_objects: bool,
+}
+
+impl<T> Selection<T> {
+    /// Rules from outside the settings, or the failure to read them.
+    pub fn add(&mut self, found: Result<impl IntoIterator<Item = T>, Stop>) -> Result<(), Stop> {
+        match found {
+            Ok(rules) => self.in_scope.extend(rules),
+            Err(Stop::ReadFailed(cause)) => {
+                self.failed_read = Some(cause);
+                self.lacks_rule_objects = true;
+            }
+            Err(rejection) => return Err(rejection),
+        }
+        Ok(())
+    }
 }
 
 /// The first thing that keeps a rule from being in scope.
@@ -106,7 +121,9 @@ fn miss<'a>(
     own_miss: OwnMiss<'_, 'a>,
 ) -> Result<Option<Standing>, Stop> {
     let namespaces = rule.get("namespaces");
-    let is_requests = |item: Json<'_>| item.as_text() == Some(context.request.namespace);
+    let is_requests = |item: Json<'_>| {
+        item.as_text().is_some_and(|pattern| names::matches_namespace(pattern, context.request.namespace))
+    };
     Ok(if !context.install.is_selected {
         Some(Standing::Unselected)
     } else if namespaces.is_array() && !namespaces.items().any(is_requests) {

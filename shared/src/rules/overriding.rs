@@ -7,17 +7,41 @@ use crate::schedule::instant;
 use crate::text::message::quote;
 use crate::text::{Stop, keys, limits};
 
-/// When `suspend-until` on the object or on its Namespace runs out, if that is still to come.
-pub(super) fn suspended_until(namespace: Option<Json<'_>>, now: i64, context: &Context<'_>) -> Option<i64> {
-    let read = |holder: Json<'_>, place: &str| {
-        let text = annotation(holder, keys::SUSPEND_UNTIL)?;
-        let ignore = |problem| {
-            context.warn(format!("ignored {}{place}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)))
-        };
-        instant::parse_boundary(text.trim()).map_err(ignore).ok()
-    };
-    let of_namespace = namespace.and_then(|namespace| read(namespace, " on the Namespace"));
-    read(context.request.object, "").max(of_namespace).filter(|until| now < *until)
+/// What `suspend-until` on the object and on its Namespace come to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Suspension {
+    /// When it runs out, if that is still to come.
+    pub until: Option<i64>,
+    /// When one that is too far ahead comes within the maximum.
+    pub counts_from: Option<i64>,
+}
+
+impl Suspension {
+    pub fn of(namespace: Option<Json<'_>>, maximum: Option<i64>, now: i64, context: &Context<'_>) -> Self {
+        let mut suspension = Self::default();
+        for (holder, place) in [(namespace, " on the Namespace"), (Some(context.request.object), "")] {
+            let Some(text) = holder.and_then(|holder| annotation(holder, keys::SUSPEND_UNTIL)) else {
+                continue;
+            };
+            let ignore = |problem: &str| {
+                context.warn(format!("ignored {}{place}: {} {problem}", keys::SUSPEND_UNTIL, quote(text)));
+            };
+            match (instant::parse_boundary(text.trim()), maximum) {
+                (Err(problem), _) => ignore(problem),
+                (Ok(until), Some(maximum)) if until > now + maximum => {
+                    let latest = instant::format_utc(now + maximum);
+                    ignore(&format!(
+                        "is further ahead than the policy's maximumSuspension allows; give {latest} at the latest"
+                    ));
+                    suspension.counts_from =
+                        suspension.counts_from.into_iter().chain([until - maximum]).min();
+                }
+                (Ok(until), _) if until > now => suspension.until = suspension.until.max(Some(until)),
+                (Ok(_), _) => {}
+            }
+        }
+        suspension
+    }
 }
 
 /// What such a policy cannot do to an object is no fault of its writer's.

@@ -163,7 +163,7 @@ impl<'a, E: Effect<'a>> TimeSettings<'a, E> {
 #[doc(hidden)]
 impl<'a, E> Evaluation<'a, E> {
     pub fn of(rules: Vec<Scoped<'a, E>>, now: i64, context: &Context<'a>) -> Self {
-        Self::at(rules, now, overriding::suspended_until(None, now, context), context)
+        Self::at(rules, now, overriding::Suspension::of(None, None, now, context).until, context)
     }
 
     pub fn stamp_with(

@@ -14,6 +14,8 @@ use crate::fields;
 pub const OVERRIDES: Fields = fields! {
     /// Reads `wherewhen.policy/suspend-until` on the Namespace too. The later time counts.
     "namespaceOverrides": Schema::flag().defaults_to(false).need(When::Set, Then::Gets(Resource::NAMESPACE)),
+    /// A `wherewhen.policy/suspend-until` that is further ahead than this, such as 24h, counts for nothing.
+    "maximumSuspension": Schema::text(),
     /// Reads rule objects only in namespaces with these labels. The policy server keeps a watch for each that it reads.
     "rulesFromNamespaces": Scope::namespace_selector(),
 };

@@ -14,7 +14,7 @@ pub const SCOPED: &[&str] = Scope::WHERE.keys;
 
 /// Checks a rule's name and scope, and gives the name.
 pub fn read_scope<'a>(rule: Input<'a, '_>) -> Option<&'a str> {
-    rule.get("namespaces").filled_list(|item| item.name(names::namespace));
+    rule.get("namespaces").filled_list(|item| item.name(names::namespace_pattern));
     Selector::read(rule.get("namespaceSelector"));
     Selector::read(rule.get("selector"));
     rule.get("name").required().name(names::list_item)
@@ -38,7 +38,7 @@ impl<'a> Scope<'a> {
     pub const WHERE: Fields = fields! {
         /// Unique in its list.
         "name": Schema::text().required(),
-        /// The namespaces that it applies in; all, if left out.
+        /// The namespaces that it applies in; all, if left out. `*` stands for any text, as in `preview-*`.
         "namespaces": Schema::text().list().filled(),
         /// The labels that the Namespace must have.
         "namespaceSelector": Scope::namespace_selector(),

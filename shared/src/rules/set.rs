@@ -5,7 +5,7 @@ use super::clock::Clock;
 use super::evaluation::Evaluation;
 use super::list::{OwnMiss, Rules, Selection};
 use super::objects::RuleSource;
-use super::overriding::{self, too_large};
+use super::overriding::{self, Suspension, too_large};
 use super::partial::Partial;
 use super::reader::Reader;
 use super::scope::Scoped;
@@ -16,6 +16,7 @@ use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
 use crate::kubernetes::selector::{Labels, Selector};
 use crate::reading::Input;
+use crate::schedule::duration;
 use crate::text::{Stop, limits};
 
 /// Several methods take `own_miss`, the policy's quick test of a rule that has not been read. It says why the rule
@@ -27,6 +28,8 @@ pub struct RuleSet<'a, R: RuleBody<'a>> {
     pub(super) source: Option<RuleSource<'a>>,
     pub(super) reader: Reader<'a, R>,
     has_namespace_overrides: bool,
+    /// In seconds.
+    maximum_suspension: Option<i64>,
 }
 
 impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
@@ -54,6 +57,10 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
             reader: Reader { clock, limits },
             has_namespace_overrides: R::OPTIONS.owners_may_suspend
                 && settings.get("namespaceOverrides").flag() == Some(true),
+            maximum_suspension: match R::OPTIONS.owners_may_suspend {
+                true => settings.get("maximumSuspension").parsed(|text| duration::parse(text, 60)),
+                false => None,
+            },
         }
     }
 
@@ -166,14 +173,8 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
         let read = |rule: Input<'a, '_>| self.reader.list_item(rule, false);
         let labels = R::OPTIONS.has_scope.then_some(labels);
         let mut selection = self.list.select(context, labels, &mut miss, read)?;
-        match self.stored().map(|stored| stored.load(&mut miss, context)) {
-            None => {}
-            Some(Ok(rules)) => selection.in_scope.extend(rules),
-            Some(Err(Stop::ReadFailed(cause))) => {
-                selection.failed_read = Some(cause);
-                selection.lacks_rule_objects = true;
-            }
-            Some(Err(rejection)) => return Err(rejection),
+        if let Some(stored) = self.stored() {
+            selection.add(stored.load(&mut miss, context))?;
         }
         Ok(selection)
     }
@@ -202,11 +203,22 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
     /// [`Self::evaluate`], for a policy that can act on part of the rules after a failed read.
     pub fn evaluate_what_is_known(
         &self,
+        own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
+        context: &Context<'a>,
+    ) -> Result<Evaluation<'a, R>, Stop> {
+        self.evaluate_with(Ok(None), own_miss, context)
+    }
+
+    /// The same, with one more rule that the policy has found by itself, or has failed to read.
+    pub fn evaluate_with(
+        &self,
+        further: Result<Option<Scoped<'a, R>>, Stop>,
         mut own_miss: impl FnMut(Json<'a>) -> Result<Option<Standing>, Stop>,
         context: &Context<'a>,
     ) -> Result<Evaluation<'a, R>, Stop> {
         let now = self.clock().now(context);
         let mut selection = self.select(&context.request.labels, &mut own_miss, context)?;
+        selection.add(further)?;
         let size = context.request.object.raw().len();
         if R::OPTIONS.keys.is_some()
             && size > limits::OVERRIDDEN_OBJECT_BYTES
@@ -215,26 +227,32 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
             context.warn(format!("no rule applies: {}", too_large(size, limits::OVERRIDDEN_OBJECT_BYTES)));
             selection.in_scope.clear();
         }
-        let suspended_until = self.suspended_until(&mut selection, now, context);
-        match (selection.failed_read.take(), R::OPTIONS.keys) {
-            (None, _) => Ok(Evaluation::at(selection.in_scope, now, suspended_until, context)),
-            (Some(cause), None) => Err(Stop::ReadFailed(cause)),
+        let Suspension { until: suspended_until, counts_from } =
+            self.suspension(&mut selection, now, context);
+        let mut evaluation = match (selection.failed_read.take(), R::OPTIONS.keys) {
+            (None, _) => Evaluation::at(selection.in_scope, now, suspended_until, context),
+            (Some(cause), None) => return Err(Stop::ReadFailed(cause)),
             (Some(cause), Some(keys)) => {
                 let names_in_settings = self.unread().filter_map(|rule| rule.get("name").as_text()).collect();
-                Partial { selection, cause, names_in_settings, suspended_until }.evaluate(&keys, now, context)
+                Partial { selection, cause, names_in_settings, suspended_until }
+                    .evaluate(&keys, now, context)?
             }
+        };
+        if !evaluation.in_force.is_empty() {
+            evaluation.also_due(counts_from);
         }
+        Ok(evaluation)
     }
 
     /// If the Namespace cannot be read, the open rules become undecided, since it may have suspended them.
-    fn suspended_until(
+    fn suspension(
         &self,
         selection: &mut Selection<Scoped<'a, R>>,
         now: i64,
         context: &Context<'a>,
-    ) -> Option<i64> {
+    ) -> Suspension {
         if !R::OPTIONS.owners_may_suspend {
-            return None;
+            return Suspension::default();
         }
         let may_have_rules = !selection.in_scope.is_empty() || selection.failed_read.is_some();
         let namespace =
@@ -247,6 +265,6 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
             }
             None
         });
-        overriding::suspended_until(namespace.map(|(namespace, _)| *namespace), now, context)
+        Suspension::of(namespace.map(|(namespace, _)| *namespace), self.maximum_suspension, now, context)
     }
 }

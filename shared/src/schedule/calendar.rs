@@ -4,8 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::read::{Inherited, except_schema, read_exception};
-use super::state::{Schedule, Shape, Union};
+use super::except::Exceptions;
+use super::read::{Inherited, hours_schema};
+use super::state::Schedule;
 use super::zone::{Zone, Zones};
 use crate::contract::{Fields, Schema};
 use crate::fields;
@@ -17,17 +18,20 @@ use crate::text::{self, limits};
 const CALENDAR: Fields = fields! {
     /// A label value, unique in its list.
     "name": Schema::text().required(),
-    /// An IANA name, such as Europe/Berlin.
-    "timeZone": Schema::text().required(),
+    /// An IANA name, such as Europe/Berlin. It is required with `windows`.
+    "timeZone": Schema::text(),
+    /// Days and times, such as `Mon-Fri 07:00-19:00`, or a list of those. A calendar has either this or `windows`.
+    "hours": hours_schema(),
     /// Schedules with windows. The calendar is open while any is.
-    "windows": Schedule::schema_in_calendar().list().filled().at_most(limits::CALENDAR_WINDOWS).required(),
-    /// Days on which no cron window opens, each a local date or `{from, to}`.
-    "except": except_schema(),
+    "windows": Schedule::schema_in_calendar().list().filled().at_most(limits::CALENDAR_WINDOWS),
+    /// Days on which no recurring window opens, each a local date or `{from, to}`. A date with no year is for every year.
+    "except": Exceptions::schema(),
 };
 
 /// The settings' `calendars`. A request reads only those that its rules name.
 pub struct Calendars<'a> {
     written: Deferred<'a>,
+    settings: Json<'a>,
     /// By name, other zone and lead time. Thousands of rules may share one.
     in_use: RefCell<BTreeMap<(String, String, i64), Schedule>>,
     windows_in_use: Cell<usize>,
@@ -41,6 +45,7 @@ impl<'a> Calendars<'a> {
     pub fn defer(settings: Input<'a, '_>) -> Self {
         Self {
             written: settings.get("calendars").defer(),
+            settings: settings.json,
             in_use: RefCell::default(),
             windows_in_use: Cell::new(0),
         }
@@ -50,7 +55,7 @@ impl<'a> Calendars<'a> {
     pub fn check(settings: Input<'a, '_>) {
         let input = settings.get("calendars");
         if input.is_within(limits::CALENDARS, "calendars") {
-            input.list(|calendar| read(calendar, None, 0));
+            input.list(|calendar| read(calendar, None, 0, settings.json));
             let named = input
                 .json
                 .items()
@@ -60,11 +65,10 @@ impl<'a> Calendars<'a> {
         }
     }
 
-    /// Each calendar that has holidays, with the last of them, in days from 1970.
+    /// Each calendar that has holidays with a year, with the last of them, in days from 1970.
     pub fn last_holidays(settings: Json<'a>) -> impl Iterator<Item = (Json<'a>, i64)> {
         settings.get("calendars").items().filter_map(move |calendar| {
-            let last =
-                |except: Input<'_, '_>| except.list(read_exception).into_iter().map(|(_, last)| last.0).max();
+            let last = |except: Input<'_, '_>| Some(Exceptions::default().and_read(except).last_dated()?.0);
             Some((calendar, Reading::strict(settings).of(calendar.get("except"), last).ok()?))
         })
     }
@@ -77,6 +81,20 @@ impl<'a> Calendars<'a> {
     /// The calendar of this name, as it stands.
     pub fn named(&self, name: Json<'_>) -> Result<Schedule, Faults> {
         Reading::strict(name).of(name, |name| self.read_named(name, None, 0))
+    }
+
+    /// The calendar of this name, or else the hours that the text gives.
+    pub(crate) fn named_or_hours(&self, written: Json<'_>, zones: &Zones<'_>) -> Result<Schedule, String> {
+        let text = written.str_or_empty();
+        let known: Vec<_> =
+            self.written.json.items().filter_map(|calendar| calendar.get("name").as_text()).collect();
+        if known.contains(&text) {
+            return self.named(written).map_err(|faults| faults.to_string());
+        }
+        Schedule::of_hours(text, zones).map_err(|problem| match known.as_slice() {
+            [] => problem,
+            _ => format!("{problem}; or name one of the calendars: {}", names(&known)),
+        })
     }
 
     /// An unknown or faulty calendar is never an empty one, whose outside would be always.
@@ -98,35 +116,50 @@ impl<'a> Calendars<'a> {
             };
             return place.fail(format_args!("there is no calendar {}{hint}", quote(name)));
         };
-        let windows = self.windows_in_use.get() + calendar.get("windows").items().count();
+        let schedule = Reading::strict(calendar).of(calendar, |input| read(input, zone, lead, self.settings));
+        let schedule = place.check(
+            schedule.map_err(|faults| format!("the calendar {} cannot be used: {faults}", quote(name))),
+        )?;
+        let windows = self.windows_in_use.get() + schedule.size();
         if windows > limits::CALENDAR_WINDOWS_IN_USE {
             return place.fail(format_args!(
                 "is over the limit of {} calendar windows in use; a calendar counts again for each timeZone and leadTime, so use fewer of those",
                 limits::spelled(limits::CALENDAR_WINDOWS_IN_USE)
             ));
         }
-        let schedule = Reading::strict(calendar).of(calendar, |input| read(input, zone, lead));
-        let schedule = place.check(
-            schedule.map_err(|faults| format!("the calendar {} cannot be used: {faults}", quote(name))),
-        )?;
         self.windows_in_use.set(windows);
         self.in_use.borrow_mut().insert(key, schedule.clone());
         Some(schedule)
     }
 }
 
-fn read(input: Input<'_, '_>, other_zone: Option<Rc<Zone>>, lead: i64) -> Option<Schedule> {
+fn read(
+    input: Input<'_, '_>,
+    other_zone: Option<Rc<Zone>>,
+    lead: i64,
+    settings: Json<'_>,
+) -> Option<Schedule> {
     let input = input.object(&[CALENDAR.keys])?;
     let name = input.get("name").required().name(text::names::list_item);
-    let own_zone = input.get("timeZone").required().parsed(|name| Zones::new(name).get(name));
-    let zone = other_zone.or(own_zone);
-    let zones = Zones::new(zone.as_ref().map_or("UTC", |zone| zone.name()));
-    let inherited = Inherited { lead, except: &input.get("except").list(read_exception) };
-    let windows = input.get("windows").required();
-    windows.is_within(limits::CALENDAR_WINDOWS, "windows").then_some(())?;
-    let windows = windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited));
-    Some(Schedule {
-        zone: zone?,
-        shape: Shape::Calendar { name: name?.to_owned(), windows: Rc::new(Union::of(windows)), lead },
-    })
+    let zone = other_zone.or(input.get("timeZone").parsed(|name| Zones::new(name).get(name)));
+    let inherited = Inherited { lead, except: Rc::new(Exceptions::default().and_read(input.get("except"))) };
+    let windows = input.get("windows");
+    let (parts, zone) = match input.get("hours").given() {
+        Some(hours) => {
+            if windows.is_given() {
+                windows.fault("cannot be given with hours; add a window that has the hours");
+            }
+            let default_zone = || Zones::new(settings.get("defaultTimeZone").as_text()?).given_default();
+            let hours = Schedule::read_hours(hours, zone.or_else(default_zone), &inherited)?;
+            let zone = Rc::clone(&hours.zone);
+            (vec![hours], zone)
+        }
+        None => {
+            input.get("timeZone").required();
+            let zones = Zones::new(zone.as_ref().map_or("UTC", |zone| zone.name()));
+            windows.required().is_within(limits::CALENDAR_WINDOWS, "windows").then_some(())?;
+            (windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited)), zone?)
+        }
+    };
+    Some(Schedule::union(format!("the calendar {}", name?), parts, zone, lead))
 }

@@ -88,6 +88,7 @@ pub fn parse(text: &str) -> Result<Pattern, String> {
         months: mask(schedule.months()),
         weekdays: mask(schedule.days_of_week()) >> 1,
         either_day: is_restricted(&days) && is_restricted(&weekdays),
+        is_from_month_end: false,
     };
     if pattern.ever_fires() {
         Ok(pattern.normalised())
@@ -137,6 +138,9 @@ impl Field {
     }
 
     fn item(&self, text: &str) -> Result<Item, String> {
+        if text.contains('#') || self.is_last(text) {
+            return Err("cron has no # or L here; write the schedule as hours, such as `hours: 2nd Tue 22:00-04:00`, `last Fri` or `last day`".to_owned());
+        }
         let (range, step) = text.split_once('/').map_or((text, None), |(range, step)| (range, Some(step)));
         let step = step
             .map(|step| number(step).filter(|step| *step > 0).ok_or("a step is a whole number of at least 1"))
@@ -158,6 +162,11 @@ impl Field {
         }
         let step = step.unwrap_or(1);
         Ok(Item { low, high, step, is_unrestricted: is_star && step == 1 })
+    }
+
+    /// As `L`, `5L` or `FRIL`.
+    fn is_last(&self, text: &str) -> bool {
+        text.strip_suffix(['L', 'l']).is_some_and(|rest| rest.is_empty() || self.value(rest).is_ok())
     }
 
     fn value(&self, text: &str) -> Result<u32, String> {

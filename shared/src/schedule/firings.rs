@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use super::except::Exceptions;
 use super::pattern::Pattern;
 use super::units::{DAY, Day, WallTime};
 use super::zone::Zone;
@@ -15,32 +16,21 @@ pub const LAST_MINUTE: u32 = 24 * 60 - 1;
 pub struct Firings {
     pub pattern: Pattern,
     pub zone: Rc<Zone>,
-    /// First and last local days, sorted and apart.
-    pub except: Vec<(Day, Day)>,
+    pub except: Rc<Exceptions>,
 }
 
 impl Firings {
-    pub fn new(pattern: Pattern, zone: Rc<Zone>, mut except: Vec<(Day, Day)>) -> Self {
-        except.sort_unstable();
-        except.dedup_by(|later, earlier| {
-            let joins = later.0 <= earlier.1 + 1;
-            if joins {
-                earlier.1 = earlier.1.max(later.1);
-            }
-            joins
-        });
-        Self { pattern, zone, except }
+    pub fn new(pattern: Pattern, zone: Rc<Zone>) -> Self {
+        Self { pattern, zone, except: Rc::default() }
     }
 
-    pub fn exception_on(&self, day: Day) -> Option<(Day, Day)> {
-        self.except
-            .get(self.except.partition_point(|(_, last)| *last < day))
-            .copied()
-            .filter(|(first, _)| *first <= day)
+    /// The local time that a firing stands for, which is earlier than the clock shows if it was skipped.
+    pub fn time_of(&self, firing: i64) -> Option<WallTime> {
+        self.last_local_until(self.zone.span(firing).wall_time(firing))
     }
 
     fn fires_on(&self, day: Day) -> Result<(), (Day, Day)> {
-        self.exception_on(day).map_or_else(|| self.pattern.fires_on(day), Err)
+        self.except.around(day).map_or_else(|| self.pattern.fires_on(day), Err)
     }
 
     /// The first local time that the expression names, from `local` on.
@@ -121,13 +111,9 @@ impl Firings {
             return (firing, firing);
         }
         let day = span.wall_time(firing).day();
-        let (before, after) = self.except.split_at(self.except.partition_point(|(_, last)| *last < day));
         let (first, last) = match one_day {
             true => (day, day),
-            false => (
-                before.last().map_or(*SEARCHED.start(), |(_, last)| *last + 1),
-                after.first().map_or(*SEARCHED.end(), |(first, _)| *first - 1),
-            ),
+            false => self.except.none_around(day, (*SEARCHED.start(), *SEARCHED.end())),
         };
         (span.instant(first.at(0)).max(span.start + 1), span.instant((last + 1).at(0)).min(span.end) - 1)
     }

@@ -2,8 +2,10 @@
 
 mod calendar;
 pub mod duration;
+mod except;
 mod expression;
 mod firings;
+mod hours;
 pub mod instant;
 mod pattern;
 mod read;

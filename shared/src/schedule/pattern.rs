@@ -19,21 +19,23 @@ pub struct Pattern {
     pub weekdays: u64,
     /// Both day fields are restricted, so a day need match only one.
     pub either_day: bool,
+    /// `days` counts back from the end of the month, whose last day is 1. It is then the last few days.
+    pub is_from_month_end: bool,
 }
 
 pub fn values(mask: u64) -> impl Iterator<Item = u32> + Clone {
     std::iter::successors(first_from(mask, 0), move |value| first_from(mask, value + 1))
 }
 
-fn has(mask: u64, value: u32) -> bool {
+pub fn has(mask: u64, value: u32) -> bool {
     mask >> value & 1 == 1
 }
 
-fn first_from(mask: u64, value: u32) -> Option<u32> {
+pub fn first_from(mask: u64, value: u32) -> Option<u32> {
     Some(mask >> value).filter(|rest| *rest != 0).map(|rest| value + rest.trailing_zeros())
 }
 
-fn last_until(mask: u64, value: u32) -> Option<u32> {
+pub fn last_until(mask: u64, value: u32) -> Option<u32> {
     (mask & (u64::MAX >> (63 - value))).checked_ilog2()
 }
 
@@ -45,6 +47,7 @@ impl Pattern {
         months: ALL_MONTHS,
         weekdays: ALL_WEEKDAYS,
         either_day: false,
+        is_from_month_end: false,
     };
 
     /// So that patterns which fire on the same days are equal.
@@ -60,6 +63,16 @@ impl Pattern {
         let first_day = self.days.trailing_zeros();
         self.either_day
             || values(self.months).any(|month| NaiveDate::from_ymd_opt(LEAP_YEAR, month, first_day).is_some())
+    }
+
+    /// Those of a month's days on which it fires in some year.
+    pub fn dates_in(&self, month: u32, days: u64) -> u64 {
+        match (has(self.months, month), self.either_day, self.is_from_month_end) {
+            (false, ..) => 0,
+            (true, true, _) => days,
+            (true, false, false) => days & self.days,
+            (true, false, true) => days & !(days >> self.days.count_ones()),
+        }
     }
 
     pub fn is_daily(&self) -> bool {
@@ -79,10 +92,13 @@ impl Pattern {
         let date = day.date();
         let around = |back: u32, forward: u32| Err((day - back, day + forward));
         let (today, month_length) = (date.day(), u32::from(date.num_days_in_month()));
-        let (by_date, by_weekday) =
-            (has(self.days, today), has(self.weekdays, date.weekday().num_days_from_sunday()));
+        let by_date = has(self.days, if self.is_from_month_end { month_length + 1 - today } else { today });
+        let by_weekday = has(self.weekdays, date.weekday().num_days_from_sunday());
         match (has(self.months, date.month()), self.either_day) {
             (false, _) => around(today - 1, month_length - today),
+            (true, false) if !by_date && self.is_from_month_end => {
+                around(today - 1, month_length - self.days.count_ones() - today)
+            }
             (true, false) if !by_date => {
                 let next = first_from(self.days, today).unwrap_or(u32::MAX).min(month_length + 1);
                 around(today - last_until(self.days, today).unwrap_or(0) - 1, next - today - 1)

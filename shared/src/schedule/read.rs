@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
+use super::except::Exceptions;
 use super::firings::Firings;
+use super::pattern::Pattern;
 use super::recurrence::{Ending, Recurrence};
 use super::state::{Action, Schedule, Shape};
-use super::units::Day;
 use super::zone::{Zone, Zones};
-use super::{duration, expression, instant};
+use super::{duration, expression, hours, instant};
 use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
 use crate::json::Json;
 use crate::reading::Input;
+use crate::text::limits;
+use crate::text::message::quote;
 
 #[derive(Clone, Copy)]
 enum Type {
@@ -23,7 +26,9 @@ const TYPES: &[(&str, Type)] = &[("time", Type::Time), ("datetime", Type::Time),
 const ACTIONS: &[(&str, Action)] = &[("apply", Action::Apply), ("remove", Action::Remove)];
 
 const COMMON: Fields = fields! {
-    /// `time` and `datetime` are the same. A schedule has either this or `calendar`.
+    /// Days and times, such as `Mon-Fri 07:00-19:00 Europe/Berlin`, or a list of those.
+    "hours": hours_schema(),
+    /// `time` and `datetime` are the same. A schedule has one of this, `hours` and `calendar`.
     "type": Schema::choice(TYPES),
     /// An IANA name, such as Europe/Berlin.
     "timeZone": Schema::text(),
@@ -49,8 +54,8 @@ const CRON: Fields = fields! {
     "duration": Schema::text(),
     /// When each window closes, in place of `duration`.
     "endCronExpression": Schema::text(),
-    /// Days on which `cronExpression` does not fire, each a local date or `{from, to}`.
-    "except": except_schema(),
+    /// Days on which no window opens, each a local date or `{from, to}`. A date with no year is for every year.
+    "except": Exceptions::schema(),
 };
 
 const FIRING: Fields = fields! {
@@ -67,22 +72,32 @@ const OF_RULE: Fields = fields! {
 
 /// What a calendar gives to each of its windows.
 #[derive(Default)]
-pub(super) struct Inherited<'e> {
+pub(super) struct Inherited {
     pub lead: i64,
-    pub except: &'e [(Day, Day)],
+    pub except: Rc<Exceptions>,
 }
 
 /// Reads the calendar that this field names, with a rule's own zone and lead time.
 pub(super) type ReadCalendar<'r> = &'r dyn Fn(Input<'_, '_>, Option<Rc<Zone>>, i64) -> Option<Schedule>;
 
-pub(super) fn except_schema() -> Schema {
-    Schema::text().or(Schema::object(&[DAYS])).list()
+pub(super) fn hours_schema() -> Schema {
+    Schema::text().or(Schema::text().list().filled())
 }
 
-const DAYS: Fields = fields! {
-    "from": Schema::text().required(),
-    "to": Schema::text().required(),
-};
+impl Inherited {
+    /// With what a schedule has of its own.
+    fn and_own(&self, input: Input<'_, '_>) -> Self {
+        let except = input.get("except").given().map(|own| Rc::new(self.except.and_read(own)));
+        Self { lead: self.lead + read_lead(input), except: except.unwrap_or_else(|| Rc::clone(&self.except)) }
+    }
+
+    fn firings(&self, pattern: Pattern, zone: &Rc<Zone>) -> Result<Firings, &'static str> {
+        if !self.except.leave_a_day_of(&pattern) {
+            return Err("never opens, since except has all of its days");
+        }
+        Ok(Firings { pattern, zone: Rc::clone(zone), except: Rc::clone(&self.except) })
+    }
+}
 
 impl Schedule {
     /// Of a schedule that has windows.
@@ -91,7 +106,7 @@ impl Schedule {
     }
 
     pub(super) fn schema_in_calendar() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON]).refine("type", Schema::required)
+        Schema::object(&[COMMON, ONCE, CRON])
     }
 
     pub fn schema_with_action() -> Schema {
@@ -113,7 +128,7 @@ impl Schedule {
     /// The firings of a cron expression, as of a CronJob. Each window runs from one firing to the next.
     pub fn of_firings(expression: &str, zone: &str) -> Result<Self, String> {
         let zone = Rc::new(Zone::named(zone)?);
-        let firings = Firings::new(expression::parse(expression)?, Rc::clone(&zone), Vec::new());
+        let firings = Firings::new(expression::parse(expression)?, Rc::clone(&zone));
         Ok(Self { zone, shape: Shape::Firing { firings, action: Action::Apply, not_before: i64::MIN } })
     }
 
@@ -134,7 +149,7 @@ impl Schedule {
         }
         let schedule = match input.get("calendar").given() {
             Some(name) => {
-                let foreign = [&["type"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
+                let foreign = [&["type", "hours"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
                 for field in foreign.filter_map(|key| input.get(key).given()) {
                     field.fault(
                         "cannot be given with calendar, which takes only timeZone, leadTime and outside",
@@ -144,21 +159,32 @@ impl Schedule {
             }
             None => Self::read_plain(input, zones, &Inherited::default())?,
         };
-        Some(match is_outside {
-            true => Self { zone: Rc::clone(&schedule.zone), shape: Shape::Outside(Box::new(schedule)) },
-            false => schedule,
-        })
+        Some(if is_outside { schedule.outside() } else { schedule })
     }
 
     pub(super) fn read_in_calendar(
         input: Input<'_, '_>,
         zones: &Zones<'_>,
-        inherited: &Inherited<'_>,
+        inherited: &Inherited,
     ) -> Option<Self> {
         Self::read_plain(input.object(&[COMMON.keys, ONCE.keys, CRON.keys])?, zones, inherited)
     }
 
-    fn read_plain(input: Input<'_, '_>, zones: &Zones<'_>, inherited: &Inherited<'_>) -> Option<Self> {
+    fn read_plain(input: Input<'_, '_>, zones: &Zones<'_>, inherited: &Inherited) -> Option<Self> {
+        let inherited = inherited.and_own(input);
+        if let Some(hours) = input.get("hours").given() {
+            let foreign = [&["type"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
+            for field in foreign.filter(|key| **key != "except").filter_map(|key| input.get(key).given()) {
+                field.fault(
+                    "cannot be given with hours, which take only timeZone, except, leadTime and outside",
+                );
+            }
+            let zone = match input.get("timeZone").given() {
+                Some(name) => Some(name.parsed(|name| zones.get(name))?),
+                None => zones.given_default(),
+            };
+            return Self::read_hours(hours, zone, &inherited);
+        }
         let given_type = input.get("type").required().choice(TYPES);
         let (foreign, owner): (&[&[&str]], _) = match given_type {
             Some(Type::Cron) => (&[ONCE.keys], "time"),
@@ -173,14 +199,81 @@ impl Schedule {
             .get("timeZone")
             .parsed(|name| zones.get(name))
             .or_else(|| zones.get(zones.default_name()).ok())?;
-        let lead = read_lead(input) + inherited.lead;
         let shape = match given_type {
-            Some(Type::Cron) => read_cron(input, &zone, lead, inherited.except),
-            None if input.get("cronExpression").is_given() => read_cron(input, &zone, lead, inherited.except),
-            Some(Type::Time) | None => read_once(input, &zone, lead),
+            Some(Type::Cron) => read_cron(input, &zone, &inherited),
+            None if input.get("cronExpression").is_given() => read_cron(input, &zone, &inherited),
+            Some(Type::Time) | None => read_once(input, &zone, inherited.lead),
         };
         Some(Self { zone, shape: shape? })
     }
+
+    /// A text, or a list of texts. `zone` is for the spans that name none.
+    pub(super) fn read_hours(
+        input: Input<'_, '_>,
+        zone: Option<Rc<Zone>>,
+        inherited: &Inherited,
+    ) -> Option<Self> {
+        let read = |item: Input<'_, '_>| {
+            let text = item.text()?;
+            Some((text.to_owned(), item.check(spans_of(text, zone.as_ref(), inherited))?))
+        };
+        let items = if input.json.is_array() {
+            input.is_within(limits::SPANS_OF_HOURS, "spans").then(|| input.filled_list(read))?
+        } else {
+            vec![read(input)?]
+        };
+        let (texts, spans): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        (!texts.is_empty())
+            .then(|| input.check(Self::of_spans(&texts.join("; "), spans.concat(), inherited)))?
+    }
+
+    /// One text, as an annotation has it.
+    pub(super) fn of_hours(text: &str, zones: &Zones<'_>) -> Result<Self, String> {
+        let plain = Inherited::default();
+        Self::of_spans(text, spans_of(text, zones.given_default().as_ref(), &plain)?, &plain)
+    }
+
+    fn of_spans(text: &str, spans: Vec<Self>, inherited: &Inherited) -> Result<Self, String> {
+        let zone = spans
+            .first()
+            .filter(|_| spans.len() <= limits::SPANS_OF_HOURS)
+            .map(|first| Rc::clone(&first.zone));
+        let zone = zone.ok_or_else(|| limits::exceeded(spans.len(), "spans", limits::SPANS_OF_HOURS))?;
+        let mut title = format!("the hours {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+        if !inherited.except.is_empty() {
+            title += &format!(", except {}", inherited.except);
+        }
+        Ok(Self::union(title, spans, zone, inherited.lead))
+    }
+}
+
+fn spans_of(
+    text: &str,
+    default_zone: Option<&Rc<Zone>>,
+    inherited: &Inherited,
+) -> Result<Vec<Schedule>, String> {
+    if text.len() > limits::HOURS_BYTES {
+        return Err(limits::exceeded(text.len(), "bytes", limits::HOURS_BYTES));
+    }
+    let with_right_form = |problem: String| format!("{problem}; {}", hours::RIGHT_FORM);
+    let mut schedules = Vec::new();
+    for span in hours::parse(text).map_err(with_right_form)? {
+        let zone = match (span.zone, default_zone) {
+            (Some(name), _) => Zones::in_any_case(name).map_err(|problem| {
+                with_right_form(format!("has {}, which {}", quote(name), problem.trim_end_matches('?')))
+            })?,
+            (None, Some(zone)) => Rc::clone(zone),
+            (None, None) => {
+                return Err("has no time zone; end it with one, as in `Mon-Fri 07:00-19:00 Europe/Berlin`, or give timeZone or defaultTimeZone".to_owned());
+            }
+        };
+        for pattern in span.starts {
+            let ending = Ending::OnTheClock(i64::from(span.minutes) * 60);
+            let recurrence = Recurrence::new(inherited.firings(pattern, &zone)?, ending, inherited.lead);
+            schedules.push(Schedule { zone: Rc::clone(&zone), shape: Shape::Recurring(recurrence) });
+        }
+    }
+    Ok(schedules)
 }
 
 fn read_lead(input: Input<'_, '_>) -> i64 {
@@ -203,10 +296,9 @@ fn read_once(input: Input<'_, '_>, zone: &Zone, lead: i64) -> Option<Shape> {
     Some(Shape::Once { start, end, lead })
 }
 
-fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64, holidays: &[(Day, Day)]) -> Option<Shape> {
+fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, inherited: &Inherited) -> Option<Shape> {
+    let lead = inherited.lead;
     let pattern = input.get("cronExpression").required().parsed(expression::parse);
-    let mut except = input.get("except").list(read_exception);
-    except.extend(holidays);
     let duration = input.get("duration").parsed(|text| duration::parse(text, 60));
     let end = input.get("endCronExpression").parsed(expression::parse);
     let action = input.get("action").choice(ACTIONS);
@@ -225,28 +317,11 @@ fn read_cron(input: Input<'_, '_>, zone: &Rc<Zone>, lead: i64, holidays: &[(Day,
             .fail("opens a window early, and an action has none; move cronExpression instead");
     }
 
-    let starts = Firings::new(pattern?, Rc::clone(zone), except);
+    let starts = input.check(inherited.firings(pattern?, zone))?;
     if let Some(action) = action {
         return Some(Shape::Firing { firings: starts, action, not_before: i64::MIN });
     }
-    let ending = duration
-        .map(Ending::After)
-        .or(end.map(|end| Ending::AtFirst(Firings::new(end, Rc::clone(zone), Vec::new()))))?;
+    let ending =
+        duration.map(Ending::After).or(end.map(|end| Ending::AtFirst(Firings::new(end, Rc::clone(zone)))))?;
     Some(Shape::Recurring(Recurrence::new(starts, ending, lead)))
-}
-
-pub(super) fn read_exception(input: Input<'_, '_>) -> Option<(Day, Day)> {
-    if !input.json.is_object() {
-        return input.parsed(instant::parse_date).map(|day| (Day(day), Day(day)));
-    }
-    let input = input.object(&[DAYS.keys])?;
-    let [from, to] = ["from", "to"].map(|key| input.get(key).required().parsed(instant::parse_date));
-    match from.zip(to)? {
-        (from, to) if from > to => input.get("to").fail(format_args!(
-            "{} is before from, {}",
-            instant::format_date(to),
-            instant::format_date(from)
-        )),
-        (from, to) => Some((Day(from), Day(to))),
-    }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::firings::{Firings, LAST_MINUTE};
-use super::units::{DAY, Window};
+use super::units::{DAY, WallTime, Window};
 use crate::text::limits;
 
 /// A chain with no gap this far from now is endless.
@@ -13,6 +13,8 @@ const HORIZON: i64 = limits::HORIZON_DAYS * DAY;
 pub enum Ending {
     After(i64),
     AtFirst(Firings),
+    /// When the local clock has moved on by this much.
+    OnTheClock(i64),
 }
 
 /// How far each window is sure to reach the next, while the offset stays the same.
@@ -41,6 +43,9 @@ impl Recurrence {
         match &self.ending {
             Ending::After(duration) => Some(start + duration),
             Ending::AtFirst(ends) => ends.first_from(start + 1),
+            Ending::OnTheClock(length) => {
+                Some(self.starts.zone.reaches(WallTime(self.starts.time_of(start)?.0 + length)))
+            }
         }
     }
 
@@ -52,7 +57,7 @@ impl Recurrence {
             // An end that is not on the same day is taken at its earliest: the next day's first.
             let reaches = |start: u32, next: i64| {
                 let end = match &self.ending {
-                    Ending::After(duration) => seconds(start) + duration,
+                    Ending::After(duration) | Ending::OnTheClock(duration) => seconds(start) + duration,
                     Ending::AtFirst(Firings { pattern, .. }) => {
                         pattern.first_time_from(start + 1).map_or_else(|| DAY + seconds(pattern.first_time_from(0).unwrap_or(0)), seconds)
                     }
@@ -101,6 +106,10 @@ impl Recurrence {
             let reaching_from = match &self.ending {
                 Ending::After(duration) => opening - duration,
                 Ending::AtFirst(ends) => ends.last_until(opening - 1)?,
+                Ending::OnTheClock(_) => {
+                    let reaches = |earlier: &i64| self.end_of(*earlier) >= Some(opening);
+                    self.starts.last_until(start - 1).filter(reaches).unwrap_or(start)
+                }
             };
             let Some(earlier) = self.starts.first_from(reaching_from).filter(|earlier| *earlier < start)
             else {
@@ -114,7 +123,16 @@ impl Recurrence {
 
     /// The latest firing whose window has opened, and that window's own end.
     fn latest(&self, now: i64) -> Option<(i64, Option<i64>)> {
-        self.starts.last_until(now + self.lead).map(|start| (start, self.end_of(start)))
+        let mut start = self.starts.last_until(now + self.lead)?;
+        if self.is_skipped(start) {
+            start = self.starts.last_until(start - 1)?;
+        }
+        Some((start, self.end_of(start)))
+    }
+
+    /// Whether the clocks jump over the whole of a firing's window.
+    fn is_skipped(&self, start: i64) -> bool {
+        matches!(self.ending, Ending::OnTheClock(_)) && self.end_of(start) == Some(start - self.lead)
     }
 
     pub fn is_open(&self, now: i64) -> bool {
@@ -131,7 +149,11 @@ impl Recurrence {
 
     /// For an instant outside any window.
     pub fn next_opening(&self, now: i64) -> Option<i64> {
-        self.starts.first_from(now + self.lead + 1).map(|start| start - self.lead)
+        let mut start = self.starts.first_from(now + self.lead + 1)?;
+        if self.is_skipped(start) {
+            start = self.starts.first_from(start + 1)?;
+        }
+        Some(start - self.lead)
     }
 
     /// For an instant outside any window.

@@ -11,7 +11,7 @@ use super::units::{Day, Window};
 use super::zone::Zone;
 
 fn midnights(zone: &Rc<Zone>) -> Firings {
-    Firings::new(Pattern::MIDNIGHT, Rc::clone(zone), Vec::new())
+    Firings::new(Pattern::MIDNIGHT, Rc::clone(zone))
 }
 
 /// The start of the local day that holds the instant, and the starts of the days after it.
@@ -39,9 +39,10 @@ pub(super) enum Shape {
         action: Action,
         not_before: i64,
     },
-    /// The union of its windows.
-    Calendar {
-        name: String,
+    /// A calendar, or hours.
+    Union {
+        /// As `the calendar office`.
+        title: String,
         windows: Rc<Union>,
         lead: i64,
     },
@@ -69,6 +70,28 @@ impl Schedule {
         &self.zone
     }
 
+    /// Open whenever this one is closed. It must have windows.
+    pub fn outside(self) -> Self {
+        Self { zone: Rc::clone(&self.zone), shape: Shape::Outside(Box::new(self)) }
+    }
+
+    pub(crate) fn never(zone: Rc<Zone>) -> Self {
+        Self::union("no time".to_owned(), Vec::new(), zone, 0)
+    }
+
+    pub(super) fn union(title: String, parts: Vec<Self>, zone: Rc<Zone>, lead: i64) -> Self {
+        Self { zone, shape: Shape::Union { title, windows: Rc::new(Union::of(parts)), lead } }
+    }
+
+    /// How many single schedules it is made of.
+    pub(super) fn size(&self) -> usize {
+        match &self.shape {
+            Shape::Union { windows, .. } => windows.parts.iter().map(Self::size).sum(),
+            Shape::Outside(inner) => inner.size(),
+            Shape::Once { .. } | Shape::Recurring(_) | Shape::Firing { .. } => 1,
+        }
+    }
+
     pub fn action(&self) -> Option<Action> {
         match self.shape {
             Shape::Firing { action, .. } => Some(action),
@@ -88,7 +111,7 @@ impl Schedule {
             Shape::Once { start, end, lead } => (start - lead <= now && end.is_none_or(|end| now < end))
                 .then_some(Window { start: Some(start - lead), end: *end }),
             Shape::Recurring(recurrence) => recurrence.window_at(now),
-            Shape::Calendar { windows, .. } => return windows.state(now),
+            Shape::Union { windows, .. } => return windows.state(now),
             Shape::Outside(inner) => {
                 let State { window: inside, next_change } = inner.state(now);
                 let window =
@@ -107,7 +130,7 @@ impl Schedule {
     pub fn is_open(&self, now: i64) -> bool {
         match &self.shape {
             Shape::Recurring(recurrence) => recurrence.is_open(now),
-            Shape::Calendar { windows, .. } => windows.is_open(now),
+            Shape::Union { windows, .. } => windows.is_open(now),
             Shape::Outside(inner) => !inner.is_open(now),
             Shape::Once { .. } | Shape::Firing { .. } => self.state(now).window.is_some(),
         }
@@ -119,7 +142,7 @@ impl Schedule {
             Shape::Once { start, lead, .. } => Some(start - lead).filter(|opening| now < *opening),
             Shape::Recurring(recurrence) => recurrence.next_opening(now),
             Shape::Firing { firings, not_before, .. } => firings.first_from((now + 1).max(*not_before)),
-            Shape::Calendar { windows, .. } => windows.opening_after(now),
+            Shape::Union { windows, .. } => windows.opening_after(now),
             Shape::Outside(inner) => inner.state(now).window?.end,
         }
     }
@@ -130,7 +153,7 @@ impl Schedule {
             Shape::Once { end, .. } => end.filter(|end| *end <= now),
             Shape::Recurring(recurrence) => recurrence.last_closing(now),
             Shape::Firing { .. } => None,
-            Shape::Calendar { windows, .. } => {
+            Shape::Union { windows, .. } => {
                 windows.parts.iter().filter_map(|one| one.closing_before(now)).max()
             }
             Shape::Outside(inner) => inner.state(now).window?.start,
@@ -144,7 +167,7 @@ impl Schedule {
 
     pub(super) fn starts(&self) -> Option<&Firings> {
         match &self.shape {
-            Shape::Once { .. } | Shape::Calendar { .. } | Shape::Outside(_) => None,
+            Shape::Once { .. } | Shape::Union { .. } | Shape::Outside(_) => None,
             Shape::Recurring(Recurrence { starts: firings, .. }) | Shape::Firing { firings, .. } => {
                 Some(firings)
             }
@@ -159,7 +182,7 @@ impl Schedule {
     pub fn skipped(&self, from: i64, to: i64) -> Vec<i64> {
         match &self.shape {
             Shape::Outside(inner) => return inner.skipped(from, to),
-            Shape::Calendar { windows, .. } => {
+            Shape::Union { windows, .. } => {
                 let mut firings: Vec<_> =
                     windows.parts.iter().flat_map(|one| one.skipped(from, to)).collect();
                 firings.sort_unstable();
@@ -171,18 +194,18 @@ impl Schedule {
         let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) else {
             return Vec::new();
         };
-        let all = Firings { except: Vec::new(), ..starts.clone() };
+        let all = Firings { except: Rc::default(), ..starts.clone() };
         let firsts = std::iter::successors(all.first_from(from), |firing| {
             all.first_from(self.next_midnight(*firing)?)
         });
         firsts
             .take_while(|firing| *firing < to)
-            .filter(|firing| starts.exception_on(self.day_of(*firing)).is_some())
+            .filter(|firing| starts.except.around(self.day_of(*firing)).is_some())
             .collect()
     }
 }
 
-/// A calendar's windows. It keeps its last answers, since each rule that shares it asks about the same instant.
+/// The windows of a calendar, or of hours. It keeps its last answers, since each rule that shares it asks about the same instant.
 #[derive(Debug)]
 pub(super) struct Union {
     pub parts: Vec<Schedule>,
@@ -197,6 +220,9 @@ impl Union {
 
     pub fn state(&self, now: i64) -> State {
         remembered(&self.last_state, now, || {
+            if let [only] = self.parts.as_slice() {
+                return only.state(now);
+            }
             let window = around(now, |at| self.parts.iter().filter_map(move |one| one.state(at).window));
             State { window, next_change: window.map_or_else(|| self.opening_after(now), |window| window.end) }
         })

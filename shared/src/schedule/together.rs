@@ -45,7 +45,7 @@ impl Comparison {
 
 fn looks_at(schedule: &Schedule) -> usize {
     match &schedule.shape {
-        Shape::Calendar { windows, .. } => windows.parts.len(),
+        Shape::Union { .. } => schedule.size().max(1),
         // It opens where a window closes, which is found by a search in both directions.
         Shape::Outside(inner) => 4 * looks_at(inner),
         Shape::Once { .. } | Shape::Recurring(_) | Shape::Firing { .. } => 1,

@@ -4,13 +4,11 @@ use std::fmt;
 
 use chrono::{Datelike, Month};
 
-use super::instant::format_date;
 use super::pattern::{ALL_DAYS, ALL_MONTHS, ALL_WEEKDAYS, Pattern, values};
 use super::recurrence::Ending;
 use super::state::{Action, Schedule, Shape};
-use super::units::{DAY, Day, date_of};
+use super::units::{DAY, date_of};
 use super::zone::Zone;
-use crate::text::message::some_of;
 
 const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
@@ -26,7 +24,7 @@ impl fmt::Display for Schedule {
 impl Schedule {
     fn in_words(&self) -> String {
         let (mut text, lead) = match &self.shape {
-            Shape::Calendar { name, lead, .. } => (format!("during the calendar {name}"), *lead),
+            Shape::Union { title, lead, .. } => (format!("during {title}"), *lead),
             Shape::Outside(inner) => match inner.in_words() {
                 words if words.starts_with("during") => (words.replacen("during", "outside", 1), 0),
                 words => (format!("at all times but {words}"), 0),
@@ -38,7 +36,9 @@ impl Schedule {
             }
             Shape::Recurring(recurrence) => {
                 let ending = match &recurrence.ending {
-                    Ending::After(seconds) => format!("for {}", duration(*seconds)),
+                    Ending::After(seconds) | Ending::OnTheClock(seconds) => {
+                        format!("for {}", duration(*seconds))
+                    }
                     Ending::AtFirst(ends) => format!("until {}", ending(&ends.pattern)),
                 };
                 (format!("{} {ending}", firing(&recurrence.starts.pattern)), recurrence.lead)
@@ -56,14 +56,7 @@ impl Schedule {
             text += &format!(", opening {} early", duration(lead));
         }
         if let Some(starts) = self.starts().filter(|starts| !starts.except.is_empty()) {
-            let days = |(Day(first), Day(last)): &(Day, Day)| {
-                if first == last {
-                    format_date(*first)
-                } else {
-                    format!("{} to {}", format_date(*first), format_date(*last))
-                }
-            };
-            text += &format!(", except {}", some_of(&starts.except, ", ", days));
+            text += &format!(", except {}", starts.except);
         }
         text
     }

@@ -24,6 +24,10 @@ pub const AFFINITY_RULES: &str = "wherewhen.policy/affinity-rules";
 pub const VELERO_CONFIG: &str = "wherewhen.policy/velero-config";
 
 pub const SUSPEND_UNTIL: &str = "wherewhen.policy/suspend-until";
+/// An owner's own hours, on an object or its Namespace. It is also the name of the rule that they make.
+pub const AWAKE: &str = "wherewhen.policy/awake";
+/// What owners write for the policies to read.
+pub const OWNERS_WISHES: [&str; 2] = [SUSPEND_UNTIL, AWAKE];
 
 /// On a dry run, where the policies that see it say so.
 pub const PROBE: &str = "wherewhen.policy/probe";

@@ -2,6 +2,9 @@
 
 pub const RULES: usize = 2_000;
 pub const TARGETS: usize = 10_000;
+/// In one `hours`. A list of days counts once for each that is not a plain weekday.
+pub const SPANS_OF_HOURS: usize = 32;
+pub const HOURS_BYTES: usize = 2_048;
 pub const CALENDARS: usize = 100;
 pub const CALENDAR_WINDOWS: usize = 16;
 /// A calendar counts again for each other time zone and lead time that it is used with.

@@ -54,6 +54,24 @@ pub fn namespace(text: &str) -> Result<(), &'static str> {
     )
 }
 
+/// A namespace in which `*` may stand for any text.
+pub fn namespace_pattern(text: &str) -> Result<(), &'static str> {
+    if text.contains('*') { namespace(&text.replace('*', "a")) } else { namespace(text) }
+}
+
+/// No pattern matches the empty namespace of a cluster-wide object.
+pub fn matches_namespace(pattern: &str, namespace: &str) -> bool {
+    if !pattern.as_bytes().contains(&b'*') {
+        return pattern == namespace;
+    }
+    let mut parts = pattern.split('*');
+    let first = parts.next().unwrap_or_default();
+    let last = parts.next_back().unwrap_or_default();
+    let middle = namespace.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    let rest = middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)));
+    rest.is_some() && !namespace.is_empty()
+}
+
 pub fn instance(text: &str) -> Result<(), &'static str> {
     require(
         text.len() <= 20 && is_dns_label(text),

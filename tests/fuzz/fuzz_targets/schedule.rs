@@ -5,7 +5,7 @@ use wherewhen_shared::json::Document;
 use wherewhen_shared::reading::Reading;
 use wherewhen_shared::schedule::{Schedule, Zones};
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "type",
     "timeZone",
     "cronExpression",
@@ -14,6 +14,7 @@ const KEYS: [&str; 8] = [
     "leadTime",
     "startAt",
     "finishAt",
+    "hours",
 ];
 
 // The input is the time, and then a value for each key, between bars.

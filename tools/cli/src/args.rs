@@ -153,6 +153,8 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    /// Only for forecast: its totals by namespace
+    Csv,
 }
 
 #[derive(Args)]
@@ -178,6 +180,12 @@ pub struct ForecastArgs {
     /// How many days to look ahead
     #[arg(long, value_name = "N", default_value_t = 14, value_parser = value_parser!(u16).range(1..=366))]
     pub days: u16,
+    /// What one core costs for an hour, in any currency
+    #[arg(long, value_name = "PRICE", value_parser = price)]
+    pub core_price: Option<f64>,
+    /// What one GiB of memory costs for an hour
+    #[arg(long, value_name = "PRICE", value_parser = price)]
+    pub gib_price: Option<f64>,
     #[command(flatten)]
     pub survey: SurveyArgs,
 }
@@ -213,6 +221,18 @@ fn zone(name: &str) -> Result<&'static str, String> {
 }
 
 impl Cli {
+    pub(crate) fn check_format(&self) -> Result<()> {
+        let (Command::Explain(ExplainArgs { source, .. })
+        | Command::Status(SurveyArgs { source, .. })
+        | Command::Suspend(SuspendArgs { which: WhichArgs { source, .. }, .. })
+        | Command::Resume(WhichArgs { source, .. })) = &self.command
+        else {
+            return Ok(());
+        };
+        ensure!(source.output != Format::Csv, "only forecast has -o csv; give text or json");
+        Ok(())
+    }
+
     pub(crate) fn check_standard_input(&self) -> Result<()> {
         let inputs = match &self.command {
             Command::Preview(args) => vec![&args.policies.policies, &args.manifests, &args.state.cluster],
@@ -229,4 +249,9 @@ impl Cli {
         ensure!(uses <= 1, "standard input (-) can be read only once; put the other inputs in files");
         Ok(())
     }
+}
+
+fn price(text: &str) -> Result<f64, &'static str> {
+    let price = text.parse().ok().filter(|price: &f64| price.is_finite() && *price >= 0.0);
+    price.ok_or("give a number with no currency sign, such as 0.035")
 }

@@ -44,6 +44,7 @@ pub fn main() -> ExitCode {
 /// Whether everything was admitted, or valid. An error is bad input.
 pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
     cli.check_standard_input()?;
+    cli.check_format()?;
     match &cli.command {
         Command::Preview(args) => preview::run(args, out, notes),
         Command::Check(args) => check::run(args, out, notes),

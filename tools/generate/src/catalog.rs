@@ -75,6 +75,7 @@ fn policy(name: &str, contract: &Contract) -> Value {
         "sent": sent,
         "needs": contract.needs().iter().map(need).collect::<Vec<_>>(),
         "guard": guard(name),
+        "teamHours": Known::named(name).and_then(|known| (known.team_hours)()),
     })
 }
 

@@ -21,6 +21,7 @@ properties:
   versions:
     type: object
     additionalProperties: {type: string, pattern: '^v[a-z0-9]+$'}
+  teamHours: {type: boolean}
   teamRoles: {type: boolean}
   hooks:
     type: object

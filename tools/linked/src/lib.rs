@@ -53,6 +53,7 @@ pub struct Known {
     pub autoscalers: &'static [AutoscalerKind],
     pub placement: Option<Placement>,
     pub guarded: fn() -> Vec<Guarded>,
+    pub team_hours: fn() -> Option<serde_json::Value>,
     /// These two have nothing to say of settings with faults.
     pub doubts: fn(Json<'_>, i64) -> Vec<SettingsWarning>,
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
@@ -71,6 +72,7 @@ impl Known {
             autoscalers: P::AUTOSCALERS,
             placement: P::PLACEMENT,
             guarded: P::guarded,
+            team_hours: P::team_hours,
             doubts: |settings, now| {
                 driver::checked_settings::<P>(settings)
                     .map(|read| P::warnings(&read, now))

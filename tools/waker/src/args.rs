@@ -25,7 +25,7 @@ pub struct Args {
     /// A namespace that the policies do not see, and whose objects are left alone
     #[arg(long = "exclude-namespace", value_name = "NAMESPACE", value_delimiter = ',')]
     pub excluded_namespaces: Vec<String>,
-    /// Sweep a namespace when its labels or its wherewhen.policy/suspend-until change
+    /// Sweep a namespace when its labels, wherewhen.policy/suspend-until or wherewhen.policy/awake change
     #[arg(long)]
     pub watch_namespaces: bool,
     /// The most objects to patch in a second; 0 lifts the cap

@@ -12,10 +12,10 @@ use wherewhen_shared::text::{keys, names};
 
 use crate::kinds::known::{self, KEDA_MANAGER, KINDS};
 use crate::kinds::{Layout, Scaling};
-use crate::limits::Limits;
+use crate::limits::{Limits, keeping_awake};
 use crate::obstacles::{Obstacle, RETENTION, why_never_lowered};
-use crate::record;
-use crate::settings::{Floors, Settings, refs};
+use crate::settings::{Floors, Settings};
+use crate::{owner_hours, record};
 
 const STATEFUL_SET: &str = "StatefulSet";
 
@@ -100,8 +100,7 @@ impl<'a> Target<'a> {
             };
         }
         let of_workload = context.about(self.kind, workload);
-        let mut aim = refs::Aim::at(&of_workload, &self.layout);
-        let Ok(rules) = settings.evaluate_what_is_known(|rule| aim.miss(rule), &of_workload) else {
+        let Ok(rules) = owner_hours::evaluate(&self.layout, settings, &of_workload) else {
             return Finding::default();
         };
         let now = settings.clock().now(context);
@@ -112,7 +111,7 @@ impl<'a> Target<'a> {
                 keys::SUSPEND_UNTIL,
                 format_utc(until)
             ))),
-            None if would_pause => self.why_not_paused(workload, &rules, now, context),
+            None if would_pause => self.why_not_paused(workload, &rules, settings, context),
             None => None,
         };
         Finding { obstacle, due: rules.suspended_until.or(rules.due()).filter(|due| *due > now) }
@@ -122,12 +121,16 @@ impl<'a> Target<'a> {
         &self,
         workload: Json<'a>,
         rules: &Evaluation<'a, Floors<'a>>,
-        now: i64,
+        settings: &Settings<'a>,
         context: &Context<'a>,
     ) -> Option<Obstacle> {
+        let now = settings.clock().now(context);
         let limits = Limits::asked_by(&rules.in_force, &self.layout);
-        if let Some(floor) = limits.floor {
-            return Some(Obstacle::NoSleep(format!("rule {} keeps {} up", quote(floor.rule), self.title())));
+        if let Some(rule) = keeping_awake(&rules.in_force).or(limits.floor.map(|floor| floor.rule)) {
+            return Some(Obstacle::NoSleep(format!("rule {} keeps {} up", quote(rule), self.title())));
+        }
+        if owner_hours::has_own(workload, settings) && limits.sleep.is_none() {
+            return Some(Obstacle::NoSleep(format!("{} is awake by its own {}", self.title(), keys::AWAKE)));
         }
         let own = |key| annotation(workload, &context.own_key(key));
         let stored = own(keys::SCALING.baseline).and_then(Record::decode).unwrap_or_default();

@@ -15,7 +15,7 @@ use wherewhen_shared::fields;
 
 use super::lowering::{CEILING, Lowering};
 use super::own_kinds::Kinds;
-use super::refs;
+use super::{exclude, refs};
 use crate::bounds::quantity;
 use crate::containers::{Container, RESOURCES};
 use crate::kinds::known::{AUTOSCALER, ROLLOUT, SCALED_OBJECT, TORTOISE};
@@ -28,12 +28,14 @@ pub const LIMITS_KEY: &str = "maximum";
 pub const DEFAULT_ZONE: &str = "Asia/Tokyo";
 
 pub const RULE: Fields = fields! {
-    /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` does without: it then takes every kind that can.
+    /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` and `awake` do without: they then take every kind that can sleep.
     "targetRefs": refs::schema(),
     /// Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}`
     /// and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both.
-    /// `sleep` is `{}`.
+    /// `sleep` and `awake` are `{}`.
     "strategy": Schema::object(&[STRATEGY]).filled().required(),
+    /// Objects that the rule leaves out, each as `{kind, name}`. An entry may give only one of the two.
+    "exclude": exclude::schema(),
 };
 
 const STRATEGY: Fields = fields! {
@@ -43,6 +45,8 @@ const STRATEGY: Fields = fields! {
     "ceiling": Schema::object(&[CEILING]).filled(),
     /// Turns the objects off.
     "sleep": Schema::object(&[]),
+    /// Keeps any sleep from applying, so that the objects run at their owners' values.
+    "awake": Schema::object(&[]),
 };
 
 /// What a setting that lowers needs: an autoscaler's workload is read before the autoscaler is lowered.
@@ -84,10 +88,11 @@ pub const REPLICAS: Fields = fields! {
 /// One for each of [`RESOURCES`].
 type Amounts = [Option<Quantity>; 2];
 
-/// What one rule asks for: floors, or else a lowering.
+/// What one rule asks for: floors, a lowering, or that nothing sleeps.
 #[derive(Default)]
 pub struct Floors<'a> {
     pub(crate) lowering: Option<Lowering>,
+    pub(crate) keeps_awake: bool,
     pub(crate) replicas: Option<u32>,
     general: Amounts,
     by_container: BTreeMap<&'a str, Amounts>,
@@ -97,6 +102,7 @@ pub struct Floors<'a> {
 pub struct RuleLimits<'a> {
     maximum: Maximum,
     objects_may_lower: bool,
+    pub(crate) has_owner_hours: bool,
     pub(crate) kinds: Kinds<'a>,
 }
 
@@ -107,6 +113,10 @@ struct Maximum {
 }
 
 impl<'a> Floors<'a> {
+    pub(crate) fn sleep() -> Self {
+        Self { lowering: Some(Lowering::Sleep), ..Self::default() }
+    }
+
     pub(crate) fn has_resources(&self) -> bool {
         !self.by_container.is_empty() || self.general.iter().any(Option::is_some)
     }
@@ -139,6 +149,7 @@ impl<'a> RuleLimits<'a> {
                 resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
             },
             objects_may_lower: settings.get("allowLowering").flag() == Some(true),
+            has_owner_hours: settings.get("ownerHours").flag() == Some(true),
             kinds: Kinds::read(settings.get("kinds")),
         }
     }
@@ -160,18 +171,21 @@ impl<'a> RuleBody<'a> for Floors<'a> {
             action.fault("is for time-window-annotator; a floor needs duration or endCronExpression");
         }
         let strategy = rule.get("strategy");
-        let [floors, ceiling, sleep] = ["static", "ceiling", "sleep"].map(|key| strategy.get(key));
-        if !sleep.is_given() {
+        let [floors, ceiling, sleep, awake] =
+            ["static", "ceiling", "sleep", "awake"].map(|key| strategy.get(key));
+        if !sleep.is_given() && !awake.is_given() {
             rule.get("targetRefs").required();
         }
         let target = refs::read(rule, &limits.kinds);
+        exclude::check(rule.get("exclude"), &limits.kinds);
         strategy.required().object(&[STRATEGY.keys])?;
-        let lowering = match [floors, ceiling, sleep].map(Input::is_given) {
-            [true, false, false] => return Self::read_floors(floors, target, &limits.maximum),
-            [false, true, false] => Lowering::read_ceiling(ceiling, target),
-            [false, false, true] => Lowering::read_sleep(sleep, target),
+        let lowering = match [floors, ceiling, sleep, awake].map(Input::is_given) {
+            [true, false, false, false] => return Self::read_floors(floors, target, &limits.maximum),
+            [false, true, false, false] => Lowering::read_ceiling(ceiling, target),
+            [false, false, true, false] => Lowering::read_sleep(sleep, target),
+            [false, false, false, true] => return Self::read_awake(awake, id, limits),
             _ => strategy.fail(
-                "needs exactly one of strategy.static, ceiling and sleep, which is written `sleep: {}`",
+                "needs exactly one of strategy.static, ceiling, sleep and awake; the last two are written as `sleep: {}`",
             ),
         }?;
         lowering.check_origin(rule, id.is_object, limits.objects_may_lower);
@@ -184,6 +198,15 @@ impl<'a> RuleBody<'a> for Floors<'a> {
 }
 
 impl<'a> Floors<'a> {
+    fn read_awake(input: Input<'a, '_>, id: RuleId<'a>, limits: &RuleLimits<'a>) -> Option<Self> {
+        input.object(&[])?;
+        if id.is_object && !limits.has_owner_hours {
+            return input
+                .fail("may not keep anything awake: the policy's settings do not have ownerHours: true");
+        }
+        Some(Self { keeps_awake: true, ..Self::default() })
+    }
+
     fn read_floors(input: Input<'a, '_>, target: Option<Layout<'_>>, maximum: &Maximum) -> Option<Self> {
         let input = input.object(&[FLOORS.keys])?;
         let replicas = input.get("minimumMinReplicas");
@@ -218,6 +241,7 @@ impl<'a> Floors<'a> {
         );
         Some(Self {
             lowering: None,
+            keeps_awake: false,
             replicas: read_replicas(replicas).filter(|count| {
                 within(quantity(*count), maximum.replicas.as_ref(), "replicas", replicas).is_some()
             }),

@@ -64,10 +64,22 @@ impl Lowering {
         if is_object && !objects_may_lower {
             rule.get("strategy")
                 .fault("may not lower anything: the policy's settings do not have allowLowering: true");
-        } else if !is_object && !has_namespaces && matches!(self, Self::Sleep) {
+        }
+        if is_object || !matches!(self, Self::Sleep) {
+            return;
+        }
+        if !has_namespaces {
             rule.fault(
                 "puts workloads to sleep, so it needs namespaces, or a namespaceSelector that is not empty",
             );
+        }
+        let is_bare = |item: &Input<'_, '_>| {
+            item.json.as_str().is_some_and(|text| text.starts_with('*') && text.trim_matches('*').is_empty())
+        };
+        if rule.json.get("namespaces").is_array()
+            && let Some(bare) = rule.get("namespaces").items().find(is_bare)
+        {
+            bare.fault("would put every namespace to sleep; give a pattern such as preview-*, or a namespaceSelector");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The policy's settings, and the rules in them.
 
+mod exclude;
 pub mod floors;
 mod lowering;
 pub mod own_kinds;

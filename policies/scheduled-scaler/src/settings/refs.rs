@@ -11,6 +11,7 @@ use wherewhen_shared::text::message::{self, one_line, quote};
 use wherewhen_shared::text::names;
 use wherewhen_shared::{Context, Stop, fields};
 
+use super::exclude;
 use super::own_kinds::Kinds;
 use crate::kinds::Layout;
 use crate::kinds::known::{self, AUTOSCALER, KINDS, TORTOISE};
@@ -101,10 +102,13 @@ impl<'c, 'a> Aim<'c, 'a> {
                 let entry = preset.map_or("it".to_owned(), |preset| format!("{{preset: {}}}", preset.name));
                 format!("the policy does not know the kind {}; add {entry} to its kinds", request.kind)
             }
-            (Some(false), _) if has("sleep") => {
+            _ if exclude::names(rule.get("exclude"), request) => {
+                "its exclude names this object, or its workload".to_owned()
+            }
+            (Some(false), _) if has("sleep") || has("awake") => {
                 "this kind has no sleep of its own; its workload has".to_owned()
             }
-            (Some(_), Some(owner)) if has("sleep") || has("ceiling") => format!(
+            (Some(_), Some(owner)) if has("sleep") || has("ceiling") || has("awake") => format!(
                 "it is controlled by {} {}, which would undo the change; add that kind to the policy's kinds",
                 one_line(owner.get("kind").str_or_empty(), 100),
                 quote(owner.get("name").str_or_empty())

@@ -1,11 +1,11 @@
-//! A cluster, through the user's kubeconfig. Only [`Live::annotate`] writes.
+//! A cluster, through the user's kubeconfig. Only `suspend` and `resume` write to it.
 
 use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use kube::Client;
-use kube::api::{GetParams, ListParams, Patch, PatchParams};
+use kube::api::{DeleteParams, GetParams, ListParams, Patch, PatchParams};
 use kube::core::Request;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -20,6 +20,8 @@ use crate::input::packed::Packed;
 use crate::objects::object::installs;
 
 const USE_FILES: &str = "or give files with -p POLICIES and --cluster OBJECTS";
+/// Flux leaves it alone, as it does not kubectl.
+const FIELD_MANAGER: &str = "wherewhen";
 const PAGE: u32 = 250;
 
 /// The API server's refusal, after which a command may go on with less.
@@ -143,10 +145,23 @@ impl Live {
     pub fn annotate(&self, kind: &Served, object: &Value, key: &str, value: Option<&str>) -> Result<Value> {
         let [namespace, name] = ["/metadata/namespace", "/metadata/name"].map(|at| text_at(object, at));
         let patch = Patch::Merge(json!({ "metadata": { "annotations": { key: value } } }));
-        let params = PatchParams { field_manager: Some("wherewhen".to_owned()), ..PatchParams::default() };
+        let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
         let stored =
             self.wait(self.client.request(requests(kind, Some(namespace)).patch(name, &params, &patch)?))?;
         Ok(tidy(stored.context("it has been deleted meanwhile")?, kind))
+    }
+
+    /// Creates an object with this `spec`, or gives it that, and returns it as it is then stored.
+    pub fn apply(&self, kind: &Served, namespace: &str, name: &str, spec: Value) -> Result<Value> {
+        let object = json!({ "apiVersion": kind.api_version, "kind": kind.kind, "metadata": { "name": name }, "spec": spec });
+        let params = PatchParams::apply(FIELD_MANAGER).force();
+        let request = requests(kind, Some(namespace)).patch(name, &params, &Patch::Apply(object))?;
+        self.wait(self.client.request(request))?.context("its namespace is not there")
+    }
+
+    pub fn delete(&self, kind: &Served, namespace: &str, name: &str) -> Result<()> {
+        let request = requests(kind, Some(namespace)).delete(name, &DeleteParams::default())?;
+        self.wait(self.client.request::<Value>(request)).map(drop)
     }
 }
 

@@ -93,6 +93,9 @@ pub struct ObjectReport {
 pub fn written_in(policy: &AdmissionPolicy, rule: &Considered, namespace: &str) -> String {
     let source = |key: &str| text_at(&policy.spec.settings, &format!("/rulesFrom/{key}")).to_owned();
     match (rule.is_object, policy.is_timed()) {
+        _ if rule.rule == keys::AWAKE => {
+            format!("the annotation on the object, or else on the Namespace {namespace}")
+        }
         (true, true) => format!("the {} {namespace}/{}", source("kind"), rule.rule),
         (true, false) => format!("a {} in namespace {}", source("kind"), source("namespace")),
         (false, _) => format!("the settings of ClusterAdmissionPolicy {} ({})", policy.name, policy.source),
@@ -150,6 +153,7 @@ impl ObjectReport {
                 .find_map(|condition| Some(Time(condition.manual_scale.as_ref()?.at))),
             suspended_until: suspended
                 .filter_map(|holder| object::suspended_until(holder, world.now))
+                .filter(|until| world.latest_suspension().is_none_or(|latest| *until <= latest))
                 .max()
                 .map(Time),
             overdue_since,

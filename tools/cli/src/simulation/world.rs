@@ -12,7 +12,7 @@ use wherewhen_installed::ClusterAdmissionPolicy;
 use wherewhen_linked::Known;
 use wherewhen_shared::contract::Resource;
 use wherewhen_shared::kubernetes::request::group_of;
-use wherewhen_shared::schedule::Zone;
+use wherewhen_shared::schedule::{Zone, duration};
 use wherewhen_shared::text::message::{did_you_mean, names, quote};
 
 use crate::args::SourceArgs;
@@ -140,6 +140,16 @@ impl World {
     /// Whether it is known what every policy does.
     pub fn knows_all_policies(&self) -> bool {
         self.has_policies() && self.invalid.is_empty()
+    }
+
+    /// The furthest ahead that any time policy heeds `suspend-until`. `None` if one has no maximum, or none is known.
+    pub fn latest_suspension(&self) -> Option<i64> {
+        let maximum = |policy: &AdmissionPolicy| {
+            duration::parse(policy.settings().get("maximumSuspension").as_str()?, 0).ok()
+        };
+        let timed = self.chain.policies().filter(|policy| policy.is_timed());
+        let longest = timed.map(maximum).collect::<Option<Vec<_>>>()?.into_iter().max()?;
+        Some(self.now + longest)
     }
 
     /// Whether some kind that rules may act on could not be listed.

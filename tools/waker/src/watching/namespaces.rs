@@ -20,8 +20,8 @@ pub struct NamespaceBrief {
 
 impl NamespaceBrief {
     pub fn of(ObjectMeta { labels, annotations, .. }: &ObjectMeta) -> Self {
-        let suspension = annotations.as_ref().and_then(|all| all.get(keys::SUSPEND_UNTIL));
-        Self { inputs: hash((labels, suspension)), labels: KeptLabels::of(labels.as_ref()) }
+        let wishes = keys::OWNERS_WISHES.map(|key| annotations.as_ref()?.get(key));
+        Self { inputs: hash((labels, wishes)), labels: KeptLabels::of(labels.as_ref()) }
     }
 
     fn bytes(&self) -> usize {

@@ -215,7 +215,11 @@ impl Object {
             rule: body.map(|body| Box::new(RuleObject::of(body))),
             edits: hash(edits.collect::<Vec<_>>()),
             writes: hash(writes.collect::<Vec<_>>()),
-            inputs: hash((&metadata.uid, &metadata.labels, annotations.get(keys::SUSPEND_UNTIL))),
+            inputs: hash((
+                &metadata.uid,
+                &metadata.labels,
+                keys::OWNERS_WISHES.map(|key| annotations.get(key)),
+            )),
             managed: hash((&annotations, body.and_then(|body| body.get("status")))),
             reference: hash(format!("{kind}/{}", metadata.name.as_deref().unwrap_or_default())),
             dependency: wherewhen_installed::dependency(&annotations).map(hash),

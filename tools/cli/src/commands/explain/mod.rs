@@ -57,7 +57,7 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     };
     match args.source.output {
         Format::Json => write_json(out, &explanation),
-        Format::Text => text::write(out, &explanation, &world),
+        Format::Text | Format::Csv => text::write(out, &explanation, &world),
     }
 }
 

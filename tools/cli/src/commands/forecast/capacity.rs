@@ -56,6 +56,38 @@ impl Amount {
 pub struct Totals {
     pub cpu_hours: Amount,
     pub memory_gib_hours: Amount,
+    /// `None` unless a price is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Amount>,
+}
+
+/// For an hour.
+#[derive(Clone, Copy)]
+pub struct Prices {
+    pub core: f64,
+    pub gib: f64,
+}
+
+impl Totals {
+    fn price(&mut self, prices: Option<Prices>) {
+        self.cost = prices.map(|Prices { core, gib }| {
+            let mut cost = Amount::default();
+            cost.add(self.cpu_hours.least, self.cpu_hours.most, core);
+            cost.add(self.memory_gib_hours.least, self.memory_gib_hours.most, gib);
+            cost
+        });
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        self.cpu_hours.most == 0.0 && self.memory_gib_hours.most == 0.0
+    }
+}
+
+/// What the rules hold back of the owners' requests, and what they add to them.
+#[derive(Default, Serialize)]
+pub struct Balance {
+    pub saved: Totals,
+    pub added: Totals,
 }
 
 #[derive(Serialize)]
@@ -69,8 +101,10 @@ pub struct Hour {
 #[serde(rename_all = "camelCase")]
 pub struct Capacity {
     pub hours: Vec<Hour>,
-    pub saved: Totals,
-    pub added: Totals,
+    #[serde(flatten)]
+    pub all: Balance,
+    /// Those in which the rules make a difference.
+    pub namespaces: BTreeMap<String, Balance>,
     /// The autoscalers whose workload is not among the objects, and which therefore do not count.
     pub without_workload: usize,
 }
@@ -100,35 +134,9 @@ impl Fleet {
     }
 }
 
-impl Capacity {
-    pub fn of(all: &[Sizes], span: Range<i64>, zone: &Zone) -> Self {
-        let first = span.start - zone.local(span.start).rem_euclid(HOUR);
-        let hours = (first..span.end)
-            .step_by(HOUR as usize)
-            .map(|start| Hour { start: Time(start), cpu: Amount::default() });
-        let mut capacity = Self { hours: hours.collect(), ..Self::default() };
-        let (workloads, scalers): (Vec<_>, Vec<_>) =
-            all.iter().partition(|sizes| matches!(sizes.owners, Size::Workload { .. }));
-        let mut scalers: BTreeMap<_, _> = scalers.into_iter().map(|sizes| (&sizes.workload, sizes)).collect();
-        for workload in workloads {
-            let scaler = scalers.remove(&workload.workload);
-            let steps = [Some(workload), scaler].into_iter().flatten().flat_map(|sizes| &sizes.steps);
-            let edges: BTreeSet<_> = steps.map(|(since, _)| *since).chain([span.start, span.end]).collect();
-            let owners = Fleet::of(workload.owners, scaler.map(|sizes| sizes.owners));
-            for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
-                if let Some((ruled, owners)) =
-                    Fleet::of(workload.at(start), scaler.map(|sizes| sizes.at(start))).zip(owners)
-                {
-                    capacity.add_totals(ruled, owners, (end - start) as f64 / HOUR as f64);
-                    capacity.add_hours(ruled, start..end, first, &span);
-                }
-            }
-        }
-        Self { without_workload: scalers.len(), ..capacity }
-    }
-
+impl Balance {
     /// The demand is not known, and the difference is greatest and least where it meets a bound.
-    fn add_totals(&mut self, ruled: Fleet, owners: Fleet, hours: f64) {
+    fn add(&mut self, ruled: Fleet, owners: Fleet, hours: f64) {
         let (mut lowest, mut highest) = ([f64::MAX; 2], [f64::MIN; 2]);
         for demand in [ruled.least, ruled.most, owners.least, owners.most] {
             let differences = ruled
@@ -148,6 +156,42 @@ impl Capacity {
             saved.add((-highest).max(0.0), (-lowest).max(0.0), hours);
             added.add(lowest.max(0.0), highest.max(0.0), hours);
         }
+    }
+}
+
+impl Capacity {
+    pub fn of(all: &[Sizes], span: Range<i64>, zone: &Zone, prices: Option<Prices>) -> Self {
+        let first = span.start - zone.local(span.start).rem_euclid(HOUR);
+        let hours = (first..span.end)
+            .step_by(HOUR as usize)
+            .map(|start| Hour { start: Time(start), cpu: Amount::default() });
+        let mut capacity = Self { hours: hours.collect(), ..Self::default() };
+        let (workloads, scalers): (Vec<_>, Vec<_>) =
+            all.iter().partition(|sizes| matches!(sizes.owners, Size::Workload { .. }));
+        let mut scalers: BTreeMap<_, _> = scalers.into_iter().map(|sizes| (&sizes.workload, sizes)).collect();
+        for workload in workloads {
+            let scaler = scalers.remove(&workload.workload);
+            let steps = [Some(workload), scaler].into_iter().flatten().flat_map(|sizes| &sizes.steps);
+            let edges: BTreeSet<_> = steps.map(|(since, _)| *since).chain([span.start, span.end]).collect();
+            let owners = Fleet::of(workload.owners, scaler.map(|sizes| sizes.owners));
+            for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
+                if let Some((ruled, owners)) =
+                    Fleet::of(workload.at(start), scaler.map(|sizes| sizes.at(start))).zip(owners)
+                {
+                    let hours = (end - start) as f64 / HOUR as f64;
+                    let [namespace, ..] = &workload.workload;
+                    capacity.all.add(ruled, owners, hours);
+                    capacity.namespaces.entry(namespace.clone()).or_default().add(ruled, owners, hours);
+                    capacity.add_hours(ruled, start..end, first, &span);
+                }
+            }
+        }
+        capacity.namespaces.retain(|_, Balance { saved, added }| !(saved.is_nothing() && added.is_nothing()));
+        for Balance { saved, added } in capacity.namespaces.values_mut().chain([&mut capacity.all]) {
+            saved.price(prices);
+            added.price(prices);
+        }
+        Self { without_workload: scalers.len(), ..capacity }
     }
 
     fn add_hours(

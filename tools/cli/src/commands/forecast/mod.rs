@@ -1,6 +1,7 @@
 //! `wherewhen forecast`.
 
 mod capacity;
+mod csv;
 mod outlook;
 mod size;
 mod text;
@@ -13,9 +14,11 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use wherewhen_shared::admission::Standing;
 use wherewhen_shared::schedule::DAY;
+use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::{keys, limits};
 
 use crate::args::{ForecastArgs, Format};
+use crate::clock;
 use crate::input::packed::unpack_all;
 use crate::objects::object::{self, ObjectId};
 use crate::output::style::progress;
@@ -24,13 +27,12 @@ use crate::simulation::caveats::{Caveat, Pairs};
 use crate::simulation::chain::{Outcome, PolicyTrace, Remark};
 use crate::simulation::course::{Course, Step};
 use crate::simulation::world::World;
-use capacity::{Capacity, Sizes};
+use capacity::{Capacity, Prices, Sizes};
 use outlook::{Change, Collision, Forecast, Refusal, Warning};
 use size::Size;
 
 /// Of all objects together.
 const MOST_WAKES: usize = 1_000_000;
-const FOR_GOOD: &str = "9999-01-01T00:00:00Z";
 
 struct Run<'w> {
     world: &'w World,
@@ -76,20 +78,32 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     let caveats = caveats.map(|Caveat { at, object, message, .. }| Warning { at, object, message });
     let mut warnings: Vec<_> = run.warnings.into_values().chain(caveats).collect();
     warnings.sort_by_key(|warning| warning.at);
+    let prices = args.core_price.or(args.gib_price).map(|_| Prices {
+        core: args.core_price.unwrap_or_default(),
+        gib: args.gib_price.unwrap_or_default(),
+    });
     let forecast = Forecast {
         from: Time(world.now),
         to: Time(end),
+        simulates_the_past: args.survey.source.at.is_some_and(|at| at < clock::now()),
         changes: run.changes,
         refusals: run.refusals,
         warnings,
         collisions: run.collisions.into_iter().map(collision).collect(),
-        capacity: Capacity::of(&sizes, world.now..end, &world.zone),
+        capacity: Capacity::of(&sizes, world.now..end, &world.zone, prices),
         missing: world.gaps(),
     };
-    if args.survey.source.output == Format::Json {
-        return write_json(out, &forecast);
+    match args.survey.source.output {
+        Format::Json => return write_json(out, &forecast),
+        Format::Csv => csv::write(out, &forecast.capacity)?,
+        Format::Text => text::write(out, &forecast, &world.zone)?,
     }
-    text::write(out, &forecast, &world.zone)?;
+    if forecast.simulates_the_past {
+        writeln!(
+            notes,
+            "note: this runs today's objects and rules through the past, and is no record of what happened then"
+        )?;
+    }
     world.write_gaps(notes)
 }
 
@@ -136,7 +150,9 @@ impl Run<'_> {
         if !object::is_held(object) {
             return Ok(object.clone());
         }
-        let suspended = object::annotated(object, keys::SUSPEND_UNTIL, Some(FOR_GOOD));
+        // A longer one might be over a policy's maximumSuspension.
+        let soon = format_utc(self.world.now + 1);
+        let suspended = object::annotated(object, keys::SUSPEND_UNTIL, Some(&soon));
         Ok(self
             .world
             .send(&suspended, Some(object), "wherewhen", self.world.now)?

@@ -15,6 +15,7 @@ use crate::output::words::Time;
 pub struct Forecast {
     pub from: Time,
     pub to: Time,
+    pub simulates_the_past: bool,
     pub changes: Vec<Change>,
     /// What follows one of these is not known.
     pub refusals: Vec<Refusal>,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use wherewhen_shared::schedule::{DAY, Zone};
 use wherewhen_shared::text::message::{clip, names, quote, some_of};
 
-use super::capacity::{Amount, Capacity, Hour, Totals};
+use super::capacity::{Amount, Balance, Capacity, Hour, Totals};
 use super::outlook::{Change, Forecast};
 use crate::output::style::{BAD, HEADING, QUIET, WARNING};
 use crate::output::words::differences;
@@ -17,6 +17,7 @@ const HOURS: &str = "0     6     12    18    ";
 
 pub fn write(out: &mut dyn Write, forecast: &Forecast, zone: &Zone) -> Result<()> {
     let Forecast { from, to, changes, refusals, warnings, collisions, capacity, .. } = forecast;
+    write_totals(out, capacity)?;
     writeln!(
         out,
         "{HEADING}Changes{HEADING:#} from {} to {}, {}",
@@ -126,17 +127,17 @@ fn write_capacity(out: &mut dyn Write, capacity: &Capacity, zone: &Zone) -> Resu
             writeln!(out, "  {date}  {least}{most}{}", range(extremes.unwrap_or_default()))?;
         }
     }
-    writeln!(out)?;
-    for (verb, Totals { cpu_hours, memory_gib_hours }) in
-        [("save", &capacity.saved), ("add", &capacity.added)]
-    {
-        writeln!(
-            out,
-            "The rules {verb} {} CPU hours and {} GiB hours of memory.",
-            range(*cpu_hours),
-            range(*memory_gib_hours)
-        )?;
-    }
+    Ok(())
+}
+
+fn in_words(Totals { cpu_hours, memory_gib_hours, cost }: &Totals) -> String {
+    let cost = cost.map(|cost| format!(", worth {}", range(cost))).unwrap_or_default();
+    format!("{} CPU hours and {} GiB hours of memory{cost}", range(*cpu_hours), range(*memory_gib_hours))
+}
+
+fn write_totals(out: &mut dyn Write, capacity: &Capacity) -> Result<()> {
+    writeln!(out, "The rules save {}.", in_words(&capacity.all.saved))?;
+    writeln!(out, "The rules add {}.", in_words(&capacity.all.added))?;
     if capacity.without_workload > 0 {
         writeln!(
             out,
@@ -144,7 +145,14 @@ fn write_capacity(out: &mut dyn Write, capacity: &Capacity, zone: &Zone) -> Resu
             capacity.without_workload
         )?;
     }
-    Ok(())
+    for (namespace, Balance { saved, added }) in &capacity.namespaces {
+        for (how, totals) in [("saved", saved), ("added", added)] {
+            if !totals.is_nothing() {
+                writeln!(out, "  {how} in {}: {}", clip(namespace), in_words(totals))?;
+            }
+        }
+    }
+    Ok(writeln!(out)?)
 }
 
 /// A column for each hour of the local clock.

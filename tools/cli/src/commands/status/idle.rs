@@ -9,6 +9,7 @@ use wherewhen_installed::Request;
 use wherewhen_shared::admission::Standing;
 use wherewhen_shared::json::Document;
 use wherewhen_shared::rules::{Aim, Unmatched};
+use wherewhen_shared::text::names::matches_namespace;
 
 use crate::input::documents::text_at;
 use crate::input::kinds::Kinds;
@@ -151,7 +152,8 @@ impl Matches {
         let is_sent =
             aim.kinds().is_empty() || aim.kinds().iter().any(|kind| takes(kind) || takes(&plural(kind)));
         let present = self.objects.iter().filter(|object| {
-            reach.is_none_or(|reach| reach.contains(&object.namespace.as_str()))
+            reach
+                .is_none_or(|reach| reach.iter().any(|pattern| matches_namespace(pattern, &object.namespace)))
                 && aim.covers_kind(&object.kind, &plural(&object.kind))
         });
         Some(aim.why_unmatched(is_sent, &present.map(|object| object.name.as_str()).collect::<Vec<_>>()))

@@ -1,5 +1,7 @@
 //! `wherewhen suspend` and `resume`: the only commands that write.
 
+mod awake_rule;
+
 use std::io::Write;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -41,6 +43,12 @@ pub fn run(
 ) -> Result<bool> {
     let world = World::open(&args.source, false, notes)?;
     let until = duration.map(|seconds| world.now + seconds);
+    if let Some(latest) = world.latest_suspension().filter(|latest| until > Some(*latest)) {
+        let latest = Time(latest).seen_from(world.now, &world.zone);
+        bail!(
+            "that is longer than the policies' maximumSuspension, so it would count for nothing; the latest end is {latest}"
+        );
+    }
     let written = match (args.object.as_slice(), &args.source.namespace) {
         ([], Some(namespace)) => in_namespace(namespace, until, &world, notes)?,
         (words, _) => match world.find(words)? {
@@ -70,9 +78,13 @@ pub fn run(
 }
 
 fn write_line(out: &mut dyn Write, written: &Written, world: &World) -> Result<()> {
-    let done = written.suspended_until.map_or("resumed".to_owned(), |until| {
-        format!("suspended until {}", until.seen_from(world.now, &world.zone))
-    });
+    let until = written.suspended_until.map(|until| until.seen_from(world.now, &world.zone));
+    let done = match (until, written.object.kind == awake_rule::KIND.kind) {
+        (Some(until), false) => format!("suspended until {until}"),
+        (None, false) => "resumed".to_owned(),
+        (Some(until), true) => format!("keeps the namespace awake until {until}"),
+        (None, true) => "deleted".to_owned(),
+    };
     let colon = if written.changes.is_empty() { "" } else { ": " };
     match &written.problem {
         Some(problem) => writeln!(out, "{}: {problem}", written.object)?,
@@ -126,15 +138,39 @@ fn in_namespace(
     let mut written = Vec::new();
     let is_concerned =
         if until.is_some() { is_heeded } else { annotation(&namespace, SUSPEND_UNTIL).is_some() };
+    let mut refusal = None;
     if is_concerned {
         match write(&namespace, until, world) {
             Ok(done) if until.is_some() => return Ok(vec![done]),
             Ok(done) => written.push(done),
-            Err(error) if error.is::<Forbidden>() && until.is_some() => {
-                writeln!(notes, "note: each object is suspended in place of the Namespace: {error}")?;
-            }
+            Err(error) if error.is::<Forbidden>() && until.is_some() => refusal = Some(error),
             Err(error) => return Err(error),
         }
+    }
+    let of_rule = |stored: Value| Written {
+        object: ObjectId::of(&stored),
+        suspended_until: until.map(Time),
+        changes: Vec::new(),
+        problem: None,
+        stored,
+    };
+    // Whoever may not read the policies is unlikely to have the right to annotate a Namespace.
+    let is_namespace_admin = refusal.is_some() || !world.has_policies();
+    match until {
+        Some(until) if is_namespace_admin => {
+            if let Some(rule) = awake_rule::set(name, until, world) {
+                writeln!(
+                    notes,
+                    "note: this ends only sleep; to hold off a floor or a ceiling too, suspend that object"
+                )?;
+                return Ok(vec![of_rule(rule)]);
+            }
+        }
+        Some(_) => {}
+        None => written.extend(awake_rule::remove(name, world)?.map(of_rule)),
+    }
+    if let Some(error) = refusal {
+        writeln!(notes, "note: each object is suspended in place of the Namespace: {error}")?;
     }
     let mut objects: Vec<_> = unpack_all(world.survey_in(Some(name))?).collect();
     if !world.knows_all_policies() {
