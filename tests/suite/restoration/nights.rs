@@ -244,7 +244,8 @@ impl Owner {
                 cluster.scale(count);
             }
             Event::Undo(revision) if is_workload => {
-                if cluster.update(cluster.undone(revision)) && cluster.is_away {
+                let is_stored = cluster.update(cluster.undone(revision));
+                if is_stored && cluster.is_away {
                     self.writes(cluster.count(), Some(Exception::RollbackInAnOutage));
                     self.has_scaled = true;
                 }

@@ -70,7 +70,7 @@ pub fn watch<K: Listable>(listing: Listing) -> LocalBoxStream<'static, Result<Ev
             (None, next) => state = next,
         }
     };
-    stream::try_unfold((listing, State::Starting), move |at| next(at)).boxed_local()
+    stream::try_unfold((listing, State::Starting), next).boxed_local()
 }
 
 async fn step<K: Listable>(listing: &mut Listing, state: State) -> Result<(Option<Event<K>>, State)> {
