@@ -75,7 +75,7 @@ audit: ## Check the dependencies' licences and sources, and the workflows
 e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
 	@$(NEED) $(CONTROL_PLANE)
 	$(MODULE) -p sizer
-	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 3
+	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 4
 
 interop: ## Test with other projects' programs from PATH, and their CRDs from the folder CRDS; PROJECTS narrows it
 	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \
