@@ -1,6 +1,6 @@
 //! What a tenant's objects, or an outage, can cost the others.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::eventually;
@@ -31,16 +31,16 @@ fn the_waker_stays_small_whatever_is_stored() {
         json!({ "apiVersion": "example.com/v1", "kind": "Owner", "uid": "a", "name": "<".repeat(1_400_000) });
     let with = |name: &str, metadata| patched(autoscaler("default", name), json!({ "metadata": metadata }));
     let names = |count| (0..count).map(|number| format!("n{number}"));
-    plane.client().create_all(
-        &names(30)
-            .map(|name| huge(&name))
-            .chain(names(60).map(|name| with(&name, json!({ "annotations": forged }))))
-            .chain(names(25).map(|name| with(&format!("labelled-{name}"), json!({ "labels": labels }))))
-            .chain(
-                names(10).map(|name| with(&format!("owned-{name}"), json!({ "ownerReferences": [owner] }))),
-            )
-            .collect::<Vec<Value>>(),
-    );
+    let objects = names(30)
+        .map(|name| huge(&name))
+        .chain(names(60).map(|name| with(&name, json!({ "annotations": forged }))))
+        .chain(names(25).map(|name| with(&format!("labelled-{name}"), json!({ "labels": labels }))))
+        .chain(names(10).map(|name| with(&format!("owned-{name}"), json!({ "ownerReferences": [owner] }))));
+    // Each costs the API server seconds, so several at once would run into its time limit on a busy machine.
+    let client = plane.client();
+    for object in objects {
+        client.create_all(&[object]);
+    }
 
     let mut release = Release::install(plane, &time_values());
     assert_mentions(&release.plane.kubectl("create -f -", huge("new")).failed(), &["limit of 64 KiB"]);
