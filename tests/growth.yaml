@@ -72,6 +72,7 @@ affinity-merger:
       spec: {configuration: {nodeAgent: {podConfig: {nodeSelector: {a: b}}, loadAffinity: [{MANY: {nodeSelector: {matchLabels: {pool: "p#"}}}}]}}}
 
 scheduled-scaler:
+  a rule's exclusions: {settings: {rules: [{name: r, namespaces: [shop], schedule: *always, strategy: {sleep: {}}, exclude: [{MANY: {kind: Deployment, name: "d#"}}]}]}, object: *deployment, from: 10}
   containers under a resource floor:
     settings: &cpu_floor {rules: [{name: r, schedule: *always, targetRefs: &web {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {cpu: 1}}}}]}
     object: *crowded
@@ -199,3 +200,40 @@ placement-validator:
       constraints: [{name: up, staggerMaintenance: true}]
       targets: [{MANY: {name: "t#", provider: p, priority: 9, labels: {tier: edge, zone: "z#"}, maintenance: *nightly}}, {name: last, provider: p, labels: {tier: edge, zone: y1}}]
     object: {<<: *job, metadata: {annotations: {"@/intent": {JSON: {anyOf: [*any_edge], count: 2, spreadBy: zone}}}}}
+field-scheduler:
+  fields that a rule sets, and that are given back:
+    from: 20
+    settings:
+      fields: [{MANY: {name: "f#", apiVersion: v1, kind: ResourceQuota, path: "spec.hard.r#", type: quantity}}]
+      rules: [{name: r, schedule: *always, set: {MANY: {"f#": 1}}}]
+    object: &quota {kind: ResourceQuota, spec: {}}
+    then: &suspended {metadata: {annotations: {"@/suspend-until": "2030-01-01T00:00:00Z"}}}
+  rules in force:
+    settings: {fields: &one_limit [{name: f, apiVersion: v1, kind: ResourceQuota, path: spec.hard.pods, type: quantity}], rules: [{MANY: {name: "r#", schedule: *always, set: {f: 1}}}]}
+    object: *quota
+  a rule's names: {settings: {fields: *one_limit, rules: [{name: r, names: [{MANY: "n#"}, web], schedule: *always, set: {f: 1}}]}, object: *quota}
+  the items of a list:
+    settings:
+      fields: [{name: f, apiVersion: v1, kind: Widget, path: "spec.sets[name=last].count", type: integer}]
+      rules: [{name: r, schedule: *always, set: {f: 1}}]
+    object: {kind: Widget, spec: {sets: [{MANY: {name: "s#"}}, {name: last, count: 4}]}}
+    then: *suspended
+  a value's members:
+    settings: {fields: [{name: f, apiVersion: v1, kind: Widget, path: spec.all, type: json}], rules: [{name: r, schedule: *always, set: {f: {MANY: {"k#": 1}}}}]}
+    object: {kind: Widget, spec: {all: {MANY: {"own#": 1}}}}
+    then: {spec: {all: {more: 1}}}
+  a record's entries:
+    settings: {fields: *one_limit}
+    object: {kind: ResourceQuota, metadata: {annotations: {"@/fields-baseline": {JSON: {v: 1, fields: {MANY: {"k#": {was: a, wrote: b}}}, created: [{MANY: "m#"}]}}}}}
+change-freeze:
+  rules in force: {settings: {rules: [{MANY: {name: "r#", schedule: *always}}]}, object: *deployment, refused: true}
+  rules that between them never close:
+    settings: {rules: [{MANY: {name: "r#", schedule: *nightly}}, {name: n, schedule: *nightly}, {name: d, schedule: {<<: *nightly, outside: true}}]}
+    object: *deployment
+    refused: true
+  exempt writers:
+    settings: {rules: &frozen [{name: r, schedule: *always, deny: [change], targetResources: [deployments, configmaps]}], exempt: {users: [{MANY: "u#"}], groups: [{MANY: "g#"}], serviceAccounts: [{MANY: "ops/a#"}]}}
+    object: *deployment
+  the members of an object: {settings: {rules: *frozen}, object: {kind: ConfigMap, data: {MANY: {"k#": v}}, MANY: {"m#": 1}}}
+  namespace patterns: {settings: {rules: [{name: r, schedule: *always, deny: [change], namespaces: [{MANY: "team#-*-x"}, "s*p"]}]}, object: *deployment}
+  spans of hours: {from: 3, settings: {rules: [{name: r, deny: [change], schedule: {timeZone: UTC, hours: [{MANY: Mon-Fri 08:00-18:00}]}}]}, object: *deployment}

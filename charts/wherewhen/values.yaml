@@ -64,6 +64,16 @@ policies:
     resources: []
     failurePolicy: Ignore
     settings: {}
+  field-scheduler:
+    enabled: false
+    resources: []
+    failurePolicy: Ignore
+    settings: {}
+  change-freeze:
+    enabled: false
+    resources: []
+    failurePolicy: Fail
+    settings: {}
 # End of what `make generate` writes.
 
 # The plural of each kind that settings name and files/catalog.yaml lacks, as `Widget: widgets`.
@@ -94,7 +104,7 @@ policyServer:
   replicas: 2
 
 waker:
-  # It runs if a time policy or affinity-merger is enabled.
+  # It runs if any enabled policy overrides values for a time.
   enabled: true
   # The default of hooks.enabled.
   preDeleteCheck: true

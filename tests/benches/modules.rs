@@ -13,7 +13,7 @@ use wherewhen_tests::policy::{cluster, decode, kinds_read, module, module_path, 
 use wherewhen_tests::policy_server::{self, Served};
 use wherewhen_tests::process::{Daemon, eventually, free_port, is_on_path};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, target_dir};
+use wherewhen_tests::{GATE, POLICIES, target_dir};
 
 const SIZES: [(&str, usize); 3] = [("small", 0), ("9 KB", 9_000), ("1 MB", 1_000_000)];
 const COUNTS: [usize; 3] = [10, 100, 1_000];
@@ -91,8 +91,9 @@ fn main() {
     }
 }
 
+/// The baselines change an object, so they are no measure for the policy that refuses one.
 fn series() -> impl Iterator<Item = (&'static str, Source)> {
-    let wanted = POLICIES.into_iter().filter(|policy| is_wanted("POLICY", policy));
+    let wanted = POLICIES.into_iter().filter(|policy| *policy != GATE && is_wanted("POLICY", policy));
     wanted.flat_map(|policy| SOURCES.map(|source| (policy, source)))
 }
 

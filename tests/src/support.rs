@@ -5,13 +5,18 @@ use std::path::{Path, PathBuf};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
-pub const POLICIES: [&str; 5] = [
+pub const POLICIES: [&str; 7] = [
     "target-selector",
     "placement-validator",
     "affinity-merger",
     "time-window-annotator",
     "scheduled-scaler",
+    "field-scheduler",
+    "change-freeze",
 ];
+
+/// The one policy that changes nothing. Where a test has the others change an object, it has this one refuse it.
+pub const GATE: &str = "change-freeze";
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

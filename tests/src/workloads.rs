@@ -1,4 +1,4 @@
-//! Requests of a chosen size, that each policy changes.
+//! Requests of a chosen size, that each policy changes or, if it changes nothing, refuses.
 
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ pub fn pod(bytes: usize) -> Value {
 }
 
 impl Workload {
-    /// `count` targets, or `count` rules of which one applies. From the cluster, affinity-merger
+    /// `count` targets, or `count` rules of which one applies. From the cluster, a policy with no rule objects
     /// reads only the Namespace that its rules select by.
     pub fn new(policy: &str, bytes: usize, count: usize, source: Source) -> Self {
         if source == Source::InlineWithCalendar {
@@ -69,7 +69,11 @@ impl Workload {
         let mut object = pod(bytes);
         let always = json!({ "type": "cron", "cronExpression": "0 9 * * 1-5", "endCronExpression": "0 8 * * 1-5", "leadTime": "30m", "timeZone": "Europe/Berlin" });
         let (mut settings, cluster) = match policy {
-            "affinity-merger" => affinity(count, source),
+            "affinity-merger" => {
+                let body =
+                    json!({ "loadAffinity": [{ "nodeSelector": { "matchLabels": { "pool": "a" } } }] });
+                scoped(json!({}), &body, count, source)
+            }
             "time-window-annotator" => {
                 let body = json!({ "schedule": always, "annotations": { "example.com/mode": "day" } });
                 timed(
@@ -81,10 +85,7 @@ impl Workload {
                 )
             }
             "scheduled-scaler" => {
-                let template =
-                    json!({ "metadata": { "labels": { "app": "web" } }, "spec": object["spec"].take() });
-                json_patch::merge(&mut object, &json!({ "apiVersion": "apps/v1", "kind": "Deployment" }));
-                object["spec"] = json!({ "replicas": 2, "selector": { "matchLabels": { "app": "web" } }, "template": template });
+                object = deployment_of(object);
                 let body = json!({ "schedule": always, "targetRefs": { "kind": "Deployment", "name": "web" }, "strategy": { "static": { "minimumMinReplicas": 9 } } });
                 timed(
                     "ScheduledScaling",
@@ -93,6 +94,16 @@ impl Workload {
                     count,
                     source,
                 )
+            }
+            "field-scheduler" => {
+                object = deployment_of(object);
+                let field = json!({ "name": "ready", "apiVersion": "apps/v1", "kind": "Deployment", "path": "spec.minReadySeconds", "type": "integer" });
+                let body = json!({ "schedule": always, "set": { "ready": 9 } });
+                scoped(json!({ "evaluateAt": AT, "fields": [field] }), &body, count, source)
+            }
+            "change-freeze" => {
+                object = deployment_of(object);
+                scoped(json!({ "evaluateAt": AT }), &json!({ "schedule": always }), count, source)
             }
             _ => inventory(count, source),
         };
@@ -118,9 +129,18 @@ impl Workload {
     }
 }
 
-fn affinity(count: usize, source: Source) -> (Value, Vec<Value>) {
+fn deployment_of(mut pod: Value) -> Value {
+    let template = json!({ "metadata": { "labels": { "app": "web" } }, "spec": pod["spec"].take() });
+    json_patch::merge(&mut pod, &json!({ "apiVersion": "apps/v1", "kind": "Deployment" }));
+    pod["spec"] =
+        json!({ "replicas": 2, "selector": { "matchLabels": { "app": "web" } }, "template": template });
+    pod
+}
+
+fn scoped(mut settings: Value, body: &Value, count: usize, source: Source) -> (Value, Vec<Value>) {
     let rule = |number| {
-        let mut rule = json!({ "name": format!("rule-{number}"), "loadAffinity": [{ "nodeSelector": { "matchLabels": { "pool": "a" } } }] });
+        let mut rule = body.clone();
+        rule["name"] = format!("rule-{number}").into();
         match source {
             Source::Inline | Source::InlineWithCalendar => {
                 rule["namespaces"] = json!([format!("team-{number}")])
@@ -132,7 +152,8 @@ fn affinity(count: usize, source: Source) -> (Value, Vec<Value>) {
         rule
     };
     let namespace = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": "team-0", "labels": { "team": "0" } } });
-    (json!({ "rules": (0..count).map(rule).collect::<Vec<_>>() }), vec![namespace])
+    settings["rules"] = (0..count).map(rule).collect();
+    (settings, vec![namespace])
 }
 
 fn timed(kind: &str, mut settings: Value, body: &Value, count: usize, source: Source) -> (Value, Vec<Value>) {

@@ -125,3 +125,13 @@ fn target_selector() {
 fn time_window_annotator() {
     assert_linear("time-window-annotator");
 }
+
+#[test]
+fn field_scheduler() {
+    assert_linear("field-scheduler");
+}
+
+#[test]
+fn change_freeze() {
+    assert_linear("change-freeze");
+}

@@ -5,7 +5,7 @@ use wherewhen_shared::kubernetes::cluster::{Cluster, Query, Snapshot};
 use wherewhen_tests::control_plane::objects::{namespace, object, patched, rule};
 use wherewhen_tests::policy::{cluster, decode, module, payload, request, settings_faults};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, annotation, assert_mentions, yaml};
+use wherewhen_tests::{GATE, POLICIES, annotation, assert_mentions, yaml};
 
 const MEMORY_CAP: usize = 96 << 20;
 const LEAF: &str = "{clusterProvider: p, clusterLabel: tier}";
@@ -49,7 +49,10 @@ fn two_thousand_rules_and_ten_thousand_targets() {
             let Workload { settings, object, cluster } = Workload::new(policy, 9_000, count, source);
             // By default a time policy would pass the object, with a warning.
             let settings = patched(settings, json!({ "onError": "reject" }));
-            outcome(policy, &settings, &object, &cluster).inspect(|changed| assert!(changed.is_object()))
+            match outcome(policy, &settings, &object, &cluster) {
+                Err(refusal) if policy == GATE && refusal.contains("the freeze \"rule-0\"") => Ok(object),
+                other => other.inspect(|changed| assert!(changed.is_object())),
+            }
         });
     }
 }
@@ -537,4 +540,23 @@ fn rule_objects_are_not_listed_in_a_namespace_that_has_not_opted_in() {
             ["a/r"],
         "x"
     );
+}
+
+#[test]
+fn two_hundred_fields_and_a_thousand_exempt_writers() {
+    let quota = object("v1", "ResourceQuota", "shop", "web", json!({}));
+    assert_limit(200, "200", |count| {
+        let field = |number| json!({ "name": format!("f{number}"), "apiVersion": "v1", "kind": "ResourceQuota", "path": format!("spec.hard.r{number}"), "type": "quantity" });
+        let set: Value = (0..count).map(|number| (format!("f{number}"), 1)).collect();
+        let rule =
+            json!({ "name": "r", "schedule": { "type": "time", "startAt": "2020-01-01" }, "set": set });
+        let settings = json!({ "fields": list(count, field), "rules": [rule] });
+        outcome("field-scheduler", &settings, &quota, &[]).inspect(|changed| assert!(changed.is_object()))
+    });
+    for key in ["users", "groups", "serviceAccounts"] {
+        assert_limit(1_000, "1,000", |count| {
+            let writers = list(count, |number| format!("ops/w{number}").into());
+            outcome(GATE, &json!({ "exempt": { key: writers } }), &quota, &[])
+        });
+    }
 }

@@ -9,7 +9,7 @@ use wherewhen_shared::json::Document;
 use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::{Outage, cluster, decode, module, payload, request, settings_faults};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, assert_mentions, seeded};
+use wherewhen_tests::{GATE, POLICIES, assert_mentions, seeded};
 
 const SECRET: &str = "hunter2-do-not-quote";
 
@@ -214,7 +214,7 @@ fn keys_that_differ_in_one_byte_are_told_apart() {
 #[test]
 fn what_a_policy_does_not_manage_survives_byte_for_byte() {
     let odd = r#""future":{"z":1.10,"a":[1e400,-0,123456789012345678901234567890],"\u0041":"\ud83d\ude00"},"#;
-    for policy in POLICIES {
+    for policy in POLICIES.into_iter().filter(|policy| *policy != GATE) {
         let (workload, request) = workload(policy);
         let sent = String::from_utf8(payload(&workload.settings, &request))
             .unwrap()
@@ -228,7 +228,7 @@ fn what_a_policy_does_not_manage_survives_byte_for_byte() {
 
 #[test]
 fn deletes_subresources_and_dying_objects_pass_untouched() {
-    for policy in POLICIES {
+    for policy in POLICIES.into_iter().filter(|policy| *policy != GATE) {
         let (workload, request) = workload(policy);
         let dying = patched(
             workload.object.clone(),

@@ -9,7 +9,7 @@ use wherewhen_tests::chart::of_kind;
 use wherewhen_tests::policy::{cluster, decode, module_path, payload, request};
 use wherewhen_tests::process::{Daemon, command, free_port, run};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{POLICIES, assert_mentions, built_program, objects_in, yaml};
+use wherewhen_tests::{GATE, POLICIES, assert_mentions, built_program, objects_in, yaml};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -105,7 +105,11 @@ fn what_is_pushed_can_be_verified_pulled_and_run() {
             .unwrap()
             .call("validate", &payload(&workload.settings, &request(&workload.object, None)), cluster(&[]))
             .unwrap();
-        assert!(decode(&answer).mutated_object.is_some());
+        let answer = decode(&answer);
+        assert!(
+            if policy == GATE { !answer.accepted } else { answer.mutated_object.is_some() },
+            "{answer:?}"
+        );
     }
     publisher.ok("cp dist/SHA256SUMS dist/sbom.cdx.json $T/pulled");
     run(publisher.command("sha256sum --check SHA256SUMS").current_dir(at("pulled")), "").ok();

@@ -1,8 +1,8 @@
 //! One case of a table in `tests/cases`.
 //!
 //! A case has `settings`, and either the `faults` that they must be refused with, or `steps`. A step
-//! sends one of `create`, `put` (an UPDATE with a whole object) and `patch` (merged into the stored
-//! object). `settings`, `cluster` and `at` hold from the step that gives them on. A list of
+//! sends one of `create`, `put` (an UPDATE with a whole object), `patch` (merged into the stored
+//! object) and `delete`. `settings`, `cluster` and `at` hold from the step that gives them on. A list of
 //! settings is several installs, which run in turn.
 
 use std::sync::Arc;
@@ -40,6 +40,10 @@ struct Step {
     create: Option<Value>,
     put: Option<Value>,
     patch: Option<Value>,
+    #[serde(default)]
+    delete: bool,
+    /// Becomes the stored object first, with no admission.
+    stored: Option<Value>,
     /// Merged into the stored object first, as by a write that the policy does not see.
     unseen: Option<Value>,
     /// Merged into the admission request.
@@ -68,7 +72,7 @@ fn complete(object: &Value) -> Value {
         "ScheduledScaling" | "AnnotationScheduleRule" | "TargetScheduling" => "wherewhen.policy/v1alpha1",
         _ => "v1",
     };
-    let namespace = (object["kind"] != "Namespace").then_some("shop");
+    let namespace = (object["kind"] != "Namespace" && object["kind"] != "NodePool").then_some("shop");
     let defaults = patched(
         json!({ "apiVersion": api_version, "unknown": u64::MAX }),
         json!({ "metadata": { "name": "web", "namespace": namespace } }),
@@ -164,6 +168,7 @@ impl Case {
             settings = step.settings.clone().unwrap_or(settings);
             objects = step.cluster.clone().unwrap_or(objects);
             at = step.at.clone().unwrap_or(at);
+            stored = step.stored.as_ref().map_or(stored, complete);
             stored = patched(stored, step.unseen.clone().unwrap_or(json!({})));
             let mut installs = installs(&settings);
             for settings in &mut installs {
@@ -178,9 +183,13 @@ impl Case {
             };
             let cluster: SharedCluster = Arc::new(Without { kind: step.unreadable.clone(), cluster });
             let whole = step.create.as_ref().or(step.put.as_ref());
-            let object = whole.map_or_else(|| patched(stored.clone(), step.patch.clone().unwrap()), complete);
+            let patch = || if step.delete { json!({}) } else { step.patch.clone().unwrap() };
+            let object = whole.map_or_else(|| patched(stored.clone(), patch()), complete);
             let old = step.create.is_none().then_some(&stored);
-            let request = patched(request(&object, old), step.request.clone().unwrap_or(json!({})));
+            let mut request = patched(request(&object, old), step.request.clone().unwrap_or(json!({})));
+            if step.delete {
+                request = patched(request, json!({ "operation": "DELETE", "object": null }));
+            }
             let response =
                 in_turn(&installs, &request, |settings, request| send(settings, request, cluster.clone()));
             if step.check(&object, &response) {
@@ -222,7 +231,8 @@ impl Step {
         assert_mentions(&warnings.join("\n"), &self.warned);
         let decision =
             response.audit_annotations.as_ref().and_then(|annotations| annotations.get("decision"));
-        assert_eq!(decision.is_some(), !response.accepted || response.mutated_object.is_some());
+        let is_audited = !response.accepted || response.mutated_object.is_some() || !self.because.is_empty();
+        assert_eq!(decision.is_some(), is_audited);
         assert_mentions(decision.map_or("", String::as_str), &self.because);
         assert_eq!(response.accepted, self.refused.is_none(), "{response:?}");
         assert_mentions(

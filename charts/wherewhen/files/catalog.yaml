@@ -7,6 +7,7 @@ builtInVersions:
   horizontalpodautoscalers.autoscaling: v2
   ingresses.networking.k8s.io: v1
   jobs.batch: v1
+  limitranges: v1
   namespaces: v1
   nodes: v1
   persistentvolumeclaims: v1
@@ -14,25 +15,34 @@ builtInVersions:
   pods: v1
   replicasets.apps: v1
   replicationcontrollers: v1
+  resourcequotas: v1
   serviceaccounts: v1
   services: v1
   statefulsets.apps: v1
 groups:
+  applications: argoproj.io
+  autoscalingrunnersets: actions.github.com
+  clusterqueues: kueue.x-k8s.io
   configmaps: ""
   cronjobs: batch
   daemonsets: apps
   dataprotectionapplications: oadp.openshift.io
   deployments: apps
+  helmreleases: helm.toolkit.fluxcd.io
   horizontalpodautoscalers: autoscaling
   ingresses: networking.k8s.io
   jobs: batch
+  kustomizations: kustomize.toolkit.fluxcd.io
+  limitranges: ""
   namespaces: ""
+  nodepools: karpenter.sh
   nodes: ""
   persistentvolumeclaims: ""
   poddisruptionbudgets: policy
   pods: ""
   replicasets: apps
   replicationcontrollers: ""
+  resourcequotas: ""
   rollouts: argoproj.io
   scaledjobs: keda.sh
   scaledobjects: keda.sh
@@ -40,29 +50,37 @@ groups:
   services: ""
   statefulsets: apps
   tortoises: autoscaling.mercari.com
+  verticalpodautoscalers: autoscaling.k8s.io
 plurals:
   AnnotationScheduleRule: annotationschedulerules
   Application: applications
+  AutoscalingRunnerSet: autoscalingrunnersets
   Cluster: clusters
   ClusterProfile: clusterprofiles
+  ClusterQueue: clusterqueues
   ConfigMap: configmaps
   CronJob: cronjobs
   DaemonSet: daemonsets
   DataProtectionApplication: dataprotectionapplications
   Deployment: deployments
+  HelmRelease: helmreleases
   HorizontalPodAutoscaler: horizontalpodautoscalers
   Ingress: ingresses
   Job: jobs
+  Kustomization: kustomizations
   LandscaperDeployment: landscaperdeployments
   Lease: leases
+  LimitRange: limitranges
   ManagedCluster: managedclusters
   Namespace: namespaces
   Node: nodes
+  NodePool: nodepools
   PersistentVolumeClaim: persistentvolumeclaims
   Pod: pods
   PodDisruptionBudget: poddisruptionbudgets
   ReplicaSet: replicasets
   ReplicationController: replicationcontrollers
+  ResourceQuota: resourcequotas
   Rollout: rollouts
   ScaledJob: scaledjobs
   ScaledObject: scaledobjects
@@ -74,9 +92,12 @@ plurals:
   StatefulSet: statefulsets
   TargetScheduling: targetschedulings
   Tortoise: tortoises
+  VerticalPodAutoscaler: verticalpodautoscalers
 policies:
 - audit: true
   drained: []
+  failurePolicy: Fail
+  gate: null
   guard: null
   keepsRecords: false
   module: target-selector
@@ -215,6 +236,8 @@ policies:
   teamHours: null
 - audit: true
   drained: []
+  failurePolicy: Fail
+  gate: null
   guard: null
   keepsRecords: false
   module: placement-validator
@@ -351,6 +374,8 @@ policies:
   - rules
   - reservedTaints
   - velero
+  failurePolicy: Fail
+  gate: null
   guard: null
   keepsRecords: true
   module: affinity-merger
@@ -443,6 +468,8 @@ policies:
   drained:
   - rules
   - rulesFrom
+  failurePolicy: Ignore
+  gate: null
   guard:
     record: wherewhen.policy/annotations-baseline
     values:
@@ -547,6 +574,8 @@ policies:
   - rules
   - rulesFrom
   - ownerHours
+  failurePolicy: Ignore
+  gate: null
   guard:
     record: wherewhen.policy/scaling-baseline
     values:
@@ -1002,6 +1031,294 @@ policies:
     rulesFrom:
       apiVersion: wherewhen.policy/v1alpha1
       kind: ScheduledScaling
+- audit: false
+  drained:
+  - rules
+  failurePolicy: Ignore
+  gate: null
+  guard:
+    record: wherewhen.policy/fields-baseline
+    values:
+    - entry: ""
+      path: spec.limits.cpu
+      resource: nodepools.karpenter.sh
+    - entry: ""
+      path: spec.limits.memory
+      resource: nodepools.karpenter.sh
+    - entry: ""
+      path: spec.disruption.budgets
+      resource: nodepools.karpenter.sh
+    - entry: ""
+      path: spec.hard["requests.cpu"]
+      resource: resourcequotas
+    - entry: ""
+      path: spec.hard["requests.memory"]
+      resource: resourcequotas
+    - entry: ""
+      path: spec.stopPolicy
+      resource: clusterqueues.kueue.x-k8s.io
+    - entry: ""
+      path: spec.maxUnavailable
+      resource: poddisruptionbudgets.policy
+    - entry: ""
+      path: spec.minAvailable
+      resource: poddisruptionbudgets.policy
+    - entry: ""
+      path: spec.updatePolicy.updateMode
+      resource: verticalpodautoscalers.autoscaling.k8s.io
+    - entry: ""
+      path: spec.minRunners
+      resource: autoscalingrunnersets.actions.github.com
+    - entry: ""
+      path: spec.suspend
+      resource: kustomizations.kustomize.toolkit.fluxcd.io
+    - entry: ""
+      path: spec.suspend
+      resource: helmreleases.helm.toolkit.fluxcd.io
+    - entry: ""
+      path: spec.syncPolicy.automated.enabled
+      resource: applications.argoproj.io
+    - entry: ""
+      path: spec.suspend
+      resource: jobs.batch
+    - keys:
+      - path
+      list: fields
+  keepsRecords: true
+  module: field-scheduler
+  needs:
+  - in: fields.*
+    key: preset
+    text: karpenter-cpu-limit
+    then:
+      sent:
+      - nodepools.karpenter.sh
+    when: is
+  - in: fields.*
+    key: preset
+    text: karpenter-memory-limit
+    then:
+      sent:
+      - nodepools.karpenter.sh
+    when: is
+  - in: fields.*
+    key: preset
+    text: karpenter-budgets
+    then:
+      sent:
+      - nodepools.karpenter.sh
+    when: is
+  - in: fields.*
+    key: preset
+    text: quota-cpu
+    then:
+      sent:
+      - resourcequotas
+    when: is
+  - in: fields.*
+    key: preset
+    text: quota-memory
+    then:
+      sent:
+      - resourcequotas
+    when: is
+  - in: fields.*
+    key: preset
+    text: kueue-stop-policy
+    then:
+      sent:
+      - clusterqueues.kueue.x-k8s.io
+    when: is
+  - in: fields.*
+    key: preset
+    text: pdb-max-unavailable
+    then:
+      sent:
+      - poddisruptionbudgets.policy
+    when: is
+  - in: fields.*
+    key: preset
+    text: pdb-min-available
+    then:
+      sent:
+      - poddisruptionbudgets.policy
+    when: is
+  - in: fields.*
+    key: preset
+    text: vpa-update-mode
+    then:
+      sent:
+      - verticalpodautoscalers.autoscaling.k8s.io
+    when: is
+  - in: fields.*
+    key: preset
+    text: runner-minimum
+    then:
+      sent:
+      - autoscalingrunnersets.actions.github.com
+    when: is
+  - in: fields.*
+    key: preset
+    text: flux-kustomization-suspend
+    then:
+      sent:
+      - kustomizations.kustomize.toolkit.fluxcd.io
+    when: is
+  - in: fields.*
+    key: preset
+    text: flux-helmrelease-suspend
+    then:
+      sent:
+      - helmreleases.helm.toolkit.fluxcd.io
+    when: is
+  - in: fields.*
+    key: preset
+    text: argocd-auto-sync
+    then:
+      sent:
+      - applications.argoproj.io
+    when: is
+  - in: fields.*
+    key: preset
+    text: job-suspend
+    then:
+      sent:
+      - jobs.batch
+    when: is
+  - in: fields.*
+    key: kind
+    then:
+      sentNamed: true
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: ""
+    key: namespaceOverrides
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  needsOneOf:
+  - fields
+  order: 60
+  sent:
+    otherwise:
+    - autoscalingrunnersets.actions.github.com
+    - applications.argoproj.io
+    - verticalpodautoscalers.autoscaling.k8s.io
+    - jobs.batch
+    - helmreleases.helm.toolkit.fluxcd.io
+    - nodepools.karpenter.sh
+    - clusterqueues.kueue.x-k8s.io
+    - kustomizations.kustomize.toolkit.fluxcd.io
+    - poddisruptionbudgets.policy
+    - resourcequotas
+    reach:
+      alwaysChecked: []
+      everywhereWith: []
+      rules: rules
+  teamHours: null
+- audit: false
+  drained: []
+  failurePolicy: Fail
+  gate:
+    alsoSent:
+    - namespaces
+    conditions:
+    - expression: request.userInfo.username != 'system:kube-controller-manager' && !request.userInfo.username.startsWith('system:serviceaccount:kube-system:')
+      name: wherewhen.policy/not-from-kubernetes
+    - expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
+      name: wherewhen.policy/not-being-deleted
+    exemptAccounts:
+    - exempt
+    - serviceAccounts
+  guard: null
+  keepsRecords: false
+  module: change-freeze
+  needs:
+  - in: ""
+    key: rules
+    then:
+      onlyChecks: true
+    when: set
+  - in: ""
+    key: rules
+    then:
+      onlyChecks: true
+    when: unset
+  - in: rules.*.namespaceSelector
+    key: matchLabels
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.namespaceSelector
+    key: matchExpressions
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  - in: rules.*.schedule
+    key: calendar
+    then:
+      usesCalendars: true
+    when: set
+  - in: rules.*
+    key: targetResources
+    then:
+      sentAsListed: true
+    when: set
+  - in: rules.*
+    key: targetResources
+    then:
+      sent:
+      - deployments.apps
+      - statefulsets.apps
+      - daemonsets.apps
+      - cronjobs.batch
+      - rollouts.argoproj.io
+    when: unset
+  - in: ""
+    key: unfreeze
+    then:
+      read:
+        apiVersion: v1
+        kind: Namespace
+    when: set
+  needsOneOf: []
+  order: 70
+  sent:
+    otherwise:
+    - deployments.apps
+    - statefulsets.apps
+    - daemonsets.apps
+    - cronjobs.batch
+    - rollouts.argoproj.io
+    reach:
+      alwaysChecked: []
+      everywhereWith: []
+      rules: rules
+  teamHours: null
 versions:
   horizontalpodautoscalers.autoscaling: v2
   tortoises.autoscaling.mercari.com: v1beta3

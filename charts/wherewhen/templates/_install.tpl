@@ -47,6 +47,7 @@
       "mutatesByDefault" (not (include "wherewhen.needs" (list $ $catalog $install dict) | fromJson).onlyChecks)
       "resources" $resources "namespaces" $namespaces "objectSelector" $values.objectSelector "matchConditions" $values.matchConditions
       "onCreateOnly" (empty $needs.sentUpdates | ternary ($entry.sent.onCreateOnly | default list) list) -}}
+{{- with $entry.gate }}{{ include "wherewhen.addGate" (list $ . $main) }}{{ end -}}
 {{- $others := list -}}
 
 {{- if and $values.verify $mutating -}}

@@ -18,7 +18,8 @@ It is made once, so that every template sees the cluster as it was at one moment
 {{- $plan := dict "policies" list "reads" list "teamRules" list "waker" (dict "resources" list "rules" list "policies" list)
       "installed" (include "wherewhen.installed" . | fromJson) -}}
 {{- range $entry := $catalog.policies -}}
-  {{- $values := get $.Values.policies $entry.module -}}
+  {{- /* Values that are reused from an earlier release have no defaults for the later policies. */ -}}
+  {{- $values := include "wherewhen.variant" (list (pick $entry "failurePolicy") (get $.Values.policies $entry.module | default dict)) | fromJson -}}
   {{- if and $.Values.teamHours $entry.teamHours -}}
     {{- $settings := include "wherewhen.variant" (list $entry.teamHours ($values.settings | default dict)) | fromJson -}}
     {{- $values = include "wherewhen.variant" (list $values (dict "enabled" true "settings" $settings)) | fromJson -}}

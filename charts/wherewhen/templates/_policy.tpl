@@ -89,10 +89,12 @@ under one name, and refuses a change to monitor mode. So each kind and mode has 
       {{- with $served }}{{ $versions = prepend $versions . }}{{ end -}}
     {{- end -}}
   {{- end -}}
+  {{- $operations := has $resource $draft.onCreateOnly | ternary (list "CREATE") (list "CREATE" "UPDATE") -}}
+  {{- if has $resource ($draft.onDeleteToo | default list) }}{{ $operations = append $operations "DELETE" }}{{ end -}}
   {{- range $versions -}}
     {{- $rule := include "wherewhen.groupAndResource" $resource | fromYaml -}}
     {{- $_ := set $rule "apiVersions" (list .) -}}
-    {{- $rules = append $rules (set $rule "operations" (has $resource $draft.onCreateOnly | ternary (list "CREATE") (list "CREATE" "UPDATE"))) -}}
+    {{- $rules = append $rules (set $rule "operations" $operations) -}}
   {{- end -}}
 {{- end -}}
 {{- toJson $rules -}}

@@ -50,6 +50,8 @@ pub(super) struct Notes {
     pub is_incomplete: Cell<bool>,
     /// Why some rules could not be evaluated.
     pub unevaluated_rules: Cell<Option<String>>,
+    /// Why an object is admitted unchanged, where the audit log must say so.
+    pub audit_line: Cell<Option<String>>,
     /// `None` unless the caller asked for one.
     pub trace: Option<RefCell<Trace>>,
 }
@@ -78,6 +80,15 @@ impl<'a> Context<'a> {
         if let Some(notes) = self.notes {
             notes.warnings.borrow_mut().push(warning);
         }
+    }
+
+    /// Gives a reason for admitting the object unchanged, to the writer as a warning and to the audit log.
+    pub fn warn_and_audit(&self, reason: &(impl Display + Serialize)) {
+        let line = self.give_reason(reason);
+        if let Some(notes) = self.notes {
+            notes.audit_line.set(Some(line.clone()));
+        }
+        self.warn(line);
     }
 
     /// Warns that the decision is made without something that could not be read. The waker then tries again.

@@ -1,9 +1,11 @@
 //! A policy that says what it is, so that nothing else need restate it.
 
+use std::collections::BTreeMap;
+
 use super::configured::common_fields;
 use super::policy::Policy;
 use super::timetable::Timetable;
-use crate::contract::{AutoscalerKind, Contract, Fields, Guarded, Placement, Schema, Shape, Then};
+use crate::contract::{AutoscalerKind, Contract, Fields, Gate, Guarded, Placement, Schema, Shape, Then};
 use crate::json::Json;
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Fault;
@@ -35,6 +37,16 @@ pub trait Described: Policy + Sized {
     /// Where the values are that its records are about, for the chart's guard. With none, it gets no guard.
     fn guarded() -> Vec<Guarded> {
         Vec::new()
+    }
+
+    /// The ids in its records that mean something only by these settings, each with that meaning in any words.
+    /// The hooks refuse new settings that drop or change one while an object's record has it.
+    fn declared_fields(_settings: &Self::Settings<'_>) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    fn gate() -> Option<Gate> {
+        None
     }
 
     /// The settings with which the chart's `teamHours` enables it. With none, that value leaves it alone.

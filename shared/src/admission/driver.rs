@@ -85,7 +85,7 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
         notes.warnings.borrow_mut().extend(P::notice(&configured.settings));
     }
 
-    let verdict = match (Request::read(document.root().get("request")), configured) {
+    let verdict = match (Request::read(document.root().get("request"), P::CHECKS_DELETES), configured) {
         (Err(problem), _) => Verdict::Reject(format!("this is not an admission request: {problem}")),
         (Ok(None), _) => Verdict::Admit,
         (Ok(Some(request)), _) if request.is_terminating() && !P::GUARDS_TERMINATING => Verdict::Admit,
@@ -103,7 +103,10 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
             if P::RECORDS.is_some() && !configured.verify {
                 outcome = outcome.and_then(|decision| answer_probe(decision, P::NAME, notes, &context));
             }
-            let verdict = conclude(outcome, &configured, &context);
+            let verdict = match (conclude(outcome, &configured, &context), notes.audit_line.take()) {
+                (Verdict::Admit, Some(line)) => Verdict::AdmitAudited(line),
+                (verdict, _) => verdict,
+            };
             match configured.pause {
                 Some(pause) if P::VERIFIES => unless_paused(verdict, pause, &context),
                 _ => verdict,

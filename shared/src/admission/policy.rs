@@ -63,6 +63,8 @@ pub trait Policy {
     const ON_ERROR: OnError = OnError::Reject;
     /// Whether it sees updates to objects that are being deleted. Otherwise they pass untouched.
     const GUARDS_TERMINATING: bool = false;
+    /// Whether it sees deletions. Otherwise they pass.
+    const CHECKS_DELETES: bool = false;
 
     /// The annotations in which it keeps owners' values. It then takes `instance` and `objectSelector`.
     const RECORDS: Option<RecordSpec> = Family::spec(Self::FAMILY);

@@ -14,6 +14,8 @@ const MOST_WARNINGS: usize = 20;
 
 pub(crate) enum Verdict<'a> {
     Admit,
+    /// With this line for the audit log.
+    AdmitAudited(String),
     Mutate(Decision<'a>),
     Reject(String),
 }
@@ -21,6 +23,7 @@ pub(crate) enum Verdict<'a> {
 pub(crate) fn encode(verdict: Verdict<'_>, warnings: Vec<String>) -> Vec<u8> {
     match verdict {
         Verdict::Admit => envelope(None, None, &warnings).into_bytes(),
+        Verdict::AdmitAudited(line) => envelope(None, Some(&line), &warnings).into_bytes(),
         Verdict::Reject(message) => {
             envelope(Some(&message), Some(&format!("rejected: {message}")), &warnings).into_bytes()
         }

@@ -69,6 +69,11 @@ impl Draft {
         self.is_kept_if_empty = true;
     }
 
+    /// Notes that the policy has made the map with this id, where that map is not in the working copy.
+    pub fn record_created(&mut self, id: String) {
+        self.next.created.insert(id);
+    }
+
     /// Gives the field its owner's value back, if it still holds what the policy wrote.
     pub fn take_back(&mut self, place: &Place, meaning: Meaning) -> bool {
         let holds = |entry: &&Entry| {
@@ -112,6 +117,11 @@ impl Draft {
         !self.next.fields.is_empty()
     }
 
+    /// Whether it has overridden this field.
+    pub fn overrides(&self, place: &Place) -> bool {
+        self.next.fields.contains_key(&place.id())
+    }
+
     /// The working copy.
     pub fn fields(&self) -> &Value {
         &self.fields
@@ -138,7 +148,7 @@ impl Draft {
 
     fn was_created(&self, place: &Place) -> bool {
         let id = place.id();
-        [&self.records.own, &self.records.old, &self.next].iter().any(|record| record.created.contains(&id))
+        self.records.has_created(&id) || self.next.created.contains(&id)
     }
 
     /// Overrides the owner's value, and any earlier override. A value that makes no sense there could

@@ -10,6 +10,11 @@ pub enum Meaning {
     Count,
     /// The API server respells `1.5Gi` as `1536Mi`.
     Quantity,
+    /// Any whole number.
+    Integer,
+    Flag,
+    /// Any value at all.
+    Json,
 }
 
 impl Meaning {
@@ -19,6 +24,9 @@ impl Meaning {
             Self::Text => value.is_string(),
             Self::Count => value.as_u64().is_some_and(|count| i32::try_from(count).is_ok()),
             Self::Quantity => Quantity::from_value(value).is_some(),
+            Self::Integer => value.is_i64(),
+            Self::Flag => value.is_boolean(),
+            Self::Json => true,
         }
     }
 
@@ -28,12 +36,14 @@ impl Meaning {
         let (current, was, wrote) =
             (amount(current), amount(entry.was.as_ref()), amount(entry.wrote.as_ref()));
         let has_lowered = was > wrote || wrote.as_ref().is_some_and(Quantity::is_zero);
-        self == Self::Text
+        // Only a count or a quantity can be under a floor or a ceiling.
+        !matches!(self, Self::Count | Self::Quantity)
             || entry.wrote.is_none()
             || if has_lowered { current > wrote } else { current < wrote }
     }
 
-    pub(super) fn same(self, a: Option<&Value>, b: Option<&Value>) -> bool {
+    /// Whether two values, each of which may be absent, mean the same.
+    pub fn same(self, a: Option<&Value>, b: Option<&Value>) -> bool {
         let amount = |value: Option<&Value>| value.and_then(Quantity::from_value);
         a == b || self == Self::Quantity && amount(a).is_some_and(|a| Some(a) == amount(b))
     }

@@ -61,6 +61,17 @@ impl Records {
         self.own.fields.contains_key(id)
     }
 
+    /// Whether either record says that the policy made the map or list with this id.
+    pub fn has_created(&self, id: &str) -> bool {
+        self.own.created.contains(id) || self.old.created.contains(id)
+    }
+
+    /// For a field that a rollback leaves as it is, while it brings an earlier record: only the stored one counts.
+    pub fn ignore_rolled_back(&mut self, id: &str) {
+        self.own.fields.remove(id);
+        self.others.keep_stored(id);
+    }
+
     /// The record that the request's object has.
     pub fn of_object(&self) -> &Record {
         &self.own

@@ -3,6 +3,7 @@
 
 mod autoscaler;
 mod field;
+mod gate;
 mod guarded;
 mod need;
 mod policy;
@@ -14,6 +15,7 @@ mod resource;
 
 pub use autoscaler::{AutoscalerKind, FromZero};
 pub use field::{Field, Fields, Schema, Shape};
+pub use gate::Gate;
 pub use guarded::Guarded;
 pub use need::{Companion, Need, Then, When};
 pub use policy::{Contract, Listing, PlacedNeed, Placement, Reach, RuleObjects, Sent, WrittenFields};

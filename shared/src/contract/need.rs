@@ -30,7 +30,7 @@ pub enum Then {
     SentAsListed,
     /// The policy must be sent the `apiVersion` and `kind` beside the field.
     SentNamed,
-    /// The policy must be sent this, and can restore it only while the field says so.
+    /// The policy must be sent this. Unlike with `Sent`, its own metadata does not list it.
     SentWhileNamed(Resource),
     /// The chart gives the policy its own `calendars`.
     UsesCalendars,

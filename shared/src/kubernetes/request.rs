@@ -13,22 +13,23 @@ pub struct Request<'a> {
     /// Empty while the API server has yet to generate it.
     pub name: &'a str,
     pub object: Json<'a>,
-    /// The stored object, on UPDATE.
+    /// The stored object, on UPDATE and DELETE.
     pub old: Option<Json<'a>>,
     pub labels: Labels<'a>,
 }
 
 impl<'a> Request<'a> {
-    /// `None` for what every policy leaves alone: DELETE, CONNECT and subresources.
-    pub(crate) fn read(json: Json<'a>) -> Result<Option<Self>, &'static str> {
-        let old = match json.get("operation").as_str() {
+    /// `None` for what the policy leaves alone: CONNECT, subresources, and usually DELETE. The `object` of a
+    /// DELETE is the stored one.
+    pub(crate) fn read(json: Json<'a>, takes_deletes: bool) -> Result<Option<Self>, &'static str> {
+        let (object, old) = match json.get("operation").as_str() {
             None => return Err("it has no `request.operation`"),
             Some(_) if !json.get("subResource").str_or_empty().is_empty() => return Ok(None),
-            Some("CREATE") => None,
-            Some("UPDATE") => Some(json.get("oldObject")),
+            Some("CREATE") => (json.get("object"), None),
+            Some("UPDATE") => (json.get("object"), Some(json.get("oldObject"))),
+            Some("DELETE") if takes_deletes => (json.get("oldObject"), Some(json.get("oldObject"))),
             Some(_) => return Ok(None),
         };
-        let object = json.get("object");
         if !object.is_object() {
             return Err("its `request.object` is not a map");
         }
@@ -87,6 +88,17 @@ impl<'a> Request<'a> {
 
     pub fn user_is_in(&self, group: &str) -> bool {
         self.json.at(&["userInfo", "groups"]).items().any(|item| item.as_str() == Some(group))
+    }
+
+    pub fn user_is_in_any(&self, groups: &[&str]) -> bool {
+        let mut own: Vec<_> =
+            self.json.at(&["userInfo", "groups"]).items().filter_map(Json::as_str).collect();
+        own.sort_unstable();
+        groups.iter().any(|group| own.binary_search(group).is_ok())
+    }
+
+    pub fn is_delete(&self) -> bool {
+        self.json.get("operation").as_str() == Some("DELETE")
     }
 
     pub fn is_dry_run(&self) -> bool {

@@ -56,10 +56,15 @@ impl<'a> Clock<'a> {
     /// A schedule that has windows, and no `action`.
     pub fn read_windows(&self, input: Input<'_, '_>) -> Option<Schedule> {
         let input = input.given()?;
-        if let Some(action) = input.get("action").given() {
+        Self::refuse_action(input);
+        self.read_schedule(input)
+    }
+
+    /// Notes a fault if the schedule has an `action`, and so no windows.
+    pub fn refuse_action(schedule: Input<'_, '_>) {
+        if let Some(action) = schedule.get("action").given() {
             action.fault("is for time-window-annotator; give duration or endCronExpression");
         }
-        self.read_schedule(input)
     }
 
     /// A text that someone has written outside the settings: a calendar's name, or `hours`. The error goes on from it.

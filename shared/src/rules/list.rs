@@ -120,13 +120,9 @@ fn miss<'a>(
     context: &Context<'a>,
     own_miss: OwnMiss<'_, 'a>,
 ) -> Result<Option<Standing>, Stop> {
-    let namespaces = rule.get("namespaces");
-    let is_requests = |item: Json<'_>| {
-        item.as_text().is_some_and(|pattern| names::matches_namespace(pattern, context.request.namespace))
-    };
     Ok(if !context.install.is_selected {
         Some(Standing::Unselected)
-    } else if namespaces.is_array() && !namespaces.items().any(is_requests) {
+    } else if is_for_other_namespaces(rule, context.request.namespace) {
         Some(Standing::OtherNamespace)
     } else if Selector::rules_out(rule.get("selector"), labels) {
         Some(Standing::SelectorMisses)
@@ -137,6 +133,14 @@ fn miss<'a>(
     } else {
         None
     })
+}
+
+#[inline]
+pub(super) fn is_for_other_namespaces(rule: Json<'_>, namespace: &str) -> bool {
+    let listed = rule.get("namespaces");
+    let matches =
+        |item: Json<'_>| item.as_text().is_some_and(|pattern| names::matches_namespace(pattern, namespace));
+    listed.is_array() && !listed.items().any(matches)
 }
 
 pub(super) fn namespace_matches(selector: Json<'_>, context: &Context<'_>) -> Result<bool, Stop> {

@@ -26,6 +26,6 @@ pub use list::Rules;
 pub use observed::{Observed, Unmatched};
 #[doc(hidden)]
 pub use released as timed;
-pub use schema::{OVERRIDES, RuleShape, timed_settings};
+pub use schema::{OVERRIDES, RuleShape, SUSPENSION, timed_settings};
 pub use scope::{SCOPED, Scope, Scoped, read_scope, with_grace};
 pub use set::RuleSet;

@@ -10,14 +10,23 @@ use crate::admission::Described;
 use crate::contract::{Fields, Resource, RuleObjects, Schema, Then, When};
 use crate::fields;
 
-/// The settings that every time policy has, beside the clock's.
-pub const OVERRIDES: Fields = fields! {
+/// The settings of a policy whose rules an owner may suspend.
+pub const SUSPENSION: Fields = fields! {
     /// Reads `wherewhen.policy/suspend-until` on the Namespace too. The later time counts.
     "namespaceOverrides": Schema::flag().defaults_to(false).need(When::Set, Then::Gets(Resource::NAMESPACE)),
     /// A `wherewhen.policy/suspend-until` that is further ahead than this, such as 24h, counts for nothing.
     "maximumSuspension": Schema::text(),
+};
+
+const OF_RULE_OBJECTS: Fields = fields! {
     /// Reads rule objects only in namespaces with these labels. The policy server keeps a watch for each that it reads.
     "rulesFromNamespaces": Scope::namespace_selector(),
+};
+
+/// [`SUSPENSION`], for a policy that has rule objects too.
+pub const OVERRIDES: Fields = Fields {
+    keys: &["namespaceOverrides", "maximumSuspension", "rulesFromNamespaces"],
+    describe: || [(SUSPENSION.describe)(), (OF_RULE_OBJECTS.describe)()].concat(),
 };
 
 /// The description of a time policy's rules.

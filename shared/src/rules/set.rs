@@ -3,7 +3,7 @@
 use super::body::{ObjectForm, RuleBody};
 use super::clock::Clock;
 use super::evaluation::Evaluation;
-use super::list::{OwnMiss, Rules, Selection};
+use super::list::{OwnMiss, Rules, Selection, is_for_other_namespaces};
 use super::objects::RuleSource;
 use super::overriding::{self, Suspension, too_large};
 use super::partial::Partial;
@@ -188,6 +188,31 @@ impl<'a, R: RuleBody<'a>> RuleSet<'a, R> {
     ) -> Result<Vec<Scoped<'a, R>>, Stop> {
         let Selection { in_scope, failed_read, .. } = self.select(labels, &mut own_miss, context)?;
         failed_read.map_or(Ok(in_scope), |cause| Err(Stop::ReadFailed(cause)))
+    }
+
+    /// The rules in the settings that are not suspended and may be for this namespace, each as it is written too.
+    /// It reads nothing from the cluster, and leaves both selectors to a policy that must test old and new labels.
+    pub fn for_namespace(
+        &self,
+        namespace: &str,
+        mut own_miss: impl FnMut(Json<'a>) -> Option<Standing>,
+        mut note_miss: impl FnMut(Json<'a>, Standing),
+    ) -> Result<Vec<(Json<'a>, Scoped<'a, R>)>, Stop> {
+        let mut found = Vec::new();
+        for rule in self.unread() {
+            let miss = if is_for_other_namespaces(rule, namespace) {
+                Some(Standing::OtherNamespace)
+            } else if rule.get("suspend").as_bool() == Some(true) {
+                Some(Standing::Suspended)
+            } else {
+                own_miss(rule)
+            };
+            match miss {
+                Some(standing) => note_miss(rule, standing),
+                None => found.push((rule, self.list.read(rule, |rule| self.reader.list_item(rule, false))?)),
+            }
+        }
+        Ok(found)
     }
 
     /// The rules for the request's object as they stand now, and when that changes.

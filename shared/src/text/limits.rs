@@ -37,6 +37,12 @@ pub const TEMPLATE_BYTES: usize = 4 * 1024;
 pub const WRITTEN_BYTES: usize = 256 * 1024;
 /// Operators' own kinds in scheduled-scaler's settings.
 pub const KINDS: usize = 100;
+/// In field-scheduler's settings.
+pub const FIELDS: usize = 200;
+/// The entries of each of change-freeze's lists of users, groups and service accounts.
+pub const WRITERS: usize = 1_000;
+/// How many windows that follow on each other are followed, to find the end of a freeze.
+pub const FREEZE_WINDOWS: usize = 2_000;
 /// The `spec` of a time rule object that is created or changed.
 pub const RULE_OBJECT_BYTES: usize = 64 * 1024;
 /// An update brings an object twice, and the policy server takes 2 MiB. A larger one could not be given back.

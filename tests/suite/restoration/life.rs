@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -22,6 +24,8 @@ enum Event {
     Unseen(u64),
     /// Sends the owner's whole manifest, as a GitOps sync does.
     Replace(Option<u64>, u64),
+    /// The items of the object's list move on by one.
+    Reorder,
     NewImage(u8),
     Undo(Index),
     /// The object is deleted, and created again from a backup.
@@ -43,6 +47,7 @@ fn event() -> impl Strategy<Value = Event> {
         2 => odd().prop_map(Event::Edit),
         1 => odd().prop_map(Event::Unseen),
         1 => (prop::option::of(odd()), odd()).prop_map(|(low, high)| Event::Replace(low, high.max(low.unwrap_or(0)))),
+        1 => Just(Event::Reorder),
         1 => (0..3_u8).prop_map(Event::NewImage),
         2 => any::<Index>().prop_map(Event::Undo),
         1 => Just(Event::RestoreCopy),
@@ -99,11 +104,13 @@ impl Life {
     }
 
     fn edited(&mut self, low: u64) -> Value {
-        let (mut edited, [pointer, _]) = (self.stored.clone(), self.subject.pointers());
+        let mut edited = self.stored.clone();
+        let [pointer, _] = self.subject.pointers(&edited);
         if self.subject.levels(&edited)[1].is_none_or(|high| low <= high)
             && let Some(value) = edited.pointer_mut(pointer)
         {
-            *value = self.subject.manifest(Some(low), 0).pointer(pointer).unwrap().clone();
+            let manifest = self.subject.manifest(Some(low), 0);
+            *value = manifest.pointer(self.subject.pointers(&manifest)[0]).unwrap().clone();
             self.owners = [Some(low), self.owners[1].map(|high| high.max(low))];
         }
         edited
@@ -111,7 +118,7 @@ impl Life {
 
     fn undone(&mut self, index: Index) -> Value {
         let (mut sent, earlier) = (self.stored.clone(), self.revisions.len().saturating_sub(1));
-        if self.subject == Subject::Autoscaler || earlier == 0 {
+        if matches!(self.subject, Subject::Autoscaler | Subject::ListItem) || earlier == 0 {
             return sent;
         }
         let revision = &self.revisions[index.index(earlier)];
@@ -126,7 +133,7 @@ impl Life {
                     self.subject.levels(&self.through(&[vec![], vec![]], &undone, Some(&undone), self.now));
                 assert!(self.owners[0].is_none_or(|level| level % 2 == 1), "{undone}");
             }
-            Subject::Autoscaler | Subject::Replicas => {}
+            Subject::Autoscaler | Subject::Replicas | Subject::ListItem => {}
         }
         sent
     }
@@ -145,6 +152,11 @@ impl Life {
             Event::Replace(low, high) => {
                 sent = self.subject.manifest(low, high);
                 self.owners = self.subject.levels(&sent);
+            }
+            Event::Reorder => {
+                if let Some(Value::Array(items)) = sent.pointer_mut("/spec/sets") {
+                    items.rotate_left(1);
+                }
             }
             Event::NewImage(image) => {
                 sent["spec"]["template"]["metadata"] = json!({ "labels": { "image": image } })
@@ -184,11 +196,11 @@ impl Life {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn the_owners_values_come_back(
-        subject in select(vec![Subject::Autoscaler, Subject::Replicas, Subject::Memory, Subject::Annotation]),
+        subject in select(vec![Subject::Autoscaler, Subject::Replicas, Subject::Memory, Subject::Annotation, Subject::ListItem]),
         order in Just([0, 1]).prop_shuffle(),
         events in vec(event(), 1..30),
     ) {
@@ -212,5 +224,9 @@ proptest! {
             prop_assert!(due.is_none_or(|due| life.touched(due) != *stored));
         }
         prop_assert!(!life.stored.to_string().contains("wherewhen.policy"), "{}", life.stored);
+        if subject == Subject::ListItem {
+            let items = |object: &Value| object["spec"]["sets"].as_array().unwrap().iter().map(Value::to_string).collect::<BTreeSet<_>>();
+            prop_assert_eq!(items(&life.stored), items(&subject.manifest(life.owners[0], 0)));
+        }
     }
 }

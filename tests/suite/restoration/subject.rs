@@ -18,14 +18,16 @@ pub enum Subject {
     Replicas,
     Memory,
     Annotation,
+    /// A declared field, in an item of a list.
+    ListItem,
 }
 
 impl Subject {
     pub fn policy(self) -> (&'static str, &'static str) {
-        if self == Self::Annotation {
-            ("time-window-annotator", "annotations")
-        } else {
-            ("scheduled-scaler", "scaling")
+        match self {
+            Self::Annotation => ("time-window-annotator", "annotations"),
+            Self::ListItem => ("field-scheduler", "fields"),
+            Self::Autoscaler | Self::Replicas | Self::Memory => ("scheduled-scaler", "scaling"),
         }
     }
 
@@ -57,6 +59,21 @@ impl Subject {
                 "web",
                 json!({ "template": { "spec": { "containers": [container] } } }),
             ),
+            Self::ListItem => {
+                let own = patched(
+                    json!({ "name": "ml" }),
+                    json!({ "limits": low.map(|low| json!({ "level": low })) }),
+                );
+                // The other items have levels that a rule may ask for.
+                let other = |level: u64| json!({ "name": level, "limits": { "level": level } });
+                object(
+                    "example.com/v1",
+                    "Widget",
+                    "shop",
+                    "web",
+                    json!({ "sets": [other(2), own, other(4)] }),
+                )
+            }
             Self::Annotation => patched(
                 object("apps/v1", "Deployment", "shop", "web", json!({ "template": {} })),
                 json!({ "metadata": { "annotations": low.map(|low| json!({ "level": low.to_string() })) } }),
@@ -64,8 +81,15 @@ impl Subject {
         }
     }
 
-    pub fn pointers(self) -> [&'static str; 2] {
+    pub fn pointers(self, object: &Value) -> [&'static str; 2] {
         match self {
+            Self::ListItem => {
+                let items =
+                    ["/spec/sets/0/limits/level", "/spec/sets/1/limits/level", "/spec/sets/2/limits/level"];
+                let position =
+                    object["spec"]["sets"].as_array().unwrap().iter().position(|item| item["name"] == "ml");
+                [items[position.unwrap()], "/none"]
+            }
             Self::Autoscaler => ["/spec/minReplicas", "/spec/maxReplicas"],
             Self::Replicas => ["/spec/replicas", "/none"],
             Self::Memory => [
@@ -84,7 +108,7 @@ impl Subject {
             text if text.ends_with("Mi") => text.trim_end_matches("Mi").parse::<u64>().unwrap() / 512,
             text => text.parse().unwrap(),
         };
-        self.pointers().map(|pointer| object.pointer(pointer).map(level))
+        self.pointers(object).map(|pointer| object.pointer(pointer).map(level))
     }
 
     /// Floors are written in Gi, and come back in Mi, as if the API server had respelled them.
@@ -92,7 +116,7 @@ impl Subject {
         if self != Self::Memory {
             return object;
         }
-        for (pointer, level) in self.pointers().into_iter().zip(self.levels(&object)) {
+        for (pointer, level) in self.pointers(&object).into_iter().zip(self.levels(&object)) {
             object
                 .pointer_mut(pointer)
                 .into_iter()
@@ -111,6 +135,7 @@ impl Subject {
                     "Deployment",
                     json!({ "minAllocatedResources": { "memory": format!("{}Gi", level / 2) } }),
                 ),
+                Self::ListItem => json!({ "priority": level, "set": { "level": level } }),
                 Self::Annotation => json!({ "priority": level, "annotations": { "level": level } }),
             };
             patched(
@@ -118,11 +143,15 @@ impl Subject {
                 json!({ "name": name, "schedule": { "type": "cron", "cronExpression": format!("0 {opens} * * *"), "duration": format!("{hours}h") } }),
             )
         };
-        json!({ "defaultTimeZone": "UTC", "rules": rules.iter().zip(0..).map(rule).collect::<Vec<_>>() })
+        let field = json!({ "name": "level", "apiVersion": "example.com/v1", "kind": "Widget", "path": "spec.sets[name=ml].limits.level", "type": "integer" });
+        patched(
+            json!({ "defaultTimeZone": "UTC", "rules": rules.iter().zip(0..).map(rule).collect::<Vec<_>>() }),
+            json!({ "fields": (self == Self::ListItem).then_some([field]) }),
+        )
     }
 
     pub fn expected(self, [low, high]: [Option<u64>; 2], floor: Option<u64>) -> [Option<u64>; 2] {
-        if self == Self::Annotation {
+        if matches!(self, Self::Annotation | Self::ListItem) {
             [floor.or(low), None]
         } else {
             [low.max(floor), high.map(|high| high.max(floor.unwrap_or(0)))]

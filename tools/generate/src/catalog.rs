@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use wherewhen_linked::Known;
 use wherewhen_shared::contract::{Contract, Guarded, PlacedNeed, Reach, Resource, Sent, Then, When};
+use wherewhen_shared::text::keys;
 
 use crate::metadata;
 use crate::output::present;
@@ -11,6 +12,7 @@ use crate::output::present;
 const FAMILIAR: &[Resource] = &[
     Resource::NAMESPACE,
     Resource::CONFIG_MAP,
+    Resource::new("v1", "LimitRange", "limitranges"),
     Resource::new("v1", "Node", "nodes"),
     Resource::new("v1", "PersistentVolumeClaim", "persistentvolumeclaims"),
     Resource::new("v1", "Service", "services"),
@@ -68,6 +70,7 @@ fn policy(name: &str, contract: &Contract) -> Value {
     json!({
         "module": name,
         "order": contract.order,
+        "failurePolicy": if contract.fails_open { "Ignore" } else { "Fail" },
         "audit": contract.is_audited,
         "keepsRecords": Known::named(name).is_some_and(|known| known.records.is_some()),
         "drained": drained.map(|field| field.key).collect::<Vec<_>>(),
@@ -75,8 +78,20 @@ fn policy(name: &str, contract: &Contract) -> Value {
         "sent": sent,
         "needs": contract.needs().iter().map(need).collect::<Vec<_>>(),
         "guard": guard(name),
+        "gate": gate(name),
         "teamHours": Known::named(name).and_then(|known| (known.team_hours)()),
     })
+}
+
+fn gate(name: &str) -> Option<Value> {
+    let gate = (Known::named(name)?.gate)()?;
+    let condition =
+        |(name, expression)| json!({ "name": format!("{}{name}", keys::PREFIX), "expression": expression });
+    Some(json!({
+        "alsoSent": names(&gate.also_sent),
+        "exemptAccounts": gate.exempt_accounts,
+        "conditions": gate.conditions.into_iter().map(condition).collect::<Vec<_>>(),
+    }))
 }
 
 fn guard(name: &str) -> Option<Value> {

@@ -8,9 +8,14 @@ const KEYS_IN_ONE_ROW: usize = 4;
 
 /// A README is shown alone, by `kwctl inspect` and Artifact Hub, so each has these.
 const SCHEDULES: &str = "\
-A schedule is `{type: cron, cronExpression, duration}`, with Kubernetes' five fields and a duration such as `90m` or
-`2d`; or `{type: time, startAt, finishAt}`; or `{calendar: NAME}`. Each takes `timeZone`, `leadTime` to open earlier, and
-`outside: true` for the complement. A cron schedule takes `endCronExpression` in place of `duration`, and `except` for dates to skip.
+A schedule has one of these forms. Each also takes `timeZone`, `leadTime` to open earlier, and `outside: true` for all other times.
+
+| Form | Open |
+|---|---|
+| `{hours: Mon-Fri 07:00-19:00 Europe/Berlin}` | On those days, at those times. `except` lists dates to skip. |
+| `{type: time, startAt, finishAt}` | Once, between two times |
+| `{type: cron, cronExpression, duration}` | From each firing of Kubernetes' five fields, for a time such as `90m` or until `endCronExpression`. It takes `except` too. |
+| `{calendar: NAME}` | When that one of `calendars` is |
 
 ";
 const PRESETS: &str = "\

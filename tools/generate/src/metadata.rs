@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use wherewhen_linked::Known;
-use wherewhen_shared::contract::{Contract, Resource, Sent, Then};
+use wherewhen_shared::contract::{Contract, Gate, Resource, Sent, Then};
 
 pub fn of(name: &str, contract: &Contract) -> Value {
     let listing = &contract.listing;
+    let gate = Known::named(name).and_then(|known| (known.gate)());
     let kinds: BTreeSet<_> = sent(contract).iter().map(|resource| resource.kind).collect();
     let grant = |resource: Resource| json!({ "apiVersion": resource.api_version, "kind": resource.kind });
     let mut metadata = json!({
-        "rules": rules(contract),
-        "mutating": true,
+        "rules": rules(contract, gate.as_ref()),
+        "mutating": gate.is_none(),
         "backgroundAudit": contract.is_audited,
         "contextAwareResources": read(contract).into_iter().map(grant).collect::<Vec<_>>(),
         "hostCapabilities": capabilities(contract),
@@ -68,10 +69,12 @@ pub fn read(contract: &Contract) -> Vec<Resource> {
     read.into_iter().collect()
 }
 
-fn rules(contract: &Contract) -> Vec<Value> {
+fn rules(contract: &Contract, gate: Option<&Gate>) -> Vec<Value> {
+    let also_sent = gate.map_or(&[][..], |gate| &gate.also_sent);
     let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for resource in sent(contract) {
+    for resource in sent(contract).into_iter().chain(also_sent.iter().copied()) {
         let operations: &[&str] = match &contract.sent {
+            _ if gate.is_some() && !also_sent.contains(&resource) => &["CREATE", "UPDATE", "DELETE"],
             Sent::Fixed { on_create_only, .. } if on_create_only.contains(&resource) => &["CREATE"],
             _ => &["CREATE", "UPDATE"],
         };

@@ -98,7 +98,7 @@ definitions:
   duration: {type: string, pattern: '^([1-9][0-9]*[smhd])+$'}
   matchConditions:
     type: array
-    # The API server takes 64, and the chart may add one.
+    # The API server takes 64. The chart adds one to a guard, and three to a freeze.
     maxItems: 63
     items:
       type: object

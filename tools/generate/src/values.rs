@@ -13,7 +13,6 @@ pub fn schema(policies: &[(&str, Contract)]) -> Result<Value> {
     let of_policies = json!({
         "type": "object",
         "additionalProperties": false,
-        "required": policies.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         "properties": policies.iter().map(|(name, contract)| (*name, of_policy(name, contract))).collect::<Value>(),
     });
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
@@ -42,7 +41,6 @@ fn of_policy(name: &str, contract: &Contract) -> Value {
     json!({
         "type": "object",
         "additionalProperties": false,
-        "required": ["enabled", "failurePolicy"],
         "properties": properties,
     })
 }

@@ -8,6 +8,7 @@
 mod access;
 mod advice;
 mod argocd;
+mod declared_fields;
 mod installer;
 mod objects;
 mod pause;

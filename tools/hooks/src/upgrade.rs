@@ -10,7 +10,7 @@ use crate::plan::Plan;
 use crate::policy::{Policy, RETIRING};
 use crate::release::Release;
 use crate::written_fields::{self, Abandoned};
-use crate::{access, pause, restorers, uninstall, webhooks};
+use crate::{access, declared_fields, pause, restorers, uninstall, webhooks};
 
 /// What is to become of an installed policy before the plan is applied.
 #[derive(Debug, PartialEq, Eq)]
@@ -46,6 +46,7 @@ pub async fn before(release: &Release) -> Result<()> {
             advice.to_apply_new_values()
         );
     }
+    declared_fields::require_none_held(release, &installed, &planned, &advice).await?;
     // The policy server goes with the last policy, so nothing could be restored afterwards.
     if planned.is_empty() {
         return uninstall::remove_policies(release, &advice.to_upgrade_again()).await;

@@ -1,11 +1,12 @@
 //! The policies, linked in. A new one is a line in [`ALL`].
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use wherewhen_shared::Described;
 use wherewhen_shared::admission::{SettingsWarning, Timetable, Trace, driver};
 use wherewhen_shared::contract::{
-    AutoscalerKind, Contract, Family, Guarded, Placement, RecordSpec, Resource,
+    AutoscalerKind, Contract, Family, Gate, Guarded, Placement, RecordSpec, Resource,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind};
@@ -19,6 +20,8 @@ pub const ALL: &[Known] = &[
     Known::of::<affinity_merger::AffinityMerger>(),
     Known::of::<time_window_annotator::TimeWindowAnnotator>(),
     Known::of::<scheduled_scaler::ScheduledScaler>(),
+    Known::of::<field_scheduler::FieldScheduler>(),
+    Known::of::<change_freeze::ChangeFreeze>(),
 ];
 
 static FURTHER: OnceLock<&[Known]> = OnceLock::new();
@@ -54,7 +57,9 @@ pub struct Known {
     pub placement: Option<Placement>,
     pub guarded: fn() -> Vec<Guarded>,
     pub team_hours: fn() -> Option<serde_json::Value>,
-    /// These two have nothing to say of settings with faults.
+    pub gate: fn() -> Option<Gate>,
+    /// These three have nothing to say of settings with faults.
+    pub declared_fields: fn(Json<'_>) -> BTreeMap<String, String>,
     pub doubts: fn(Json<'_>, i64) -> Vec<SettingsWarning>,
     pub timetable: for<'a> fn(Json<'a>, &[Json<'a>]) -> Timetable<'a>,
     pub notice: fn(Json<'_>) -> Option<String>,
@@ -73,6 +78,12 @@ impl Known {
             placement: P::PLACEMENT,
             guarded: P::guarded,
             team_hours: P::team_hours,
+            gate: P::gate,
+            declared_fields: |settings| {
+                driver::checked_settings::<P>(settings)
+                    .map(|read| P::declared_fields(&read))
+                    .unwrap_or_default()
+            },
             doubts: |settings, now| {
                 driver::checked_settings::<P>(settings)
                     .map(|read| P::warnings(&read, now))
