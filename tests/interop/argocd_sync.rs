@@ -10,7 +10,7 @@ use crate::argocd::INSTALLATION;
 use crate::gitops::{self, DeploysFromGit, Repository, chart_address, from_manual, version_of};
 use crate::support::{add_crds, controller};
 
-const PAGE: &str = "argocd.md";
+const PAGE: &str = "docs/argocd.md";
 
 struct ArgoCd {
     _programs: [Daemon; 3],
@@ -175,6 +175,20 @@ impl DeploysFromGit for ArgoCd {
             sync["status"] == "Synced" && sync["revision"] == commit
         });
     }
+
+    fn deployer(&self) -> &'static str {
+        "application/shop -n argocd"
+    }
+
+    fn await_fetched(&self, commit: &str) {
+        eventually("Argo CD has seen the commit", || self.refresh("shop")["status"]["sync"]["revision"] == commit);
+    }
+}
+
+#[test]
+#[ignore = "needs Argo CD: make interop"]
+fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze() {
+    gitops::a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(&ArgoCd::start());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use wherewhen_tests::process::{Daemon, eventually, free_port};
 use crate::gitops::{self, DeploysFromGit, Repository, chart_address, from_manual, version_of};
 use crate::support::{add_crds, controller};
 
-const PAGE: &str = "flux.md";
+const PAGE: &str = "docs/flux.md";
 const RELEASE: &str = "helmrelease wherewhen -n wherewhen";
 
 struct Flux {
@@ -164,6 +164,21 @@ impl DeploysFromGit for Flux {
             kustomization["status"]["lastAppliedRevision"] == format!("main@sha1:{commit}")
         });
     }
+
+    fn deployer(&self) -> &'static str {
+        "kustomization/shop -n flux-system"
+    }
+
+    fn await_fetched(&self, commit: &str) {
+        let source = self.reconciled("gitrepository apps -n flux-system");
+        assert_eq!(source["status"]["artifact"]["revision"], format!("main@sha1:{commit}"));
+    }
+}
+
+#[test]
+#[ignore = "needs Flux: make interop"]
+fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze() {
+    gitops::a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(&Flux::start());
 }
 
 #[test]

@@ -10,13 +10,13 @@ use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::lifecycle::{Chart, Cluster, Installer, SECOND_RELEASE, Traffic};
 use wherewhen_tests::process::{Repeating, command, eventually, run};
-use wherewhen_tests::{objects_in, root, yaml};
+use wherewhen_tests::{assert_mentions, objects_in, yaml, yaml_blocks};
 
 /// The manifests on a page of the manual, which are so tested as they are pasted.
 pub fn from_manual(page: &str, kind: &str, name: &str) -> Value {
-    let text = std::fs::read_to_string(root().join("docs").join(page)).unwrap();
-    let blocks = text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let mut objects = blocks.filter(|block| block.starts_with("apiVersion")).flat_map(objects_in);
+    let blocks = yaml_blocks(page);
+    let manifests = blocks.iter().filter(|block| block.starts_with("apiVersion"));
+    let mut objects = manifests.flat_map(|block| objects_in(block));
     objects.find(|object| object["kind"] == kind && name_of(object) == name).unwrap()
 }
 
@@ -126,6 +126,12 @@ pub trait DeploysFromGit: Installer {
 
     /// Has it look at the repository and the cluster, and waits until it says that this commit is applied.
     fn await_in_sync(&self, commit: &str);
+
+    /// The object by which it deploys, as `KIND/NAME -n NAMESPACE`.
+    fn deployer(&self) -> &'static str;
+
+    /// Has it look at the repository, and waits until it has seen this commit.
+    fn await_fetched(&self, commit: &str);
 }
 
 pub fn a_workload_sleeps_and_wakes_and_stays_in_sync(tool: &impl DeploysFromGit) {
@@ -178,4 +184,59 @@ pub fn a_workload_sleeps_and_wakes_and_stays_in_sync(tool: &impl DeploysFromGit)
     has_replicas(4);
     stays_in_sync(&commit);
     traffic.assert_pools("all of it", &[None]);
+}
+
+/// The manual's recipe, with its calendar moved to now.
+pub fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(tool: &impl DeploysFromGit) {
+    const FREEZE_SECONDS: i64 = 240;
+    let plane = &tool.cluster().plane;
+    let repository = Repository::start(plane);
+    let commit_image = |image: &str| {
+        let mut deployment = workload("Deployment", "shop", "api");
+        deployment["spec"]["template"]["spec"]["containers"][0]["image"] = image.into();
+        let commit = repository.commit(&deployment);
+        (commit, deployment)
+    };
+    let image = "/spec/template/spec/containers/0/image";
+    let is_not_deployed = |new: &str, present: &str| {
+        let (commit, deployment) = commit_image(new);
+        tool.await_fetched(&commit);
+        assert_mentions(&plane.kubectl("apply -f -", deployment).failed(), &["black-friday"]);
+        sleep_until(in_seconds(5));
+        assert_eq!(plane.get("deployment api -n shop").pointer(image).unwrap(), present);
+    };
+    let is_stopped = |wanted: bool| {
+        eventually("the waker has followed the rule", || {
+            wherewhen_tests::annotation(&plane.get(tool.deployer()), "fields-baseline").is_some() == wanted
+        });
+    };
+    plane.apply(&[namespace("shop")]);
+    let (first, _) = commit_image("app:1");
+    tool.deploy_from(&repository);
+    tool.await_in_sync(&first);
+
+    let mut values = yaml(&yaml_blocks("docs/freeze.md")[1]);
+    let end = in_seconds(FREEZE_SECONDS);
+    values["calendars"][0]["windows"] = json!([window(in_seconds(-60), end)]);
+    values["policies"]["change-freeze"]["settings"]["unfreeze"]["groups"] = json!(["system:masters"]);
+    tool.apply(Chart::Current, &values).unwrap();
+    is_stopped(true);
+    is_not_deployed("app:2", "app:1");
+
+    plane.wherewhen("admin.kubeconfig", "unfreeze -n shop --for 1h --reason incident").ok();
+    // The policy server caches the Namespace for that long.
+    sleep_until(in_seconds(6));
+    plane.wherewhen("admin.kubeconfig", &format!("suspend {} --for 45m", tool.deployer())).ok();
+    plane.reaches("deployment api -n shop", image, "app:2");
+    tool.await_in_sync(&commit_image("app:fix").0);
+
+    plane.wherewhen("admin.kubeconfig", &format!("resume {}", tool.deployer())).ok();
+    plane.kubectl("annotate namespace shop wherewhen.policy/unfreeze-until-", "").ok();
+    sleep_until(in_seconds(6));
+    is_not_deployed("app:3", "app:fix");
+    sleep_until(end);
+    is_stopped(false);
+    plane.reaches("deployment api -n shop", image, "app:3");
+    let refusals = plane.kubectl("get events -A -o json", "").ok();
+    assert!(!refusals.contains("the freeze"), "the tool has run into the freeze: {refusals}");
 }

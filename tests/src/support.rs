@@ -65,6 +65,12 @@ pub fn assert_mentions(text: &str, fragments: &[impl AsRef<str>]) {
     }
 }
 
+/// The YAML blocks of a page, given from the repository's root.
+pub fn yaml_blocks(page: impl AsRef<Path>) -> Vec<String> {
+    let text = std::fs::read_to_string(root().join(page)).unwrap();
+    text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
 /// The folders of `examples/`.
 pub fn examples() -> Vec<PathBuf> {
     let mut folders: Vec<_> = std::fs::read_dir(root().join("examples"))

@@ -110,6 +110,13 @@ impl ControlPlane {
         self
     }
 
+    /// After [`Self::with_controllers`]: those that few tests need, between commas.
+    pub fn add_controllers(&mut self, names: &str) {
+        let flags = format!("--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers={names}");
+        let daemon = self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false"));
+        self.controllers.push(daemon);
+    }
+
     /// Deployments get their ReplicaSets, which is enough for a rollback, and no pods.
     pub fn with_deployment_controller(mut self) -> Self {
         let flags = "--kubeconfig=admin.kubeconfig --controllers=deployment --kube-api-qps=100 --secure-port=0 --leader-elect=false";
