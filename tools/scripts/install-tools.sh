@@ -27,11 +27,11 @@ from_conda() {
   ln -sf "../$package/bin/$program" "$tools/bin/$program"
 }
 
-# Unpacked, not installed: installing the package would start a registry on every address.
+# Unpacked, not installed: installing the package would start a server on every address.
 from_debian() {
   local program=$1
   command -v apt-get >/dev/null || {
-    echo "$program is needed: put the CNCF Distribution registry on PATH under that name" >&2
+    echo "$program is needed: put it on PATH under that name, or use a system with apt-get so that it can come from Debian" >&2
     exit 1
   }
   mkdir -p "$tools/$program"
@@ -48,5 +48,8 @@ for program in "$@"; do
   command -v "$program" >/dev/null && continue
   echo "installing $program into .tools"
   mkdir -p "$tools/bin"
-  if [[ $program == docker-registry ]]; then (from_debian "$program"); else from_conda "$program"; fi
+  case $program in
+    docker-registry | prometheus) (from_debian "$program") ;;
+    *) from_conda "$program" ;;
+  esac
 done
