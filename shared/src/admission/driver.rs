@@ -101,7 +101,7 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
             let mut outcome = P::review(&configured.settings, &context);
             outcome = outcome.and_then(|decision| if_partial(decision, configured.on_error, notes, &context));
             if P::RECORDS.is_some() && !configured.verify {
-                outcome = outcome.and_then(|decision| answer_probe(decision, P::NAME, notes, &context));
+                outcome = outcome.and_then(|decision| answer_probe::<P>(decision, &configured.settings, notes, &context));
             }
             let verdict = match (conclude(outcome, &configured, &context), notes.audit_line.take()) {
                 (Verdict::Admit, Some(line)) => Verdict::AdmitAudited(line),
@@ -133,12 +133,13 @@ fn if_partial<'a>(
     Ok(decision)
 }
 
-fn answer_probe<'a>(
+fn answer_probe<'a, P: Policy>(
     mut decision: Decision<'a>,
-    policy: &str,
+    settings: &P::Settings<'a>,
     notes: &Notes,
     context: &Context<'a>,
 ) -> Result<Decision<'a>, Refusal> {
+    let policy = P::NAME;
     let instance = context.install.instance;
     if let Some(answers) = context.probe()
         && !notes.is_incomplete.get()
@@ -146,7 +147,9 @@ fn answer_probe<'a>(
     {
         let matches = ProbeAnswer::list(&notes.matches.borrow());
         let answer = ProbeAnswer { policy, instance, changes: !decision.edits.is_empty(), matches: &matches };
-        decision.edits.annotate(keys::PROBE, Some(format!("{answers},{answer}").trim_start_matches(',')))?;
+        let change = P::request_change(settings, context).map(|change| format!(",{change}"));
+        let answers = format!("{answers},{answer}{}", change.unwrap_or_default());
+        decision.edits.annotate(keys::PROBE, Some(answers.trim_start_matches(',')))?;
     }
     Ok(decision)
 }

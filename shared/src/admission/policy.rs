@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::decision::Decision;
 use super::refusal::Refusal;
-use crate::contract::{Family, RecordSpec};
+use crate::contract::{Family, RecordSpec, RequestChange};
 use crate::kubernetes::cluster::Kind;
 use crate::reading::Input;
 use crate::text::Stop;
@@ -86,6 +86,11 @@ pub trait Policy {
     /// The decision on one request, which depends on nothing but the arguments. Every policy implements this.
     fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {
         Ok(Self::decide(settings, context)?)
+    }
+
+    /// For the waker's savings metrics. It runs only on the waker's dry runs.
+    fn request_change<'a>(_settings: &Self::Settings<'a>, _context: &Context<'a>) -> Option<RequestChange> {
+        None
     }
 
     // Policies that were written for an earlier release give these two, in place of `RECORDS` and `review`.

@@ -19,7 +19,7 @@ pub use gate::Gate;
 pub use guarded::Guarded;
 pub use need::{Companion, Need, Then, When};
 pub use policy::{Contract, Listing, PlacedNeed, Placement, Reach, RuleObjects, Sent, WrittenFields};
-pub use probe::ProbeAnswer;
+pub use probe::{ProbeAnswer, RequestChange};
 pub use record::{Entry, Record};
 pub use record_spec::{Condition, ManualScale, Overrides, RecordSpec};
 #[doc(hidden)]

@@ -9,6 +9,8 @@ pub struct RecordSpec {
     pub overrides: Overrides,
     /// Whether its objects are woken first, when many are due together.
     pub is_urgent: bool,
+    /// Whether the policy gives a [`RequestChange`](super::RequestChange), which the waker then keeps up to date.
+    pub changes_requests: bool,
     /// Its further annotations, which are of no interest to an owner.
     pub other_keys: &'static [&'static str],
     /// The annotation that names another object, as `Deployment/web`, after whose changes this one is sent again.
@@ -46,6 +48,7 @@ impl RecordSpec {
             keys,
             overrides: Overrides::OnSchedule,
             is_urgent: false,
+            changes_requests: false,
             other_keys: &[],
             dependency_key: None,
             condition: |_| Condition::default(),
