@@ -13,6 +13,7 @@ mod reason;
 mod record;
 mod replicas;
 mod resources;
+mod savings;
 mod scene;
 mod settings;
 mod switch;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 use wherewhen_shared::admission::{SettingsWarning, Timetable};
 use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
-    AutoscalerKind, Contract, Fields, Guarded, Listing, RecordSpec, Resource, Schema, Sent, Then, When,
+    AutoscalerKind, Contract, Fields, Guarded, Listing, RecordSpec, RequestChange, Resource, Schema, Sent, Then, When,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
@@ -154,6 +155,10 @@ impl Policy for ScheduledScaler {
 
     fn notice(settings: &Self::Settings<'_>) -> Option<String> {
         settings.clock().notice()
+    }
+
+    fn request_change<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Option<RequestChange> {
+        savings::request_change(settings, context)
     }
 
     fn review<'a>(settings: &Self::Settings<'a>, context: &Context<'a>) -> Result<Decision<'a>, Refusal> {

@@ -6,6 +6,7 @@ use wherewhen_shared::text::keys;
 
 pub const SPEC: RecordSpec = RecordSpec {
     is_urgent: true,
+    changes_requests: true,
     other_keys: &[REPLICAS_KEY, TARGET_KEY],
     dependency_key: Some(TARGET_KEY),
     condition,

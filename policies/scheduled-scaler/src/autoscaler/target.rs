@@ -61,6 +61,12 @@ impl<'a> Target<'a> {
         format!("{}/{}", self.kind.kind, self.name)
     }
 
+    /// The workload with its replicas and its pod template. `None` if it is absent or cannot be read.
+    pub fn read_with_template(&self, context: &Context<'a>) -> Option<Json<'a>> {
+        let fields = ["spec.replicas", "spec.template.spec"];
+        context.get(Query::new(self.kind, Some(context.request.namespace), &fields), self.name).ok()?
+    }
+
     fn title(&self) -> String {
         format!("its {} {}", self.kind.kind, quote(self.name))
     }

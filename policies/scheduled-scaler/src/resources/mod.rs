@@ -3,6 +3,7 @@
 mod floors;
 mod layouts;
 mod pod_level;
+mod pod_requests;
 mod template;
 mod tortoise;
 mod undo;
@@ -22,6 +23,7 @@ use crate::reason::Report;
 use crate::scene::Scene;
 use crate::settings::Floors;
 use floors::Planner;
+pub use pod_requests::PodRequests;
 
 /// What a request has to do with an object's containers. Copying them costs more than all the rest.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -71,6 +71,12 @@ pub fn changes(
     changes
 }
 
+/// As the scheduler counts it: the pod's own request, or else what its containers need.
+pub fn request<'v>(object: Json<'_>, resource: &str, get: impl Fn(&Place) -> Option<&'v Value>) -> Quantity {
+    let of_pod = get(&bounds(resource).low.field.place).and_then(Quantity::from_value);
+    of_pod.unwrap_or_else(|| Needs::of(object, resource, get).request)
+}
+
 struct Needs {
     /// The most that is requested at one time.
     request: Quantity,

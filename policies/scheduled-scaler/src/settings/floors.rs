@@ -58,6 +58,15 @@ pub fn reads_targets(field: Schema, when: When) -> Schema {
         .need(when, Then::GetsIfSent(ROLLOUT))
 }
 
+/// Whether the settings have anything that [`reads_targets`] marks.
+pub fn may_read_targets(settings: &Settings<'_>) -> bool {
+    let limits = settings.limits();
+    let mut rules = settings.json.get("rules").items();
+    limits.objects_may_lower
+        || limits.has_owner_hours
+        || rules.any(|rule| rule.at(&["strategy", "static"]).is_null())
+}
+
 const FLOORS: Fields = fields! {
     /// The least replicas.
     "minimumMinReplicas": Schema::positive(),
