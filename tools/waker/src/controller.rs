@@ -56,8 +56,8 @@ impl<'a> Controller<'a> {
         Self {
             args,
             view: View::new(&args.resources, &args.rule_resources),
-            // A single sweep must remember every object, to say which it has failed on.
-            agenda: Agenda::within((!args.once).then(|| usize::from(args.object_memory) * 1_000_000)),
+            // A single sweep must remember every object, to say which it has failed on. It serves no metrics.
+            agenda: Agenda::within((!args.once).then(|| usize::from(args.object_memory) * 1_000_000)).measuring(!args.once),
             metrics: Arc::new(Metrics::new()),
             statuses: StatusIndex::default(),
             events: Outbox::default(),
@@ -329,6 +329,7 @@ impl<'a> Controller<'a> {
             self.agenda.ask_for_dry_runs(unknown, now);
         }
         self.metrics.count_by_rule(&self.agenda);
+        self.metrics.count_savings(&self.agenda);
         self.earliest_recount = now.steady + now.steady.elapsed() * COUNTING_SHARE;
     }
 

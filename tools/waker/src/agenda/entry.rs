@@ -7,7 +7,7 @@ use super::queue::{Lane, Ticket};
 use super::retry::Failures;
 use crate::clock::{Now, WallTime};
 use crate::waking::{Finding, Job, Reply, Task};
-use crate::watching::{Object, RuleTag};
+use crate::watching::{Object, Requests, RuleTag};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
@@ -46,6 +46,10 @@ pub struct Entry {
     /// Whether the policies have said that no rule is for it, and nothing has changed since.
     pub is_unmatched: bool,
     pub contest: Contest,
+    /// As the last dry run told.
+    pub requests: Requests,
+    /// Whether `requests` may have changed since the last dry run began.
+    pub(super) needs_measuring: bool,
     /// The due time that it has a timer for.
     pub(super) timer: Option<WallTime>,
 }
@@ -67,13 +71,15 @@ impl Entry {
             _ if self.object.is_due(now.wall) => Some(Lane::Due),
             (_, Some(Cause::Trigger | Cause::Write)) => Some(Lane::Urgent),
             (_, Some(Cause::Sweep)) => Some(Lane::Sweep),
-            (_, None) => None,
+            (_, None) => self.needs_measuring.then_some(Lane::Sweep),
         }
     }
 
     pub(super) fn task(&self, now: Now) -> Task {
         if self.object.is_due(now.wall) {
             Task::Wake
+        } else if self.dry_run.is_none() && self.needs_measuring {
+            Task::Measure
         } else {
             Task::DryRun { may_override: self.contest.allows_repair(now.steady) }
         }
@@ -81,6 +87,23 @@ impl Entry {
 
     pub(super) fn ask_for_dry_run(&mut self, cause: Cause) {
         self.dry_run = self.dry_run.max(Some(cause));
+    }
+
+    pub(super) fn start(&mut self, task: Task) {
+        // Any patch runs the policies, so it does a sweep's work too. But only a dry run is answered.
+        self.state = State::InFlight(self.dry_run.take());
+        self.needs_measuring &= task == Task::Wake;
+    }
+
+    /// To be called before [`Self::replace`]. The earlier figures stand until there are new ones.
+    pub(super) fn follow_requests(&mut self, after: &Object) {
+        let before = &self.object;
+        if after.installs_changing_requests().next().is_none() {
+            self.requests = Requests::default();
+            self.needs_measuring = false;
+        } else if (before.generation, before.managed, &before.uid) != (after.generation, after.managed, &after.uid) {
+            self.needs_measuring = true;
+        }
     }
 
     /// Takes in a new state of the object, and forgets what was learnt of the old one.
@@ -117,13 +140,17 @@ impl Entry {
         self.state = State::Idle;
         self.failures = None;
         self.refusal = None;
+        // Silence during a rollout says nothing, and a restore may have overtaken the reply.
+        if !reply.answered.is_empty() && self.object.installs_changing_requests().next().is_some() {
+            self.requests = reply.requests;
+        }
         if is_dry_run && reply.object.inputs == self.object.inputs {
             self.matches = Some(reply.matches.clone());
             self.is_unmatched = reply.object.installs.is_empty()
                 && match finding {
                     Finding::UpToDate => !job.awaited().is_empty(),
                     Finding::Unanswered => job.recipients.is_nobody,
-                    Finding::Patched | Finding::LeftUndone => false,
+                    Finding::Patched | Finding::LeftUndone | Finding::Postponed => false,
                 };
         }
     }

@@ -49,6 +49,8 @@ pub struct Agenda {
     pub repeated_sweeps: RepeatedSweeps,
     dependents: Dependents,
     pub memory: Memory,
+    /// Whether it keeps each entry's `requests` up to date.
+    measures: bool,
     paused_until: Option<Instant>,
     sample_start: usize,
     has_changed: bool,
@@ -67,6 +69,10 @@ pub struct Retry {
 impl Agenda {
     pub fn within(bytes: Option<usize>) -> Self {
         Self { memory: Memory { limit: bytes, ..Memory::default() }, ..Self::default() }
+    }
+
+    pub fn measuring(self, measures: bool) -> Self {
+        Self { measures, ..self }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&Key, &Entry)> + Clone {
@@ -178,7 +184,13 @@ impl Agenda {
                 if let btree_map::Entry::Vacant(place) = self.entries.entry(key.clone()) {
                     self.memory.taken += memory::bytes(key, place.insert(Box::default()));
                 }
-                self.update(key, now, |entry| entry.replace(object));
+                let measures = self.measures;
+                self.update(key, now, |entry| {
+                    if measures {
+                        entry.follow_requests(&object);
+                    }
+                    entry.replace(object);
+                });
             }
             None => self.remove(key, now),
         }
@@ -274,8 +286,7 @@ impl Agenda {
         let entry = self.entries.get(&key)?;
         let task = entry.task(now);
         let before = entry.object.clone();
-        // Any patch runs the policies, so it does a sweep's work too.
-        self.update(&key, now, |entry| entry.state = State::InFlight(entry.dry_run.take()));
+        self.update(&key, now, |entry| entry.start(task));
         Some(Job { key, task, before, started: now.wall, recipients: Recipients::default() })
     }
 

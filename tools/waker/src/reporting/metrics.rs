@@ -1,7 +1,7 @@
 //! What the waker says about itself.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
 use prometheus_client::metrics::counter::Counter;
@@ -12,6 +12,7 @@ use prometheus_client::registry::{Metric, Registry};
 use tokio::sync::watch;
 use wherewhen_shared::text::message::one_line;
 
+use super::savings;
 use crate::agenda::Agenda;
 use crate::clock::Now;
 
@@ -19,6 +20,7 @@ use crate::clock::Now;
 const MOST_RULES: usize = 5_000;
 
 type ByRule = Family<[(&'static str, String); 3], Gauge>;
+type ByNamespace = Family<[(&'static str, String); 1], Gauge<f64, AtomicU64>>;
 
 pub struct Metrics {
     pub registry: Registry,
@@ -33,6 +35,10 @@ pub struct Metrics {
     pub broken_watches: Gauge,
     held: ByRule,
     asleep: ByRule,
+    held_back_cpu: ByNamespace,
+    held_back_memory: ByNamespace,
+    added_cpu: ByNamespace,
+    added_memory: ByNamespace,
     /// Whether every resource has been listed.
     pub is_ready: AtomicBool,
     /// When the main loop last went round.
@@ -61,6 +67,11 @@ impl Metrics {
         let mut by_rule = |name, help| add(&mut registry, ByRule::default(), name, help);
         let held = by_rule("held_objects", "Objects with an overridden field, by rule in force");
         let asleep = by_rule("asleep_objects", "Objects that are asleep, by rule in force");
+        let mut by_namespace = |name, help| add(&mut registry, ByNamespace::default(), name, help);
+        let held_back_cpu = by_namespace("held_back_cpu_cores", "CPU requests that rules hold back");
+        let held_back_memory = by_namespace("held_back_memory_bytes", "Memory requests that rules hold back");
+        let added_cpu = by_namespace("added_cpu_cores", "CPU requests that rules add");
+        let added_memory = by_namespace("added_memory_bytes", "Memory requests that rules add");
         let histogram = Histogram::new(exponential_buckets(0.125, 2.0, 14));
         let help = "The time from a due time to the wake that counted";
         Self {
@@ -76,6 +87,10 @@ impl Metrics {
             broken_watches,
             held,
             asleep,
+            held_back_cpu,
+            held_back_memory,
+            added_cpu,
+            added_memory,
             is_ready: AtomicBool::new(false),
             heartbeat: watch::Sender::new(Instant::now()),
         }
@@ -86,6 +101,19 @@ impl Metrics {
         self.watched.set(entries().count() as i64);
         self.overdue.set(entries().filter(|entry| entry.object.is_due(now.wall)).count() as i64);
         self.contested.set(entries().filter(|entry| entry.contest.has_yielded(now.steady)).count() as i64);
+    }
+
+    pub fn count_savings(&self, agenda: &Agenda) {
+        for family in [&self.held_back_cpu, &self.held_back_memory, &self.added_cpu, &self.added_memory] {
+            family.clear();
+        }
+        for (namespace, savings) in savings::by_namespace(agenda) {
+            let labels = [("namespace", namespace.to_owned())];
+            self.held_back_cpu.get_or_create(&labels).set(savings.millicores.held_back as f64 / 1000.0);
+            self.held_back_memory.get_or_create(&labels).set(savings.bytes.held_back as f64);
+            self.added_cpu.get_or_create(&labels).set(savings.millicores.added as f64 / 1000.0);
+            self.added_memory.get_or_create(&labels).set(savings.bytes.added as f64);
+        }
     }
 
     pub fn count_by_rule(&self, agenda: &Agenda) {

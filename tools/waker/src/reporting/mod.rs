@@ -4,6 +4,7 @@ mod events;
 mod metrics;
 mod observed;
 mod outbox;
+mod savings;
 pub mod serve;
 mod status;
 

@@ -7,7 +7,7 @@ use wherewhen_client::{Lean, Resource};
 use wherewhen_shared::contract::ProbeAnswer;
 use wherewhen_shared::text::keys;
 
-use crate::watching::{Key, Object, RuleTag};
+use crate::watching::{Key, Object, Requests, RuleTag};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// Real answers to a dry run are shorter, and an owner could store any.
@@ -22,6 +22,7 @@ pub struct Reply {
     pub would_change: bool,
     /// The rule objects that match.
     pub matches: Vec<RuleTag>,
+    pub requests: Requests,
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +83,7 @@ async fn reply(
     let probe = probe.filter(|text| text.len() <= LONGEST_ANSWERS);
     let mut reply =
         Reply { object: Object::read(resource, &read).ok_or(Failure::Gone)?, warnings, ..Reply::default() };
+    reply.requests = probe.map(|text| Requests::in_answers(text)).unwrap_or_default();
     for answer in probe.into_iter().flat_map(|text| ProbeAnswer::all_in(text)) {
         reply.answered.push(keys::for_instance(answer.policy, answer.instance).into_owned());
         reply.would_change |= answer.changes;

@@ -16,6 +16,8 @@ pub enum Task {
     Wake,
     /// The same, but only if a dry run shows that a policy would change something.
     DryRun { may_override: bool },
+    /// Only the dry run, for the savings metrics. It writes nothing, so it can never cause another.
+    Measure,
 }
 
 #[derive(Debug)]
@@ -35,6 +37,8 @@ pub enum Finding {
     UpToDate,
     /// Nothing would change, and no policy said so.
     Unanswered,
+    /// A policy would change something, and the task was only to measure.
+    Postponed,
 }
 
 pub type Outcome = Result<(Reply, Finding), Failure>;
@@ -44,6 +48,7 @@ impl Job {
         match self.task {
             Task::Wake => Ok((api.patch(&self.key, json!({}), false).await?, Finding::Patched)),
             Task::DryRun { may_override } => self.dry_run(api, may_override).await,
+            Task::Measure => self.dry_run(api, false).await,
         }
     }
 
@@ -68,6 +73,7 @@ impl Job {
         };
         let would_change = tried.would_change || reply.object.managed != tried.object.managed;
         let finding = match would_change {
+            true if self.task == Task::Measure => Finding::Postponed,
             true if may_override || !tried.object.has_baseline() => Finding::Patched,
             true => Finding::LeftUndone,
             false if tried.answered.is_empty() => Finding::Unanswered,
@@ -79,7 +85,7 @@ impl Job {
 
         let silent = names(self.awaited().into_iter().filter(|install| !tried.answered.contains(install)));
         if silent.is_empty() {
-            return Ok((Reply { matches: tried.matches, ..reply }, finding));
+            return Ok((Reply { answered: tried.answered, matches: tried.matches, requests: tried.requests, ..reply }, finding));
         }
         let why = match tried.warnings.as_slice() {
             [] => "it is failing open, or is not sent this object".to_owned(),

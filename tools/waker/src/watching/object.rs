@@ -239,6 +239,12 @@ impl Object {
         self.own_installs().any(|install| install.has_baseline)
     }
 
+    /// Those whose overrides may change what its pods request.
+    pub fn installs_changing_requests(&self) -> impl Iterator<Item = &InstallState> {
+        let changes_requests = |id: &InstallId| id.spec().is_some_and(|spec| spec.changes_requests);
+        self.own_installs().filter(move |install| install.has_baseline && changes_requests(&install.id))
+    }
+
     pub fn due_times(&self) -> impl Iterator<Item = WallTime> {
         self.installs.iter().filter_map(|install| install.due)
     }

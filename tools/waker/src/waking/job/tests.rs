@@ -55,7 +55,8 @@ async fn run_while(is_changing: bool, task: Task, stored: Reply, admitted: Reply
 
 #[tokio::test]
 async fn a_wake_is_one_patch_and_a_sweep_writes_only_what_would_change() {
-    let table: [(Task, Reply, Reply, &[&str]); 5] = [
+    let table: [(Task, Reply, Reply, &[&str]); 6] = [
+        (Task::Measure, reply("1", 0), reply("1", 7), &["try"]),
         (Task::Wake, reply("1", 0), reply("2", 7), &["patch {}"]),
         (DRY_RUN, reply("1", 0), reply("1", 0), &["try"]),
         (DRY_RUN, reply("1", 0), reply("1", 7), &["try", "patch {}"]),
