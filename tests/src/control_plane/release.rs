@@ -91,6 +91,10 @@ impl Release {
         .listening_on(port)
     }
 
+    pub fn waker_address(&self) -> String {
+        format!("127.0.0.1:{}", self.waker_port)
+    }
+
     pub fn waker_metrics(&self) -> String {
         self.ask_waker("metrics").unwrap()
     }
