@@ -101,7 +101,8 @@ fn answer<P: Policy>(payload: &[u8], cluster: &dyn Cluster, now: i64, notes: &No
             let mut outcome = P::review(&configured.settings, &context);
             outcome = outcome.and_then(|decision| if_partial(decision, configured.on_error, notes, &context));
             if P::RECORDS.is_some() && !configured.verify {
-                outcome = outcome.and_then(|decision| answer_probe::<P>(decision, &configured.settings, notes, &context));
+                outcome = outcome
+                    .and_then(|decision| answer_probe::<P>(decision, &configured.settings, notes, &context));
             }
             let verdict = match (conclude(outcome, &configured, &context), notes.audit_line.take()) {
                 (Verdict::Admit, Some(line)) => Verdict::AdmitAudited(line),
