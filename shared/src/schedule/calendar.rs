@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::except::Exceptions;
-use super::read::{Inherited, hours_schema};
-use super::state::Schedule;
+use super::hours;
+use super::inherited::Inherited;
+use super::state::{Schedule, Title};
 use super::zone::{Zone, Zones};
 use crate::contract::{Fields, Schema};
 use crate::fields;
@@ -21,7 +22,7 @@ const CALENDAR: Fields = fields! {
     /// An IANA name, such as Europe/Berlin. It is required with `windows`.
     "timeZone": Schema::text(),
     /// Days and times, such as `Mon-Fri 07:00-19:00`, or a list of those. A calendar has either this or `windows`.
-    "hours": hours_schema(),
+    "hours": hours::schema(),
     /// Schedules with windows. The calendar is open while any is.
     "windows": Schedule::schema_in_calendar().list().filled().at_most(limits::CALENDAR_WINDOWS),
     /// Days on which no recurring window opens, each a local date or `{from, to}`. A date with no year is for every year.
@@ -91,7 +92,7 @@ impl<'a> Calendars<'a> {
         if known.contains(&text) {
             return self.named(written).map_err(|faults| faults.to_string());
         }
-        Schedule::of_hours(text, zones).map_err(|problem| match known.as_slice() {
+        hours::of_text(text, zones).map_err(|problem| match known.as_slice() {
             [] => problem,
             _ => format!("{problem}; or name one of the calendars: {}", names(&known)),
         })
@@ -150,7 +151,7 @@ fn read(
                 windows.fault("cannot be given with hours; add a window that has the hours");
             }
             let default_zone = || Zones::new(settings.get("defaultTimeZone").as_text()?).given_default();
-            let hours = Schedule::read_hours(hours, zone.or_else(default_zone), &inherited)?;
+            let hours = hours::read(hours, zone.or_else(default_zone), &inherited)?;
             let zone = Rc::clone(&hours.zone);
             (vec![hours], zone)
         }
@@ -161,5 +162,5 @@ fn read(
             (windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited)), zone?)
         }
     };
-    Some(Schedule::union(format!("the calendar {}", name?), parts, zone, lead))
+    Some(Schedule::union(Title::Calendar(name?.to_owned()), parts, zone, lead))
 }

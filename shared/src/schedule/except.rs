@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{Datelike, NaiveDate};
 
 use super::instant::{format_date, parse_date};
-use super::pattern::{self, Pattern};
+use super::pattern::{self, LEAP_YEAR, Pattern};
 use super::units::Day;
 use crate::contract::{Fields, Schema};
 use crate::fields;
@@ -16,9 +16,6 @@ const RANGE: Fields = fields! {
     "from": Schema::text().required(),
     "to": Schema::text().required(),
 };
-
-/// It has every month and day that there is.
-const LEAP_YEAR: i32 = 2024;
 
 #[derive(Clone, Debug, Default)]
 pub struct Exceptions {

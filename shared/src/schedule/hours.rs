@@ -1,9 +1,18 @@
 //! `hours`, as people write them: `Mon-Fri 07:00-19:00 Europe/Berlin; Sat 9:00-13:00`.
 
+use std::rc::Rc;
+
+use super::inherited::Inherited;
 use super::pattern::{ALL_DAYS, ALL_WEEKDAYS, Pattern};
+use super::recurrence::{Ending, Recurrence};
+use super::state::{Schedule, Shape, Title};
+use super::zone::{Zone, Zones};
+use crate::contract::Schema;
+use crate::reading::Input;
+use crate::text::limits;
 use crate::text::message::quote;
 
-pub const RIGHT_FORM: &str = "write hours like `Mon-Fri 07:00-19:00 Europe/Berlin`, `Sat,Sun`, `2nd Tue 22:00-04:00`, `last Fri` or `day 1-3`";
+const RIGHT_FORM: &str = "write hours like `Mon-Fri 07:00-19:00 Europe/Berlin`, `Sat,Sun`, `2nd Tue 22:00-04:00`, `last Fri` or `day 1-3`";
 
 const WEEKDAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 const ORDINALS: [&str; 5] = ["1st", "2nd", "3rd", "4th", "5th"];
@@ -11,17 +20,87 @@ const MINUTES_IN_A_DAY: u32 = 24 * 60;
 /// Days 1 to 7 of a month.
 const FIRST_WEEK: u64 = 0b1111_1110;
 
-/// Some days, from one time of day to another.
-pub struct Span<'t> {
-    /// It opens when any of these fires.
-    pub starts: Vec<Pattern>,
-    /// On the clock, up to a whole day.
-    pub minutes: u32,
-    /// As it is written, in any letter case.
-    pub zone: Option<&'t str>,
+pub(super) fn schema() -> Schema {
+    Schema::text().or(Schema::text().list().filled())
 }
 
-pub fn parse(text: &str) -> Result<Vec<Span<'_>>, String> {
+/// A text, or a list of texts. `zone` is for the spans that name none.
+pub(super) fn read<'a>(
+    input: Input<'a, '_>,
+    zone: Option<Rc<Zone>>,
+    inherited: &Inherited,
+) -> Option<Schedule> {
+    let read = |item: Input<'a, '_>| {
+        let text = item.text()?;
+        Some((text, item.check(spans_of(text, zone.as_ref(), inherited))?))
+    };
+    let items = if input.json.is_array() {
+        input.is_within(limits::SPANS_OF_HOURS, "spans").then(|| input.filled_list(read))?
+    } else {
+        vec![read(input)?]
+    };
+    if items.is_empty() {
+        return None;
+    }
+    let (texts, spans): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+    input.check(union_of(texts.join("; "), spans.into_iter().flatten().collect(), inherited))
+}
+
+/// One text, as an annotation has it.
+pub(super) fn of_text(text: &str, zones: &Zones<'_>) -> Result<Schedule, String> {
+    let plain = Inherited::default();
+    union_of(text.to_owned(), spans_of(text, zones.given_default().as_ref(), &plain)?, &plain)
+}
+
+fn union_of(text: String, spans: Vec<Schedule>, inherited: &Inherited) -> Result<Schedule, String> {
+    let zone = match spans.first() {
+        Some(first) if spans.len() <= limits::SPANS_OF_HOURS => Rc::clone(&first.zone),
+        _ => return Err(limits::exceeded(spans.len(), "spans", limits::SPANS_OF_HOURS)),
+    };
+    let title = Title::Hours { text, except: Rc::clone(&inherited.except) };
+    Ok(Schedule::union(title, spans, zone, inherited.lead))
+}
+
+fn spans_of(
+    text: &str,
+    default_zone: Option<&Rc<Zone>>,
+    inherited: &Inherited,
+) -> Result<Vec<Schedule>, String> {
+    if text.len() > limits::HOURS_BYTES {
+        return Err(limits::exceeded(text.len(), "bytes", limits::HOURS_BYTES));
+    }
+    let with_right_form = |problem: String| format!("{problem}; {RIGHT_FORM}");
+    let mut schedules = Vec::new();
+    for span in parse(text).map_err(with_right_form)? {
+        let zone = match (span.zone, default_zone) {
+            (Some(name), _) => Zones::in_any_case(name).map_err(|problem| {
+                with_right_form(format!("has {}, which {}", quote(name), problem.trim_end_matches('?')))
+            })?,
+            (None, Some(zone)) => Rc::clone(zone),
+            (None, None) => {
+                return Err("has no time zone; end it with one, as in `Mon-Fri 07:00-19:00 Europe/Berlin`, or give timeZone or defaultTimeZone".to_owned());
+            }
+        };
+        for pattern in span.starts {
+            let ending = Ending::OnTheClock(i64::from(span.minutes) * 60);
+            let recurrence = Recurrence::new(inherited.firings(pattern, &zone)?, ending, inherited.lead);
+            schedules.push(Schedule { zone: Rc::clone(&zone), shape: Shape::Recurring(recurrence) });
+        }
+    }
+    Ok(schedules)
+}
+
+/// Some days, from one time of day to another.
+struct Span<'t> {
+    /// It opens when any of these fires.
+    starts: Vec<Pattern>,
+    /// On the clock, up to a whole day.
+    minutes: u32,
+    /// As it is written, in any letter case.
+    zone: Option<&'t str>,
+}
+
+fn parse(text: &str) -> Result<Vec<Span<'_>>, String> {
     let mut cursor = Cursor(text.trim_start());
     let mut spans = vec![cursor.span()?];
     while !cursor.0.is_empty() {

@@ -6,6 +6,7 @@ mod except;
 mod expression;
 mod firings;
 mod hours;
+mod inherited;
 pub mod instant;
 mod pattern;
 mod read;

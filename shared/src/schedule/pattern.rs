@@ -8,6 +8,8 @@ pub const ALL_HOURS: u64 = (1 << 24) - 1;
 pub const ALL_DAYS: u64 = ((1 << 31) - 1) << 1;
 pub const ALL_MONTHS: u64 = ((1 << 12) - 1) << 1;
 pub const ALL_WEEKDAYS: u64 = (1 << 7) - 1;
+/// It has every month and day that there is.
+pub const LEAP_YEAR: i32 = 2024;
 
 /// Bit `n` of a mask stands for the value `n`. Sunday is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +61,6 @@ impl Pattern {
     }
 
     pub fn ever_fires(&self) -> bool {
-        const LEAP_YEAR: i32 = 2024;
         let first_day = self.days.trailing_zeros();
         self.either_day
             || values(self.months).any(|month| NaiveDate::from_ymd_opt(LEAP_YEAR, month, first_day).is_some())

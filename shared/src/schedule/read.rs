@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::except::Exceptions;
 use super::firings::Firings;
-use super::pattern::Pattern;
+use super::inherited::{Inherited, read_lead};
 use super::recurrence::{Ending, Recurrence};
 use super::state::{Action, Schedule, Shape};
 use super::zone::{Zone, Zones};
@@ -13,8 +13,6 @@ use crate::contract::{Fields, Schema, Then, When};
 use crate::fields;
 use crate::json::Json;
 use crate::reading::Input;
-use crate::text::limits;
-use crate::text::message::quote;
 
 #[derive(Clone, Copy)]
 enum Type {
@@ -27,7 +25,7 @@ const ACTIONS: &[(&str, Action)] = &[("apply", Action::Apply), ("remove", Action
 
 const COMMON: Fields = fields! {
     /// Days and times, such as `Mon-Fri 07:00-19:00 Europe/Berlin`, or a list of those.
-    "hours": hours_schema(),
+    "hours": hours::schema(),
     /// `time` and `datetime` are the same. A schedule has one of this, `hours` and `calendar`.
     "type": Schema::choice(TYPES),
     /// An IANA name, such as Europe/Berlin.
@@ -54,6 +52,9 @@ const CRON: Fields = fields! {
     "duration": Schema::text(),
     /// When each window closes, in place of `duration`.
     "endCronExpression": Schema::text(),
+};
+
+const EXCEPT: Fields = fields! {
     /// Days on which no window opens, each a local date or `{from, to}`. A date with no year is for every year.
     "except": Exceptions::schema(),
 };
@@ -70,47 +71,21 @@ const OF_RULE: Fields = fields! {
     "outside": Schema::flag().defaults_to(false),
 };
 
-/// What a calendar gives to each of its windows.
-#[derive(Default)]
-pub(super) struct Inherited {
-    pub lead: i64,
-    pub except: Rc<Exceptions>,
-}
-
 /// Reads the calendar that this field names, with a rule's own zone and lead time.
 pub(super) type ReadCalendar<'r> = &'r dyn Fn(Input<'_, '_>, Option<Rc<Zone>>, i64) -> Option<Schedule>;
-
-pub(super) fn hours_schema() -> Schema {
-    Schema::text().or(Schema::text().list().filled())
-}
-
-impl Inherited {
-    /// With what a schedule has of its own.
-    fn and_own(&self, input: Input<'_, '_>) -> Self {
-        let except = input.get("except").given().map(|own| Rc::new(self.except.and_read(own)));
-        Self { lead: self.lead + read_lead(input), except: except.unwrap_or_else(|| Rc::clone(&self.except)) }
-    }
-
-    fn firings(&self, pattern: Pattern, zone: &Rc<Zone>) -> Result<Firings, &'static str> {
-        if !self.except.leave_a_day_of(&pattern) {
-            return Err("never opens, since except has all of its days");
-        }
-        Ok(Firings { pattern, zone: Rc::clone(zone), except: Rc::clone(&self.except) })
-    }
-}
 
 impl Schedule {
     /// Of a schedule that has windows.
     pub fn schema() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON, OF_RULE])
+        Schema::object(&[COMMON, ONCE, CRON, EXCEPT, OF_RULE])
     }
 
     pub(super) fn schema_in_calendar() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON])
+        Schema::object(&[COMMON, ONCE, CRON, EXCEPT])
     }
 
     pub fn schema_with_action() -> Schema {
-        Schema::object(&[COMMON, ONCE, CRON, FIRING, OF_RULE])
+        Schema::object(&[COMMON, ONCE, CRON, EXCEPT, FIRING, OF_RULE])
     }
 
     /// Whether a schedule that has not been read means another time under another default zone.
@@ -142,19 +117,19 @@ impl Schedule {
         zones: &Zones<'_>,
         read_calendar: ReadCalendar<'_>,
     ) -> Option<Self> {
-        let input = input.object(&[COMMON.keys, ONCE.keys, CRON.keys, FIRING.keys, OF_RULE.keys])?;
+        let input =
+            input.object(&[COMMON.keys, ONCE.keys, CRON.keys, EXCEPT.keys, FIRING.keys, OF_RULE.keys])?;
         let is_outside = input.get("outside").flag() == Some(true);
         if is_outside && input.get("action").is_given() {
             input.get("outside").fault("needs windows, and an action has none");
         }
         let schedule = match input.get("calendar").given() {
             Some(name) => {
-                let foreign = [&["type", "hours"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
-                for field in foreign.filter_map(|key| input.get(key).given()) {
-                    field.fault(
-                        "cannot be given with calendar, which takes only timeZone, leadTime and outside",
-                    );
-                }
+                refuse_keys(
+                    input,
+                    &[&["type", "hours"], ONCE.keys, CRON.keys, EXCEPT.keys, FIRING.keys],
+                    "cannot be given with calendar, which takes only timeZone, leadTime and outside",
+                );
                 read_calendar(name, input.get("timeZone").parsed(|name| zones.get(name)), read_lead(input))?
             }
             None => Self::read_plain(input, zones, &Inherited::default())?,
@@ -167,32 +142,32 @@ impl Schedule {
         zones: &Zones<'_>,
         inherited: &Inherited,
     ) -> Option<Self> {
-        Self::read_plain(input.object(&[COMMON.keys, ONCE.keys, CRON.keys])?, zones, inherited)
+        Self::read_plain(input.object(&[COMMON.keys, ONCE.keys, CRON.keys, EXCEPT.keys])?, zones, inherited)
     }
 
     fn read_plain(input: Input<'_, '_>, zones: &Zones<'_>, inherited: &Inherited) -> Option<Self> {
         let inherited = inherited.and_own(input);
         if let Some(hours) = input.get("hours").given() {
-            let foreign = [&["type"], ONCE.keys, CRON.keys, FIRING.keys].into_iter().flatten();
-            for field in foreign.filter(|key| **key != "except").filter_map(|key| input.get(key).given()) {
-                field.fault(
-                    "cannot be given with hours, which take only timeZone, except, leadTime and outside",
-                );
-            }
+            refuse_keys(
+                input,
+                &[&["type"], ONCE.keys, CRON.keys, FIRING.keys],
+                "cannot be given with hours, which take only timeZone, except, leadTime and outside",
+            );
             let zone = match input.get("timeZone").given() {
                 Some(name) => Some(name.parsed(|name| zones.get(name))?),
                 None => zones.given_default(),
             };
-            return Self::read_hours(hours, zone, &inherited);
+            return hours::read(hours, zone, &inherited);
         }
         let given_type = input.get("type").required().choice(TYPES);
-        let (foreign, owner): (&[&[&str]], _) = match given_type {
-            Some(Type::Cron) => (&[ONCE.keys], "time"),
-            Some(Type::Time) => (&[CRON.keys, FIRING.keys], "cron"),
-            None => (&[], ""),
-        };
-        for field in foreign.iter().copied().flatten().filter_map(|key| input.get(key).given()) {
-            field.fault(format_args!("belongs to a schedule of type {owner}"));
+        match given_type {
+            Some(Type::Cron) => refuse_keys(input, &[ONCE.keys], "belongs to a schedule of type time"),
+            Some(Type::Time) => refuse_keys(
+                input,
+                &[CRON.keys, EXCEPT.keys, FIRING.keys],
+                "belongs to a schedule of type cron",
+            ),
+            None => {}
         }
         // With a faulty zone, go on in the default one, to find the other faults.
         let zone = input
@@ -206,78 +181,13 @@ impl Schedule {
         };
         Some(Self { zone, shape: shape? })
     }
-
-    /// A text, or a list of texts. `zone` is for the spans that name none.
-    pub(super) fn read_hours(
-        input: Input<'_, '_>,
-        zone: Option<Rc<Zone>>,
-        inherited: &Inherited,
-    ) -> Option<Self> {
-        let read = |item: Input<'_, '_>| {
-            let text = item.text()?;
-            Some((text.to_owned(), item.check(spans_of(text, zone.as_ref(), inherited))?))
-        };
-        let items = if input.json.is_array() {
-            input.is_within(limits::SPANS_OF_HOURS, "spans").then(|| input.filled_list(read))?
-        } else {
-            vec![read(input)?]
-        };
-        let (texts, spans): (Vec<_>, Vec<_>) = items.into_iter().unzip();
-        (!texts.is_empty())
-            .then(|| input.check(Self::of_spans(&texts.join("; "), spans.concat(), inherited)))?
-    }
-
-    /// One text, as an annotation has it.
-    pub(super) fn of_hours(text: &str, zones: &Zones<'_>) -> Result<Self, String> {
-        let plain = Inherited::default();
-        Self::of_spans(text, spans_of(text, zones.given_default().as_ref(), &plain)?, &plain)
-    }
-
-    fn of_spans(text: &str, spans: Vec<Self>, inherited: &Inherited) -> Result<Self, String> {
-        let zone = spans
-            .first()
-            .filter(|_| spans.len() <= limits::SPANS_OF_HOURS)
-            .map(|first| Rc::clone(&first.zone));
-        let zone = zone.ok_or_else(|| limits::exceeded(spans.len(), "spans", limits::SPANS_OF_HOURS))?;
-        let mut title = format!("the hours {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
-        if !inherited.except.is_empty() {
-            title += &format!(", except {}", inherited.except);
-        }
-        Ok(Self::union(title, spans, zone, inherited.lead))
-    }
 }
 
-fn spans_of(
-    text: &str,
-    default_zone: Option<&Rc<Zone>>,
-    inherited: &Inherited,
-) -> Result<Vec<Schedule>, String> {
-    if text.len() > limits::HOURS_BYTES {
-        return Err(limits::exceeded(text.len(), "bytes", limits::HOURS_BYTES));
+/// For the keys that belong to another form of schedule.
+fn refuse_keys(input: Input<'_, '_>, groups: &[&[&'static str]], problem: &str) {
+    for field in groups.iter().copied().flatten().filter_map(|key| input.get(key).given()) {
+        field.fault(problem);
     }
-    let with_right_form = |problem: String| format!("{problem}; {}", hours::RIGHT_FORM);
-    let mut schedules = Vec::new();
-    for span in hours::parse(text).map_err(with_right_form)? {
-        let zone = match (span.zone, default_zone) {
-            (Some(name), _) => Zones::in_any_case(name).map_err(|problem| {
-                with_right_form(format!("has {}, which {}", quote(name), problem.trim_end_matches('?')))
-            })?,
-            (None, Some(zone)) => Rc::clone(zone),
-            (None, None) => {
-                return Err("has no time zone; end it with one, as in `Mon-Fri 07:00-19:00 Europe/Berlin`, or give timeZone or defaultTimeZone".to_owned());
-            }
-        };
-        for pattern in span.starts {
-            let ending = Ending::OnTheClock(i64::from(span.minutes) * 60);
-            let recurrence = Recurrence::new(inherited.firings(pattern, &zone)?, ending, inherited.lead);
-            schedules.push(Schedule { zone: Rc::clone(&zone), shape: Shape::Recurring(recurrence) });
-        }
-    }
-    Ok(schedules)
-}
-
-fn read_lead(input: Input<'_, '_>) -> i64 {
-    input.get("leadTime").parsed(|text| duration::parse(text, 0)).unwrap_or(0)
 }
 
 fn read_once(input: Input<'_, '_>, zone: &Zone, lead: i64) -> Option<Shape> {

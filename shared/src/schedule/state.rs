@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::except::Exceptions;
 use super::firings::Firings;
 use super::pattern::Pattern;
 use super::recurrence::Recurrence;
@@ -41,13 +42,20 @@ pub(super) enum Shape {
     },
     /// A calendar, or hours.
     Union {
-        /// As `the calendar office`.
-        title: String,
+        title: Title,
         windows: Rc<Union>,
         lead: i64,
     },
     /// The complement of a schedule that has windows.
     Outside(Box<Schedule>),
+}
+
+/// Where a union came from. It is put into words only when it is shown.
+#[derive(Clone, Debug)]
+pub(super) enum Title {
+    Calendar(String),
+    Hours { text: String, except: Rc<Exceptions> },
+    Never,
 }
 
 #[derive(Clone, Debug)]
@@ -76,10 +84,10 @@ impl Schedule {
     }
 
     pub(crate) fn never(zone: Rc<Zone>) -> Self {
-        Self::union("no time".to_owned(), Vec::new(), zone, 0)
+        Self::union(Title::Never, Vec::new(), zone, 0)
     }
 
-    pub(super) fn union(title: String, parts: Vec<Self>, zone: Rc<Zone>, lead: i64) -> Self {
+    pub(super) fn union(title: Title, parts: Vec<Self>, zone: Rc<Zone>, lead: i64) -> Self {
         Self { zone, shape: Shape::Union { title, windows: Rc::new(Union::of(parts)), lead } }
     }
 

@@ -6,7 +6,7 @@ use chrono::{Datelike, Month};
 
 use super::pattern::{ALL_DAYS, ALL_MONTHS, ALL_WEEKDAYS, Pattern, values};
 use super::recurrence::Ending;
-use super::state::{Action, Schedule, Shape};
+use super::state::{Action, Schedule, Shape, Title};
 use super::units::{DAY, date_of};
 use super::zone::Zone;
 
@@ -21,10 +21,23 @@ impl fmt::Display for Schedule {
     }
 }
 
+impl Title {
+    fn in_words(&self) -> String {
+        match self {
+            Self::Calendar(name) => format!("the calendar {name}"),
+            Self::Hours { text, except } => {
+                let hours = format!("the hours {}", text.split_whitespace().collect::<Vec<_>>().join(" "));
+                if except.is_empty() { hours } else { format!("{hours}, except {except}") }
+            }
+            Self::Never => "no time".to_owned(),
+        }
+    }
+}
+
 impl Schedule {
     fn in_words(&self) -> String {
         let (mut text, lead) = match &self.shape {
-            Shape::Union { title, lead, .. } => (format!("during {title}"), *lead),
+            Shape::Union { title, lead, .. } => (format!("during {}", title.in_words()), *lead),
             Shape::Outside(inner) => match inner.in_words() {
                 words if words.starts_with("during") => (words.replacen("during", "outside", 1), 0),
                 words => (format!("at all times but {words}"), 0),
