@@ -7,11 +7,11 @@ use wherewhen_shared::kubernetes::cluster::{Kind, Query};
 use wherewhen_shared::kubernetes::request::{annotation, group_of};
 use wherewhen_shared::rules::Evaluation;
 use wherewhen_shared::schedule::instant::{format_utc, parse_now};
+use wherewhen_shared::text::keys;
 use wherewhen_shared::text::message::quote;
-use wherewhen_shared::text::{keys, names};
 
 use crate::kinds::known::{self, KEDA_MANAGER, KINDS};
-use crate::kinds::{Layout, Scaling};
+use crate::kinds::{Layout, ScaleTarget, Scaling};
 use crate::limits::{Limits, keeping_awake};
 use crate::obstacles::{Obstacle, RETENTION, why_never_lowered};
 use crate::settings::{Floors, Settings};
@@ -36,11 +36,7 @@ pub struct Finding {
 impl<'a> Target<'a> {
     /// `None` for a kind of workload that the policy knows nothing of.
     pub fn of(autoscaler: Json<'a>) -> Option<Self> {
-        let reference = autoscaler.at(&["spec", "scaleTargetRef"]);
-        let text = |key| reference.get(key).as_str().filter(|text| !text.is_empty());
-        let name = text("name").filter(|name| names::object_name(name).is_ok())?;
-        let kind = text("kind").unwrap_or("Deployment");
-        let api_version = text("apiVersion").unwrap_or_default();
+        let ScaleTarget { api_version, kind, name } = ScaleTarget::of(autoscaler)?;
         let is_meant = |row: &&known::Row| {
             row.resource.kind == kind
                 && ["", row.resource.group()].contains(&group_of(api_version))

@@ -8,6 +8,7 @@ use wherewhen_shared::reading::Input;
 use wherewhen_shared::text::{limits, names};
 
 use super::own_kinds::Kinds;
+use crate::kinds::ScaleTarget;
 
 const ENTRY: Fields = fields! {
     /// A kind that the policy knows, or one of its `kinds`.
@@ -46,11 +47,7 @@ pub fn names(list: Json<'_>, request: &Request<'_>) -> bool {
             given.contains(&Some(true)) && !given.contains(&Some(false))
         })
     };
-    let workload = || {
-        let target = request.object.at(&["spec", "scaleTargetRef"]);
-        Some((target.get("kind").as_str().unwrap_or("Deployment"), target.get("name").as_str()?))
-    };
     list.is_array()
         && (is_listed(request.kind, request.name)
-            || workload().is_some_and(|(kind, name)| is_listed(kind, name)))
+            || ScaleTarget::of(request.object).is_some_and(|target| is_listed(target.kind, target.name)))
 }
