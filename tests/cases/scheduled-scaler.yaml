@@ -254,6 +254,62 @@ cases:
         warned: [cannot read]
         gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=changes,scheduled-scaler.idle=keeps"}}}
       - {settings: {}, create: {<<: *three, metadata: {annotations: {"@/probe": ""}}}}
+  - case: a probe says what sleep holds back, and what is left of that after a manual scale
+    settings: *sleep
+    steps:
+      - create: &sized
+          kind: Deployment
+          spec:
+            replicas: 3
+            template:
+              spec:
+                initContainers: [{name: mesh, restartPolicy: Always, resources: {limits: {cpu: 100m}}}, {name: migrate, resources: {requests: {memory: 5k}}}]
+                containers: [{name: app, resources: {requests: {cpu: 400m, memory: 1k}}}]
+        warned: *no_pod
+        gives: *asleep
+      - &probe
+        patch: {metadata: {annotations: {"@/probe": ""}}}
+        request: {dryRun: true}
+        gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:-1500:-15000:Deployment/web"}}}
+      - <<: *probe
+        unseen: {spec: {replicas: 1}}
+        gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=changes,requests:-1000:-10000:Deployment/web"}}}
+      - <<: *probe
+        unseen: {spec: {replicas: 7}}
+        gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:0:0:Deployment/web"}}}
+  - case: a probe says what floors add, and names the workload only if its replicas are held
+    settings: {rules: [{<<: *one_cpu, targetRefs: {kind: Deployment}}]}
+    steps:
+      - {create: *sized, warned: [rolls, no limit], gives: {spec: {replicas: 3}}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:1800:0"}}}}
+      - settings: {rules: [{<<: *one_cpu, targetRefs: {kind: Deployment}}, {<<: *rule, name: ten, targetRefs: {kind: Deployment, name: web}, strategy: *ten}]}
+        patch: {}
+        gives: {spec: {replicas: 10}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:9500:35000:Deployment/web"}}}}
+  - case: a probe says what an autoscaler's floor adds, if the policy may read a workload that runs
+    settings: &may_read {<<: *first, allowLowering: true}
+    steps:
+      - cluster: [*sized]
+        create: {kind: HorizontalPodAutoscaler, spec: {minReplicas: 2, maxReplicas: 4, scaleTargetRef: {kind: Deployment, name: web}}}
+        gives: {spec: {minReplicas: 10}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:4000:40000:Deployment/web"}}}}
+      - &uncounted {<<: *probe, settings: *first, gives: {metadata: {annotations: {"@/probe": scheduled-scaler=keeps}}}}
+      - {<<: *uncounted, settings: *may_read, unreadable: Deployment}
+      - {<<: *uncounted, settings: *may_read, cluster: [{kind: Deployment, spec: {replicas: 0}}]}
+  - case: a probe says the least that a lowered autoscaler holds back
+    settings: *sleep
+    steps:
+      - cluster: [*sized]
+        create: {<<: *keda, spec: {minReplicaCount: 2, scaleTargetRef: {name: web}}}
+        gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:-1000:-10000:Deployment/web"}}}}
+      - create: {<<: *keda, metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "1"}}, spec: {minReplicaCount: 2, scaleTargetRef: {name: web}}}
+        gives: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:-500:-5000:Deployment/web"}}}}
+      - settings: {rules: [{<<: *on_hpa, strategy: {ceiling: {replicas: 3}}}]}
+        create: {kind: HorizontalPodAutoscaler, spec: {minReplicas: 8, maxReplicas: 30, scaleTargetRef: {kind: Deployment, name: web}}}
+        gives: {spec: {minReplicas: 3, maxReplicas: 3}}
+      - {<<: *probe, gives: {metadata: {annotations: {"@/probe": "scheduled-scaler=keeps,requests:-2500:-25000:Deployment/web"}}}}
   - case: a rollback that brings another install's old record leaves the replicas with the one that holds them
     settings: [*deployments, {instance: second}]
     steps:
@@ -487,6 +543,7 @@ cases:
       - {create: *web}
       - {create: {kind: CronJob, spec: {schedule: "@hourly"}}}
       - {create: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: scaler}, spec: {scaleTargetRef: {name: web}}}}
+      - {create: {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: scaler}, spec: {scaleTargetRef: {kind: "", name: web}}}}
       - {create: {<<: *web, kind: StatefulSet}, gives: *asleep, warned: *no_pod}
   - case: an object's hours win over its Namespace's, and those over the rules
     settings: &team_hours {ownerHours: true, rules: [*nights], calendars: [{name: mornings, hours: 06:00-11:00 UTC}]}

@@ -23,7 +23,8 @@ use serde_json::{Value, json};
 use wherewhen_shared::admission::{SettingsWarning, Timetable};
 use wherewhen_shared::baseline::guard;
 use wherewhen_shared::contract::{
-    AutoscalerKind, Contract, Fields, Guarded, Listing, RecordSpec, RequestChange, Resource, Schema, Sent, Then, When,
+    AutoscalerKind, Contract, Fields, Guarded, Listing, RecordSpec, RequestChange, Resource, Schema, Sent,
+    Then, When,
 };
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;

@@ -13,8 +13,7 @@ use wherewhen_shared::text::keys;
 use crate::autoscaler::Target;
 use crate::containers::RESOURCES;
 use crate::kinds::known::KINDS;
-use crate::kinds::{Autoscaler, Field, Quirk, Scaling};
-use crate::record;
+use crate::kinds::{Autoscaler, Field, Layout, Quirk, Scaling};
 use crate::resources::PodRequests;
 use crate::settings::{Settings, floors};
 
@@ -26,7 +25,7 @@ pub fn request_change<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Opt
     match layout.scaling {
         Scaling::Replicas(field) => of_workload(&field, &record, context),
         Scaling::Autoscaler(counts) if floors::may_read_targets(settings) => {
-            of_autoscaler(&counts, layout.quirk, &record, context)
+            of_autoscaler(&counts, &layout, &record, context)
         }
         Scaling::Autoscaler(_) | Scaling::None => None,
     }
@@ -65,25 +64,34 @@ fn of_workload(field: &Field<'_>, record: &Record, context: &Context<'_>) -> Opt
     ))
 }
 
+/// The fewest and the most replicas that an autoscaler allows, when its fields have these values.
+fn range(
+    counts: &Autoscaler<'_>,
+    layout: &Layout<'_>,
+    value: impl Fn(&Field<'_>) -> Option<Value>,
+) -> Option<(u32, u32)> {
+    let paused_at = layout.switch.and_then(|switch| value(&switch.field)?.as_str()?.parse().ok());
+    if let Some(replicas) = paused_at {
+        return Some((replicas, replicas));
+    }
+    let count = |field: &Field<'_>| count(value(field).as_ref(), field);
+    Some((counts.idle.as_ref().and_then(count).or(count(&counts.min))?, count(&counts.max)?))
+}
+
 /// The load is not known, so this is the least that a ceiling holds back, or the most that a floor adds.
 fn of_autoscaler(
     counts: &Autoscaler<'_>,
-    quirk: Quirk,
+    layout: &Layout<'_>,
     record: &Record,
     context: &Context<'_>,
 ) -> Option<RequestChange> {
     let autoscaler = context.request.object;
-    let present = |field: &Field<'_>| field.read_count(autoscaler).or(field.default);
-    let owners = |field: &Field<'_>| match record.fields.get(field.id) {
-        Some(entry) => count(entry.was.as_ref(), field),
-        None => present(field),
-    };
-    let owners_least = counts.idle.as_ref().and_then(owners).or(owners(&counts.min))?;
-    let least = counts.idle.as_ref().and_then(present).or(present(&counts.min))?;
-    let pods = match record.fields.contains_key(record::PAUSED_REPLICAS) {
-        true => 0,
-        false => owners_least.min(present(&counts.max)?).max(least),
-    };
+    let (least, most) = range(counts, layout, |field| field.read(autoscaler))?;
+    let (owners_least, _) = range(counts, layout, |field| match record.fields.get(field.id) {
+        Some(entry) => entry.was.clone(),
+        None => field.read(autoscaler),
+    })?;
+    let pods = owners_least.min(most).max(least);
     if pods == owners_least {
         return None;
     }
@@ -93,7 +101,7 @@ fn of_autoscaler(
     let is_off = workload.at(&["spec", "replicas"]).as_number() == Some("0")
         && annotations_by_instance(workload, keys::SCALING.baseline).next().is_none();
     // An HPA leaves a workload alone that its owner has turned off.
-    if is_off && quirk != Quirk::ScaledObject {
+    if is_off && layout.quirk != Quirk::ScaledObject {
         return None;
     }
     // The workload itself tells what a resource floor adds to each pod.

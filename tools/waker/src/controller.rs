@@ -57,7 +57,8 @@ impl<'a> Controller<'a> {
             args,
             view: View::new(&args.resources, &args.rule_resources),
             // A single sweep must remember every object, to say which it has failed on. It serves no metrics.
-            agenda: Agenda::within((!args.once).then(|| usize::from(args.object_memory) * 1_000_000)).measuring(!args.once),
+            agenda: Agenda::within((!args.once).then(|| usize::from(args.object_memory) * 1_000_000))
+                .measuring(!args.once),
             metrics: Arc::new(Metrics::new()),
             statuses: StatusIndex::default(),
             events: Outbox::default(),

@@ -101,7 +101,9 @@ impl Entry {
         if after.installs_changing_requests().next().is_none() {
             self.requests = Requests::default();
             self.needs_measuring = false;
-        } else if (before.generation, before.managed, &before.uid) != (after.generation, after.managed, &after.uid) {
+        } else if (before.generation, before.managed, &before.uid)
+            != (after.generation, after.managed, &after.uid)
+        {
             self.needs_measuring = true;
         }
     }

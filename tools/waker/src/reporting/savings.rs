@@ -29,8 +29,10 @@ impl Balance {
 
 /// A workload's replicas count once: by its own figures if a rule holds them, and else by an autoscaler's.
 pub fn by_namespace(agenda: &Agenda) -> BTreeMap<&str, Savings> {
-    let own = agenda.entries().filter(|(_, entry)| entry.requests.replicas_of == Some(entry.object.reference));
-    let mut counted: BTreeSet<_> = own.map(|(key, entry)| (&*key.namespace, entry.object.reference)).collect();
+    let own =
+        agenda.entries().filter(|(_, entry)| entry.requests.replicas_of == Some(entry.object.reference));
+    let mut counted: BTreeSet<_> =
+        own.map(|(key, entry)| (&*key.namespace, entry.object.reference)).collect();
     let mut namespaces: BTreeMap<&str, Savings> = BTreeMap::new();
     for (key, entry) in agenda.entries() {
         let namespace = &*key.namespace;

@@ -85,7 +85,10 @@ impl Job {
 
         let silent = names(self.awaited().into_iter().filter(|install| !tried.answered.contains(install)));
         if silent.is_empty() {
-            return Ok((Reply { answered: tried.answered, matches: tried.matches, requests: tried.requests, ..reply }, finding));
+            return Ok((
+                Reply { answered: tried.answered, matches: tried.matches, requests: tried.requests, ..reply },
+                finding,
+            ));
         }
         let why = match tried.warnings.as_slice() {
             [] => "it is failing open, or is not sent this object".to_owned(),

@@ -24,7 +24,8 @@ fn object(kind: &str, generation: i64, annotation: &str) -> Object {
 
 fn answer(agenda: &mut Agenda, job: &Job, after: Object, finding: Finding, answers: &str) {
     let answered = vec!["scheduled-scaler".to_owned()];
-    let reply = Reply { object: after, answered, requests: Requests::in_answers(answers), ..Reply::default() };
+    let reply =
+        Reply { object: after, answered, requests: Requests::in_answers(answers), ..Reply::default() };
     agenda.finish(job, &Ok((reply, finding)), Now::at(0)).unwrap();
 }
 
@@ -53,7 +54,11 @@ fn a_workloads_replicas_count_once() {
         ("both", "Deployment", ASLEEP),
         ("manual", "Deployment", "requests:0:0:Deployment/web"),
         ("manual", "ScaledObject", by_autoscaler),
-        ("resources", "Deployment", "scheduled-scaler=keeps,requests:70:0,scheduled-scaler.b=keeps,requests:5:0"),
+        (
+            "resources",
+            "Deployment",
+            "scheduled-scaler=keeps,requests:70:0,scheduled-scaler.b=keeps,requests:5:0",
+        ),
         ("resources", "Hpa", by_autoscaler),
         ("resources", "ScaledObject", by_autoscaler),
     ]);
