@@ -11,6 +11,7 @@ mod outage;
 mod owners;
 mod placement;
 mod pools;
+mod prometheus;
 mod sample;
 mod sleep;
 mod support;
