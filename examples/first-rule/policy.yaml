@@ -21,10 +21,10 @@ spec:
     rules:
       - name: office-hours
         namespaces: [store]
-        schedule: {type: cron, cronExpression: "0 9 * * MON-FRI", duration: 8h}
+        schedule: {hours: Mon-Fri 09:00-17:00}
         targetRefs: {kind: HorizontalPodAutoscaler, name: web}
         strategy: {static: {minimumMinReplicas: 20}}
       - name: nights
         namespaces: [preview]
-        schedule: {type: cron, cronExpression: "0 19 * * MON-FRI", endCronExpression: "0 7 * * MON-FRI"}
+        schedule: {hours: Mon-Fri 07:00-19:00, outside: true}
         strategy: {sleep: {}}

@@ -15,7 +15,7 @@ spec:
   settings:
     rules:
       - name: no-disruption
-        schedule: {type: cron, cronExpression: "0 8 * * MON-FRI", duration: 10h, timeZone: Europe/Berlin}
+        schedule: {hours: Mon-Fri 08:00-18:00 Europe/Berlin}
         selector:
           matchLabels: {tier: frontend}
         targetResources: [pods]

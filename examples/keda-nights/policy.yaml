@@ -24,10 +24,7 @@ spec:
       - name: nights-and-weekends
         namespaces: [staging]
         schedule:
-          type: cron
-          cronExpression: "0 7 * * MON-FRI"
-          duration: 13h
+          hours: Mon-Fri 07:00-20:00 America/New_York
           except: ["2027-05-31", "2027-12-24"]
           outside: true
-          timeZone: America/New_York
         strategy: {sleep: {}}

@@ -17,7 +17,7 @@ spec:
     calendars:
       - name: saturday-night
         timeZone: Europe/Berlin
-        windows: [{type: cron, cronExpression: "0 22 * * SAT", duration: 4h}]
+        hours: Sat 22:00-02:00
     targets:
       - {name: eu-1, priority: 5, labels: {region: eu}, maintenance: {calendar: saturday-night, leadTime: 2h}}
       - {name: us-1, labels: {region: us}}

@@ -18,7 +18,7 @@ spec:
     calendars:
       - name: office
         timeZone: Europe/Berlin
-        windows: [{type: cron, cronExpression: "0 7 * * MON-FRI", duration: 12h}]
+        hours: Mon-Fri 07:00-19:00
     rules:
       - name: on-demand-by-day
         namespaces: [ci]

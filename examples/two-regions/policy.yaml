@@ -14,8 +14,8 @@ spec:
   settings:
     record: true
     calendars:
-      - {name: saturday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SAT", duration: 4h}]}
-      - {name: sunday, timeZone: UTC, windows: [{type: cron, cronExpression: "0 22 * * SUN", duration: 4h}]}
+      - {name: saturday, hours: Sat 22:00-02:00 UTC}
+      - {name: sunday, hours: Sun 22:00-02:00 UTC}
     targets:
       - {name: frankfurt, provider: aws, priority: 9, labels: {region: eu}, maintenance: {calendar: saturday}}
       - {name: paris, provider: aws, priority: 7, labels: {region: eu}, maintenance: {calendar: sunday}}
