@@ -5,6 +5,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use wherewhen_shared::schedule::{Zone, duration, instant};
 use wherewhen_shared::text::names;
 
+use crate::commands::import::args::Tool;
+use crate::input::live::Connection;
+
 /// See what the wherewhen policies have done, and what they will do.
 ///
 /// Each input is a file, a folder, or - for standard input, and may be given several times.
@@ -12,7 +15,7 @@ use wherewhen_shared::text::names;
 #[command(
     name = "wherewhen",
     version,
-    after_help = "Exit status: 0 if all is well, 1 for a rejection or a fault that `check` finds, 2 for bad input or a cluster that cannot be read."
+    after_help = "Exit status: 0 if all is well, 1 for a rejection, a fault that `check` finds or an import that is not exact, 2 for bad input or a cluster that cannot be read."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -37,6 +40,9 @@ pub enum Command {
     Check(PolicyArgs),
     /// Describe each rule's schedule and each target's maintenance, and chart their windows
     Timeline(TimelineArgs),
+    /// Turn another tool's schedules into chart values
+    #[command(subcommand)]
+    Import(Tool),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -208,16 +214,26 @@ pub struct SuspendArgs {
     pub which: WhichArgs,
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
+pub fn namespace(text: &str) -> Result<String, &'static str> {
     names::namespace(text).map(|()| text.to_owned())
 }
 
-fn time(text: &str) -> Result<i64, String> {
+pub fn time(text: &str) -> Result<i64, String> {
     instant::parse_in(text, &Zone::named("UTC")?)
 }
 
-fn zone(name: &str) -> Result<&'static str, String> {
+pub fn zone(name: &str) -> Result<&'static str, String> {
     Zone::named(name).map(|zone| zone.name())
+}
+
+impl SourceArgs {
+    pub fn connection(&self) -> Connection<'_> {
+        Connection {
+            kubeconfig: self.kubeconfig.as_deref(),
+            context: self.context.as_ref(),
+            way_round: "or give files with -p POLICIES and --cluster OBJECTS",
+        }
+    }
 }
 
 impl Cli {
@@ -243,6 +259,7 @@ impl Cli {
             | Command::Forecast(ForecastArgs { survey: SurveyArgs { source, .. }, .. })
             | Command::Suspend(SuspendArgs { which: WhichArgs { source, .. }, .. })
             | Command::Resume(WhichArgs { source, .. }) => vec![&source.policies, &source.cluster],
+            Command::Import(tool) => vec![tool.files()],
             Command::Completions { .. } => Vec::new(),
         };
         let uses = inputs.into_iter().flatten().filter(|path| path.as_os_str() == "-").count();

@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 
 pub use args::Cli;
 use args::Command;
-use commands::{check, explain, forecast, preview, status, suspend, timeline};
+use commands::{check, explain, forecast, import, preview, status, suspend, timeline};
 pub use input::{documents, kinds};
 pub use simulation::engine;
 
@@ -54,6 +54,7 @@ pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool
         Command::Forecast(args) => forecast::run(args, out, notes).map(|()| true),
         Command::Suspend(args) => suspend::run(&args.which, Some(args.duration), out, notes),
         Command::Resume(args) => suspend::run(args, None, out, notes),
+        Command::Import(tool) => import::run(tool, out, notes),
         Command::Completions { shell } => {
             // The generator panics if it cannot write, as on a closed pipe.
             let mut script = Vec::new();

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod explain;
 pub mod forecast;
+pub mod import;
 pub mod preview;
 pub mod status;
 pub mod suspend;

@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use wherewhen_shared::json::text_at;
@@ -139,7 +140,7 @@ fn visit_file(
 }
 
 /// Windows PowerShell redirects to UTF-16.
-fn decode(bytes: Vec<u8>) -> Result<String> {
+pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
             .context("it is not valid UTF-16")
@@ -302,7 +303,7 @@ fn as_document(mut value: Value, source: String) -> Result<Document> {
 }
 
 /// As kubectl prints it: keys sorted, and nothing folded.
-pub fn to_yaml(object: &Value) -> Result<String> {
+pub fn to_yaml(object: &impl Serialize) -> Result<String> {
     let options = serde_saphyr::ser_options! { compact_list_indent: true, min_fold_chars: usize::MAX, folded_wrap_chars: usize::MAX };
     Ok(serde_saphyr::to_string_with_options(object, options)?)
 }

@@ -7,18 +7,18 @@ use hyper_util::client::proxy::matcher::Matcher;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use crate::args::SourceArgs;
+use crate::input::live::Connection;
 
-pub async fn load(args: &SourceArgs) -> Result<Config> {
-    let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
-    let file = match args.kubeconfig.as_ref().map_or_else(read_default, Kubeconfig::read_from) {
+pub async fn load(args: Connection<'_>) -> Result<Config> {
+    let options = KubeConfigOptions { context: args.context.cloned(), ..KubeConfigOptions::default() };
+    let file = match args.kubeconfig.map_or_else(read_default, Kubeconfig::read_from) {
         Ok(file) => file,
         Err(error) if args.kubeconfig.is_none() && args.context.is_none() => {
             return Ok(Config::incluster().or(Err(error))?);
         }
         Err(error) => return Err(error.into()),
     };
-    let has_own_proxy = names_a_proxy(&file, args.context.as_ref());
+    let has_own_proxy = names_a_proxy(&file, args.context);
     let mut config = Config::from_custom_kubeconfig(file, &options).await?;
     // kube takes `HTTPS_PROXY` for every cluster.
     if !has_own_proxy && is_reached_directly(&config) {

@@ -1,6 +1,7 @@
 //! A cluster, through the user's kubeconfig. Only `suspend` and `resume` write to it.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,7 +12,6 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use wherewhen_shared::text::message::one_line;
 
-use crate::args::SourceArgs;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::text_at;
 use crate::input::kinds::Resource;
@@ -19,7 +19,6 @@ use crate::input::kubeconfig;
 use crate::input::packed::Packed;
 use crate::objects::object::installs;
 
-const USE_FILES: &str = "or give files with -p POLICIES and --cluster OBJECTS";
 /// Flux leaves it alone, as it does not kubectl.
 const FIELD_MANAGER: &str = "wherewhen";
 const PAGE: u32 = 250;
@@ -36,19 +35,30 @@ impl fmt::Display for Forbidden {
 
 impl std::error::Error for Forbidden {}
 
+/// The flags that choose a cluster.
+#[derive(Clone, Copy)]
+pub struct Connection<'a> {
+    pub kubeconfig: Option<&'a Path>,
+    pub context: Option<&'a String>,
+    /// How the command does without a cluster, as the end of an error.
+    pub way_round: &'static str,
+}
+
 pub struct Live {
     client: Client,
     runtime: Runtime,
     address: String,
+    way_round: &'static str,
     pub catalog: Catalog,
     pub namespace: String,
 }
 
 impl Live {
-    pub fn connect(args: &SourceArgs) -> Result<Self> {
+    pub fn connect(args: Connection<'_>) -> Result<Self> {
+        let way_round = args.way_round;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let unusable = |error: anyhow::Error| {
-            anyhow!("found no cluster: {error}; give --kubeconfig and --context, {USE_FILES}")
+            anyhow!("found no cluster: {error}; give --kubeconfig and --context, {way_round}")
         };
         let mut config = runtime.block_on(kubeconfig::load(args)).map_err(unusable)?;
         config.connect_timeout = Some(Duration::from_secs(10));
@@ -56,7 +66,7 @@ impl Live {
         let (address, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
         let client =
             runtime.block_on(async { Client::try_from(config) }).map_err(|error| unusable(error.into()))?;
-        let mut live = Self { client, runtime, address, catalog: Catalog::default(), namespace };
+        let mut live = Self { client, runtime, address, way_round, catalog: Catalog::default(), namespace };
         live.catalog = live.discover()?;
         Ok(live)
     }
@@ -76,9 +86,10 @@ impl Live {
                 }
             }
             Err(error) => Err(anyhow!(
-                "cannot reach the cluster at {}: {}; check --context and your connection, {USE_FILES}",
+                "cannot reach the cluster at {}: {}; check --context and your connection, {}",
                 self.address,
-                anyhow::Error::new(error).root_cause()
+                anyhow::Error::new(error).root_cause(),
+                self.way_round
             )),
         }
     }

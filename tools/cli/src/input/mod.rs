@@ -7,4 +7,4 @@ mod kubeconfig;
 pub mod live;
 pub mod packed;
 pub mod policies;
-mod yaml;
+pub(crate) mod yaml;

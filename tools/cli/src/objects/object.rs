@@ -9,10 +9,14 @@ use wherewhen_installed::InstallAnnotations;
 use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_shared::schedule::instant::parse_boundary;
 use wherewhen_shared::text::keys;
-use wherewhen_shared::text::message::clip;
+use wherewhen_shared::text::message::{clip, one_line};
 
 use super::autoscalers;
 use crate::input::documents::text_at;
+use crate::output::shell::word;
+
+/// A kind and a name, each as long as Kubernetes allows.
+const LONGEST_ARGUMENT: usize = 63 + 1 + 253;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct ObjectId {
@@ -30,6 +34,15 @@ impl ObjectId {
         Self { namespace, kind, name, group: group_of(text_at(object, "/apiVersion")).to_owned() }
     }
 
+    pub fn of_namespace(name: &str) -> Self {
+        Self {
+            namespace: String::new(),
+            kind: "Namespace".to_owned(),
+            name: name.to_owned(),
+            group: String::new(),
+        }
+    }
+
     /// As `shop/web`.
     pub fn path(&self) -> String {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
@@ -38,17 +51,12 @@ impl ObjectId {
 
     /// For a command line, as `deployment/web -n shop`.
     pub fn as_arguments(&self) -> String {
-        let within =
-            if self.namespace.is_empty() { String::new() } else { format!(" -n {}", word(&self.namespace)) };
-        word(&format!("{}/{}", self.kind.to_lowercase(), self.name)) + &within
-    }
-}
-
-/// Quoted for a shell, if it must be.
-fn word(text: &str) -> String {
-    match text.chars().all(|c| c.is_ascii_alphanumeric() || "-./:_".contains(c)) {
-        true => text.to_owned(),
-        false => format!("'{}'", clip(text).replace('\'', r"'\''")),
+        let within = if self.namespace.is_empty() {
+            String::new()
+        } else {
+            format!(" -n {}", word(&clip(&self.namespace)))
+        };
+        word(&one_line(&format!("{}/{}", self.kind.to_lowercase(), self.name), LONGEST_ARGUMENT)) + &within
     }
 }
 

@@ -1,4 +1,5 @@
 //! Words, colours and JSON.
 
+pub mod shell;
 pub mod style;
 pub mod words;

@@ -61,7 +61,8 @@ impl World {
         let files = documents::load_packed(&args.cluster, notes)?;
         let mut policies =
             if args.policies.is_empty() { Vec::new() } else { policies::recognise(&given, notes)? };
-        let live = args.cluster.is_empty().then(|| Live::connect(args).map(Arc::new)).transpose()?;
+        let live =
+            args.cluster.is_empty().then(|| Live::connect(args.connection()).map(Arc::new)).transpose()?;
         let mut gaps = BTreeSet::new();
         if policies.is_empty() {
             match own_policies(live.as_deref(), &files.definitions) {
@@ -318,6 +319,18 @@ impl World {
 
     pub fn namespace_object(&self, name: &str) -> Value {
         serde_json::from_str(&self.state.namespace(name)).unwrap_or_default()
+    }
+
+    /// `None` also if it may not be read.
+    pub fn stored_namespace(&self, name: &str) -> Result<Option<Value>> {
+        let Some(kind) = self.catalog.get("", "Namespace") else { return Ok(None) };
+        let Some(live) = &self.live else {
+            return Ok(self.files.get(&ObjectId::of_namespace(name)).map(Packed::unpack));
+        };
+        match live.get(kind, None, name) {
+            Err(error) if error.is::<Forbidden>() => Ok(None),
+            read => read,
+        }
     }
 
     /// The rule objects that a policy reads.

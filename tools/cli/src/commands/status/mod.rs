@@ -1,6 +1,7 @@
 //! `wherewhen status`.
 
 mod idle;
+mod other_tools;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -21,6 +22,7 @@ use crate::simulation::chain::Outcome;
 use crate::simulation::overrides::{Ending, ObjectReport};
 use crate::simulation::world::World;
 use idle::{IdleRule, Matches};
+use other_tools::OtherTools;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,15 +36,18 @@ struct Status {
 #[derive(Serialize)]
 struct Row {
     state: &'static str,
+    #[serde(rename = "alsoScaledBy", skip_serializing_if = "Vec::is_empty")]
+    other_tools: Vec<String>,
     #[serde(flatten)]
     report: ObjectReport,
 }
 
 /// The gravest. `None` for an object with nothing to tell.
-fn state_of(report: &ObjectReport) -> Option<&'static str> {
+fn state_of(report: &ObjectReport, other_tools: &[String]) -> Option<&'static str> {
     let states = [
         (!report.damaged.is_empty(), "damaged"),
         (report.overdue_since.is_some(), "overdue"),
+        (!other_tools.is_empty(), "two tools"),
         (report.caveats.iter().any(|caveat| caveat.is_ineffective), "ineffective"),
         (!report.pending.is_empty(), "behind"),
         (report.no_pods.is_some(), "no pods"),
@@ -60,23 +65,27 @@ pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     let mut all = BTreeMap::new();
     let mut matches = Matches::default();
     let mut pairs = Pairs::default();
+    let mut other_tools = OtherTools::in_world(&world)?;
     for object in progress(objects.len()).wrap_iter(unpack_all(objects)) {
         let report = ObjectReport::of(object, &world)?;
         matches.add(&report);
         pairs.add(world.now, &report.settled, &report.outcome);
-        if state_of(&report).is_some()
+        let tools = other_tools.that_scale(&report.settled)?;
+        if state_of(&report, &tools).is_some()
             || timed_installs(&report.settled).any(|install| !install.rules.is_empty())
         {
             let report = ObjectReport { outcome: Outcome::default(), settled: Value::Null, ..report };
-            all.insert(report.object.clone(), report);
+            all.insert(report.object.clone(), (report, tools));
         }
     }
     for caveat in pairs.caveats() {
-        if let Some(report) = all.get_mut(&caveat.object) {
+        if let Some((report, _)) = all.get_mut(&caveat.object) {
             report.caveats.push(caveat);
         }
     }
-    let row = |report| Some(Row { state: state_of(&report)?, report });
+    let row = |(report, other_tools): (_, Vec<_>)| {
+        Some(Row { state: state_of(&report, &other_tools)?, other_tools, report })
+    };
     let rows = all.into_values().filter_map(row).collect();
     let idle_rules = matches.idle_rules(&world)?;
     let status = Status { at: Time(world.now), objects: rows, idle_rules, missing: world.gaps() };
@@ -87,7 +96,7 @@ pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     world.write_gaps(notes)
 }
 
-fn cells(Row { state, report }: &Row, world: &World) -> [String; 6] {
+fn cells(Row { state, other_tools, report }: &Row, world: &World) -> [String; 6] {
     let local = |time: Time| time.local(&world.zone);
     let mut rules: Vec<_> = report.holds.iter().flat_map(|hold| &hold.rules).map(|rule| &rule.name).collect();
     rules.sort_unstable();
@@ -111,8 +120,10 @@ fn cells(Row { state, report }: &Row, world: &World) -> [String; 6] {
             format!("{} {} (owner: {})", clip(&hold.field), shown(&hold.value), shown(&hold.owners_value))
         })
     };
+    let shared =
+        (!other_tools.is_empty()).then(|| format!("also scaled by {}; keep only one", names(other_tools)));
     let remarks = report.no_pods.iter().chain(report.caveats.iter().map(|caveat| &caveat.message));
-    for remark in remarks {
+    for remark in remarks.chain(&shared) {
         detail.extend([if detail.is_empty() { "" } else { "; " }, &one_line(remark, 500)]);
     }
     let id = &report.object;

@@ -1,0 +1,10 @@
+//! When another tool acts, as minutes of the week, and how `hours` says that.
+
+mod cron;
+mod hours;
+mod times;
+mod week;
+
+pub use cron::Cron;
+pub use times::Times;
+pub use week::Week;
