@@ -6,6 +6,7 @@ mod crds;
 mod flux;
 mod gitops;
 mod keda;
+mod kube_green;
 mod kubewarden;
 mod landscaper;
 mod support;

@@ -10,6 +10,7 @@ mod explain;
 mod forecast_laws;
 mod growth;
 mod hours_laws;
+mod import;
 mod kubeconfig;
 mod layers;
 mod limits;

@@ -53,14 +53,15 @@ impl Coverage {
 pub(super) fn import(args: &KubeGreenArgs, findings: &mut Findings, notes: &mut dyn Write) -> Result<String> {
     let source = Source::open(&args.objects, findings, notes)?;
     let sleep_infos = source.list(SLEEP_INFO.group(), SLEEP_INFO.kind)?;
-    ensure!(!sleep_infos.is_empty(), source.has_no(SLEEP_INFO.kind));
+    let deleted = secret::deleted_sleep_infos(&source)?;
+    ensure!(!sleep_infos.is_empty() || (args.restore && !deleted.is_empty()), source.has_no(SLEEP_INFO.kind));
     ensure!(
         sleep_infos.len() <= MOST_SLEEP_INFOS,
         "{}; import fewer namespaces at a time",
         limits::exceeded(sleep_infos.len(), "SleepInfos", MOST_SLEEP_INFOS)
     );
     let mut restores = Vec::new();
-    for sleep_info in unpack_all(sleep_infos.clone()) {
+    for sleep_info in unpack_all(sleep_infos.clone()).chain(deleted) {
         restores.extend(secret::restores(&sleep_info, &source, findings)?);
     }
     if args.restore {

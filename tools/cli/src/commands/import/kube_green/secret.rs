@@ -7,6 +7,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::SLEEP_INFO;
 use super::patches::{self, Operation};
 use super::spec::{Spec, Target};
 use crate::commands::import::findings::Findings;
@@ -15,7 +16,10 @@ use crate::commands::import::source::Source;
 use crate::input::documents::text_at;
 use crate::input::kinds::Kinds;
 use crate::input::live::Forbidden;
+use crate::input::packed::unpack_all;
 use crate::objects::object::ObjectId;
+
+const NAME_PREFIX: &str = "sleepinfo-";
 
 /// Merge patches as text, by `Kind.group` and then by name.
 type Saved = BTreeMap<String, BTreeMap<String, String>>;
@@ -30,13 +34,29 @@ struct OldEntry {
     suspend: bool,
 }
 
+/// Those of which the files hold only the Secret, as a backup may. They have a name, and no `spec`.
+pub fn deleted_sleep_infos(source: &Source) -> Result<Vec<Value>> {
+    let secrets = if source.is_cluster() { Vec::new() } else { source.list("", "Secret")? };
+    let mut deleted = Vec::new();
+    for id in unpack_all(secrets).map(|secret| ObjectId::of(&secret)) {
+        let Some(name) = id.name.strip_prefix(NAME_PREFIX) else { continue };
+        let metadata = json!({ "namespace": id.namespace, "name": name });
+        let sleep_info =
+            json!({ "apiVersion": SLEEP_INFO.api_version, "kind": SLEEP_INFO.kind, "metadata": metadata });
+        if source.get(&ObjectId::of(&sleep_info))?.is_none() {
+            deleted.push(sleep_info);
+        }
+    }
+    Ok(deleted)
+}
+
 /// What kube-green would give back at the SleepInfo's next wake-up.
 pub fn restores(sleep_info: &Value, source: &Source, findings: &mut Findings) -> Result<Vec<Restore>> {
     let id = ObjectId::of(sleep_info);
     let secret_id = ObjectId {
         namespace: id.namespace.clone(),
         kind: "Secret".to_owned(),
-        name: format!("sleepinfo-{}", id.name),
+        name: format!("{NAME_PREFIX}{}", id.name),
         group: String::new(),
     };
     let secret = match source.get(&secret_id) {
