@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use wherewhen_tests::control_plane::objects::*;
 use wherewhen_tests::control_plane::{ControlPlane, Release};
 use wherewhen_tests::process::{announce, command, eventually, run};
-use wherewhen_tests::{assert_mentions, yaml};
+use wherewhen_tests::{assert_mentions, chart, yaml};
 
 use crate::support::{controller, with_crds};
 
@@ -84,6 +84,7 @@ fn counts(plane: &ControlPlane) -> Counts {
         let namespace = object["metadata"]["namespace"].as_str().unwrap().to_owned();
         counts.entry(namespace).or_default().insert(name_of(&object).to_owned(), value.clone());
     }
+    counts.remove(chart::NAMESPACE);
     counts
 }
 
@@ -182,6 +183,11 @@ fn its_sleep_infos_and_their_import_do_the_same_and_a_takeover_at_night_loses_no
         put_to_sleep(&copy, asleep);
     }
     plane.apply(&sleep_infos);
+
+    std::fs::write(plane.file("policy.yaml"), plane.wherewhen(ADMIN, "import kube-green -A -o policy").ok())
+        .unwrap();
+    let forecast = format!("forecast -A --days 1 -p {}", plane.file("policy.yaml").display());
+    assert_mentions(&plane.wherewhen(ADMIN, &forecast).ok(), &["green-plain/api", "replicas 3 -> 0"]);
 
     let printed = plane.wherewhen(ADMIN, "import kube-green -A").ok();
     let mut release = Release::install(plane, &aimed_at_copies(&printed, false));

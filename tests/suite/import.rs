@@ -321,6 +321,7 @@ mod kube_green {
             (second("{sleepAt: '22:00'}"), 1, "may select the same objects as SleepInfo dev/nights"),
             (second("{includeRef: [{matchLabels: {app: web}}]}"), 0, ""),
             (sleep_info("dev", "{}"), 1, "given more than once"),
+            (patched(second("{}"), json!({ "kind": "Sleepinfo" })), 1, "exactly the kind SleepInfo"),
             (paused.clone(), 1, "Deployment dev/api: it will be left running"),
             (patched(paused, json!({ "metadata": { "labels": { "app": "web" } } })), 0, ""),
         ] {
@@ -598,6 +599,11 @@ mod downscaler {
                 1,
                 "asleep: the downscaler holds the counts of",
             ),
+            (
+                with_settings(object("v1", "Service", "dev", "api", json!({})), OFFICE),
+                1,
+                "does not know its apiVersion",
+            ),
             (with_settings(stateful, OFFICE), 1, "--include-resources"),
             (
                 patched(deployment("api"), json!({ "metadata": { "namespace": "shop" } })),
@@ -712,7 +718,7 @@ mod keda {
     fn a_trigger_is_a_floor_or_is_reported() {
         let formula = json!({ "advanced": { "scalingModifiers": { "formula": "a + b" } } });
         let only_cron = json!({ "triggers": [cron(json!({}))["triggers"][1]] });
-        let table: [(Value, &[&str], i32, &str); 11] = [
+        let table: [(Value, &[&str], i32, &str); 13] = [
             (cron(json!({})), &["queue=10"], 0, ""),
             (cron(json!({ "timezone": "Asia/Tokyo" })), &[], 0, ""),
             (only_cron, &["queue=10"], 0, "needs at least one trigger"),
@@ -725,6 +731,13 @@ mod keda {
                 1,
                 "do not alternate",
             ),
+            (
+                cron(json!({ "timezone": "Europe/Rome", "start": "30 2 28 3 *", "end": "0 0 1 4 *" })),
+                &[],
+                1,
+                "next on 2027-03-28",
+            ),
+            (patched(cron(json!({})), json!({ "maxReplicaCount": "4" })), &[], 1, "not a whole number"),
             (patched(cron(json!({})), formula), &[], 1, "formula"),
             (cron(json!({ "timezone": null })), &[], 1, "no metadata.timezone"),
             (cron(json!({ "desiredReplicas": "0" })), &[], 1, "at least 1"),
@@ -834,18 +847,16 @@ mod ics {
 
 #[test]
 fn bad_input_and_input_past_a_limit_are_refused_with_the_cause() {
-    let many = |count, fields: fn(usize) -> String| {
-        list(&(0..count).map(|n| kube_green::sleep_info(&format!("n{n}"), &fields(n))).collect::<Vec<_>>())
+    let sleep_info = kube_green::sleep_info("dev", "{}");
+    let all_different = |count| {
+        let own = |n| json!({ "metadata": { "namespace": format!("n{n}") }, "spec": { "includeRef": [{ "matchLabels": { "a": format!("a{n}") } }] } });
+        list(&(0..count).map(|n| patched(sleep_info.clone(), own(n))).collect::<Vec<_>>())
     };
     let table = [
         ("kube-green", list(&[deployment("api")]), "the files hold no SleepInfo"),
         ("kube-green", list(&[kube_green::sleep_info("*", "{}")]), "items[0]: a namespace"),
-        ("kube-green", many(5_001, |_| "{}".into()), "over the limit of 5,000"),
-        (
-            "kube-green",
-            many(2_001, |n| format!("{{includeRef: [{{matchLabels: {{a: a{n}}}}}]}}")),
-            "over the limit of 2,000",
-        ),
+        ("kube-green", all_different(5_001), "over the limit of 5,000"),
+        ("kube-green", all_different(2_001), "over the limit of 2,000"),
         ("keda", list(&[scaled_object("queue", json!({}))]), "no ScaledObject with a cron trigger"),
         ("downscaler", String::new(), "--dialect"),
         ("downscaler --dialect go", list(&[deployment("api")]), "no downscaler/* annotation"),

@@ -103,11 +103,17 @@ fn floor(
     ensure!(start.text() != end.text(), "start and end are the same, which KEDA refuses");
 
     // KEDA stops at the maximum, which a floor would raise.
-    let maximum = object.pointer("/spec/maxReplicaCount").and_then(Value::as_u64).unwrap_or(DEFAULT_MAXIMUM);
+    let maximum = match object.pointer("/spec/maxReplicaCount") {
+        None | Some(Value::Null) => DEFAULT_MAXIMUM,
+        Some(count) => count.as_u64().context("maxReplicaCount is not a whole number")?,
+    };
     if desired > maximum {
         findings.note(format_args!(
             "{subject}: it asks for {desired} replicas and gets maxReplicaCount, so the floor is {maximum}"
         ));
+    }
+    if let Some(warning) = [&start, &end].iter().find_map(|cron| cron.clock_change_warning(zone, now)) {
+        findings.not_exact(subject, warning);
     }
     Ok(schedule(&start, &end, zone, subject, now, findings).map(|schedule| Effect {
         schedule,
@@ -130,9 +136,6 @@ fn schedule(
         let active = Times::in_zone(zone, active);
         if active.is_never() {
             return None;
-        }
-        if let Some(warning) = active.clock_change_warning(now) {
-            findings.not_exact(subject, warning);
         }
         if let Some(schedule) = active.schedule() {
             if !is_as_written {

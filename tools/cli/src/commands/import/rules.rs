@@ -128,6 +128,19 @@ impl RuleList {
     }
 }
 
+fn make_names_unique(rules: &mut [Rule]) {
+    let mut taken = BTreeSet::new();
+    let mut last_numbers = BTreeMap::new();
+    for rule in rules {
+        let stem = rule.name.clone();
+        while !taken.insert(rule.name.clone()) {
+            let number = last_numbers.entry(stem.clone()).or_insert(1);
+            *number += 1;
+            rule.name = format!("{stem}-{number}");
+        }
+    }
+}
+
 fn check_count(rules: usize) -> Result<()> {
     ensure!(
         rules <= limits::RULES,
@@ -140,15 +153,7 @@ fn check_count(rules: usize) -> Result<()> {
 impl Settings {
     fn of(groups: &[Group], kinds: &BTreeMap<String, ScaledKind>) -> Self {
         let mut rules: Vec<_> = groups.iter().flat_map(|group| group.rules(kinds)).collect();
-        let mut taken = BTreeSet::new();
-        for rule in &mut rules {
-            let stem = rule.name.clone();
-            let mut number = 1;
-            while !taken.insert(rule.name.clone()) {
-                number += 1;
-                rule.name = format!("{stem}-{number}");
-            }
-        }
+        make_names_unique(&mut rules);
         let plural = |kind: &ScaledKind| match &kind.support {
             Support::Described { plural, .. } => Some((kind.name.clone(), plural.clone())),
             Support::BuiltIn | Support::Preset(_) => None,

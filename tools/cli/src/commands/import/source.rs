@@ -109,13 +109,10 @@ impl Source {
     /// In order of namespace and name. A kind that the cluster does not serve has no objects.
     pub fn list(&self, group: &str, kind: &str) -> Result<Vec<Packed>> {
         let namespace = self.namespace.as_deref();
-        let is_in_view = |id: &ObjectId| {
-            let home = if id.kind == "Namespace" { &id.name } else { &id.namespace };
-            id.group == group && id.kind == kind && namespace.is_none_or(|name| name == home)
-        };
+        let is_of_kind = |id: &ObjectId| id.group == group && id.kind == kind;
         let objects = match (&self.live, self.catalog.get(group, kind), namespace) {
             (None, ..) => {
-                self.files.iter().filter(|(id, _)| is_in_view(id)).map(|(_, object)| object.clone()).collect()
+                self.files().filter(|(id, _)| is_of_kind(id)).map(|(_, object)| object.clone()).collect()
             }
             (Some(_), None, _) => Vec::new(),
             (Some(live), Some(served), Some(name)) if kind == "Namespace" => {
@@ -140,6 +137,14 @@ impl Source {
             }
             listed => listed,
         }
+    }
+
+    /// All that the files hold, in the namespaces that are read. A cluster gives nothing here.
+    pub fn files(&self) -> impl Iterator<Item = (&ObjectId, &Packed)> {
+        self.files.iter().filter(|(id, _)| {
+            let home = if id.kind == "Namespace" { &id.name } else { &id.namespace };
+            self.namespace.as_ref().is_none_or(|name| name == home)
+        })
     }
 
     pub fn get(&self, id: &ObjectId) -> Result<Option<Value>> {

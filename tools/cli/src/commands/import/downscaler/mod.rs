@@ -23,7 +23,7 @@ use super::findings::Findings;
 use super::print;
 use super::restore::{self, Restore};
 use super::source::Source;
-use crate::objects::object::{ObjectId, annotation};
+use crate::objects::object::{ObjectId, annotation, controller};
 use resources::ROWS;
 use scope::{EXCLUDE, FORCE_DOWNTIME, ORIGINAL_REPLICAS, SCHEDULES, Scope};
 use spans::Spans;
@@ -53,6 +53,7 @@ pub(super) fn import(
     }
     let source = Source::open(&args.objects, findings, notes)?;
     report_unknown_resources(args, findings);
+    report_unknown_kinds(&source, findings);
     let restores = restores(&source, args, findings)?;
     if args.restore {
         return Ok(restore::commands(&restores, TOOL, findings));
@@ -97,6 +98,25 @@ fn report_unknown_resources(args: &DownscalerArgs, findings: &mut Findings) {
                     "import can neither carry this resource over nor restore it{}",
                     did_you_mean(plural, known())
                 ),
+            );
+        }
+    }
+}
+
+fn report_unknown_kinds(source: &Source, findings: &mut Findings) {
+    let known = || ROWS.iter().map(|row| row.resource).chain([Resource::NAMESPACE]);
+    for (id, packed) in source.files() {
+        if known().any(|resource| resource.kind == id.kind && resource.group() == id.group) {
+            continue;
+        }
+        let object = packed.unpack();
+        let has_annotations =
+            !Scope::of(&object).is_empty() || annotation(&object, ORIGINAL_REPLICAS).is_some();
+        // A ReplicaSet has copies of its Deployment's.
+        if has_annotations && controller(&object).is_none() {
+            findings.left_out(
+                id,
+                "it has downscaler annotations, and import does not know its apiVersion and kind",
             );
         }
     }

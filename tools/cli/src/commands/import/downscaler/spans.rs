@@ -9,7 +9,7 @@ use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::quote;
 
 use crate::commands::import::args::{Dialect, DownscalerArgs};
-use crate::commands::import::time::{Times, Week};
+use crate::commands::import::time::{MINUTES_IN_A_DAY, Times, Week};
 
 const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 /// As `2027-01-01T00:00:00+01:00`, the only form that the Python one takes.
@@ -85,13 +85,9 @@ impl Spans {
             return Ok(());
         }
         // Each instant goes by its own weekday, so `Mon-Fri 20:00-08:00` has Monday morning and not Saturday's.
-        let week = Week::of(|day, minute| {
-            let is_day =
-                if first <= last { (first..=last).contains(&day) } else { day >= first || day <= last };
-            let is_time =
-                if start <= end { (start..end).contains(&minute) } else { minute >= start || minute < end };
-            is_day && is_time
-        });
+        let days = (first..=first + (last + 7 - first) % 7).map(|day| day % 7);
+        let times = if start <= end { [start..end, 0..0] } else { [0..end, start..MINUTES_IN_A_DAY] };
+        let week = Week::of(days, &times);
         self.weekly = self.weekly.or(&Times::in_zone(zone, week))?;
         Ok(())
     }

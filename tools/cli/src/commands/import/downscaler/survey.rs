@@ -179,7 +179,9 @@ impl Survey<'_> {
             } else {
                 self.downtime(&id.to_string(), [scope, namespace.scope.clone()])?
             };
-            if let Some(reason) = why_left_running(object).filter(|_| !downtime.is_never()) {
+            if let Some(reason) = why_left_running(object)
+                && !downtime.is_never()
+            {
                 self.findings.not_exact(&id, reason);
             }
             if downtime != namespace.downtime {

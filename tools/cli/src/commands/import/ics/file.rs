@@ -48,6 +48,11 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<CalendarFile>> {
 }
 
 impl CalendarFile {
+    /// It takes no parsing, so a file with too many is refused at once.
+    pub fn count_events(&self) -> usize {
+        self.text.lines().filter(|line| line.eq_ignore_ascii_case("BEGIN:VEVENT")).count()
+    }
+
     /// Its VCALENDAR components. Files that were joined with `cat` have several.
     pub fn calendars(&self) -> Result<Vec<Component<'_>>> {
         let mut calendars = Vec::new();

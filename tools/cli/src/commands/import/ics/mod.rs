@@ -22,13 +22,17 @@ use super::print;
 use super::rules::{Calendar, Rule, Settings};
 use crate::clock;
 use event::Event;
-use file::value;
+use file::{CalendarFile, value};
 use holidays::{Holidays, Listed};
 
 const MOST_EVENTS: usize = 5_000;
+/// The settings must fit into one object.
+const MOST_HOLIDAYS: usize = 10_000;
 
 pub(super) fn import(args: &IcsArgs, findings: &mut Findings) -> Result<String> {
     let files = file::read_all(&args.files)?;
+    let count = files.iter().map(CalendarFile::count_events).sum();
+    ensure!(count <= MOST_EVENTS, limits::exceeded(count, "events", MOST_EVENTS));
     let mut calendars = Vec::new();
     for file in &files {
         calendars.extend(file.calendars()?);
@@ -37,11 +41,11 @@ pub(super) fn import(args: &IcsArgs, findings: &mut Findings) -> Result<String> 
     let events: Vec<_> =
         components.filter(|component| component.name.as_str().eq_ignore_ascii_case("VEVENT")).collect();
     ensure!(!events.is_empty(), "the files hold no event");
-    ensure!(events.len() <= MOST_EVENTS, limits::exceeded(events.len(), "events", MOST_EVENTS));
 
     // It may still be yesterday in the calendar's zone.
     let yesterday = date_of(args.at.unwrap_or_else(clock::now).div_euclid(DAY) - 1);
-    let holidays = holidays(&events, yesterday, findings);
+    let holidays = holidays(&events, yesterday, findings).entries();
+    ensure!(holidays.len() <= MOST_HOLIDAYS, limits::exceeded(holidays.len(), "holidays", MOST_HOLIDAYS));
     if args.hours.is_none() {
         findings.note("the calendar is open all day, except on its holidays; --hours gives it working hours");
     }
@@ -50,7 +54,7 @@ pub(super) fn import(args: &IcsArgs, findings: &mut Findings) -> Result<String> 
         name: args.name.clone(),
         time_zone: args.zone,
         hours: args.hours.clone().unwrap_or_else(|| "daily".to_owned()),
-        except: holidays.entries().into_iter().map(FlowMap).collect(),
+        except: holidays.into_iter().map(FlowMap).collect(),
     });
     // Hours that name their own zone pass as they are.
     if args.zone.is_none() && settings.check().is_err() {

@@ -25,6 +25,7 @@ use super::{print, restore};
 use crate::input::catalog::Catalog;
 use crate::input::packed::unpack_all;
 use crate::objects::object::{ObjectId, controller};
+use nights::KnownNights;
 use spec::Spec;
 
 pub const SLEEP_INFO: Resource = Resource::new("kube-green.com/v1alpha1", "SleepInfo", "sleepinfos");
@@ -53,6 +54,15 @@ impl Coverage {
 pub(super) fn import(args: &KubeGreenArgs, findings: &mut Findings, notes: &mut dyn Write) -> Result<String> {
     let source = Source::open(&args.objects, findings, notes)?;
     let sleep_infos = source.list(SLEEP_INFO.group(), SLEEP_INFO.kind)?;
+    for (id, _) in source.files() {
+        // A misspelt one would otherwise be passed over, among the other manifests.
+        if (id.kind == SLEEP_INFO.kind) != (id.group == SLEEP_INFO.group()) {
+            findings.left_out(
+                id,
+                format_args!("a SleepInfo has exactly the kind SleepInfo, in {}", SLEEP_INFO.api_version),
+            );
+        }
+    }
     let deleted = secret::deleted_sleep_infos(&source)?;
     ensure!(!sleep_infos.is_empty() || (args.restore && !deleted.is_empty()), source.has_no(SLEEP_INFO.kind));
     ensure!(
@@ -70,10 +80,11 @@ pub(super) fn import(args: &KubeGreenArgs, findings: &mut Findings, notes: &mut 
     restore::report(&restores, "kube-green", "delete the SleepInfos", findings);
 
     let mut rules = RuleList::default();
+    let mut nights = KnownNights::default();
     let mut by_namespace: BTreeMap<String, Vec<Coverage>> = BTreeMap::new();
     for sleep_info in unpack_all(sleep_infos) {
         let id = ObjectId::of(&sleep_info);
-        match add_rule(&sleep_info, &source, &mut rules, findings) {
+        match add_rule(&sleep_info, &source, &mut nights, &mut rules, findings) {
             Ok(coverage) => {
                 let neighbours = by_namespace.entry(id.namespace).or_default();
                 report_overlap(&coverage, neighbours, findings);
@@ -90,12 +101,13 @@ pub(super) fn import(args: &KubeGreenArgs, findings: &mut Findings, notes: &mut 
 fn add_rule(
     sleep_info: &Value,
     source: &Source,
+    nights: &mut KnownNights,
     rules: &mut RuleList,
     findings: &mut Findings,
 ) -> Result<Coverage> {
     let id = ObjectId::of(sleep_info);
     let spec = Spec::of(sleep_info)?;
-    let nights = nights::of(&spec, source.now)?;
+    let nights = nights.of(&spec, source.now)?;
     let selection = select(&id, &spec, &source.catalog, findings)?;
     if !spec.unknown.is_empty() {
         findings.not_exact(

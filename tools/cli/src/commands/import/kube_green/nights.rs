@@ -1,5 +1,7 @@
 //! When a SleepInfo has its objects asleep.
 
+use std::collections::btree_map::{BTreeMap, Entry};
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 use wherewhen_shared::schedule::Zone;
@@ -8,13 +10,28 @@ use wherewhen_shared::text::message::quote;
 use super::spec::Spec;
 use crate::commands::import::time::{Cron, Times, Week};
 
+#[derive(Clone)]
 pub struct Nights {
     pub schedule: Value,
     pub differences: Vec<String>,
 }
 
+/// Most SleepInfos share their times with many others.
+#[derive(Default)]
+pub struct KnownNights(BTreeMap<[String; 4], Nights>);
+
+impl KnownNights {
+    pub fn of(&mut self, spec: &Spec, now: i64) -> Result<Nights> {
+        let times = [&spec.weekdays, &spec.sleep_at, &spec.wake_up_at, &spec.time_zone].map(String::clone);
+        Ok(match self.0.entry(times) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(read(spec, now)?).clone(),
+        })
+    }
+}
+
 /// `sleepAt` and `wakeUpAt` each fire on all of `weekdays`, and the latest firing decides.
-pub fn of(spec: &Spec, now: i64) -> Result<Nights> {
+fn read(spec: &Spec, now: i64) -> Result<Nights> {
     let zone = if spec.time_zone.is_empty() { "UTC" } else { &spec.time_zone };
     let zone = Zone::named(zone).map_err(|problem| anyhow!("timeZone {} {problem}", quote(zone)))?.name();
     let (sleep, sleeps) = firings(&spec.sleep_at, &spec.weekdays).context("sleepAt and weekdays")?;

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use wherewhen_shared::schedule::{DAY, Schedule};
 use wherewhen_shared::text::message::quote;
 
+use super::clock_changes;
 use super::week::Week;
 
 /// 2024-01-01, a Monday, at 00:00 UTC.
@@ -51,12 +52,17 @@ impl Cron {
         if ![day, month].iter().all(|field| matches!(field.as_str(), "*" | "?")) {
             return None;
         }
-        let minutes = values::<60>(&format!("{minute} * * * *"), 60)?;
-        let hours = values::<24>(&format!("0 {hour} * * *"), 3_600)?;
-        let days = values::<7>(&format!("0 0 * * {weekday}"), DAY)?;
-        Some(Week::of(|day, minute| {
-            [days.get(day), hours.get(minute / 60), minutes.get(minute % 60)] == [Some(&true); 3]
-        }))
+        let minutes = values(&format!("{minute} * * * *"), 60, 60)?;
+        let hours = values(&format!("0 {hour} * * *"), 3_600, 24)?;
+        let days = values(&format!("0 0 * * {weekday}"), DAY, 7)?;
+        let times = hours.iter().flat_map(|hour| minutes.iter().map(move |minute| hour * 60 + minute));
+        Some(Week::of(days.into_iter(), &times.map(|time| time..time + 1).collect::<Vec<_>>()))
+    }
+
+    pub fn clock_change_warning(&self, zone: &str, now: i64) -> Option<String> {
+        clock_changes::warning(zone, now, |local| {
+            self.firings_after(local.start - 1).next().is_some_and(|firing| local.contains(&firing))
+        })
     }
 }
 
@@ -77,12 +83,9 @@ fn firings_after(schedule: &Schedule, instant: i64) -> impl Iterator<Item = i64>
 }
 
 /// Which values one field has, found by where an expression with only that field fires.
-fn values<const COUNT: usize>(expression: &str, unit: i64) -> Option<[bool; COUNT]> {
+fn values(expression: &str, unit: i64, count: usize) -> Option<Vec<usize>> {
     let schedule = firings_of(expression).ok()?;
-    let mut values = [false; COUNT];
-    for firing in firings_after(&schedule, A_MONDAY - 1) {
-        let Some(value) = values.get_mut(usize::try_from((firing - A_MONDAY) / unit).ok()?) else { break };
-        *value = true;
-    }
-    Some(values)
+    let values = firings_after(&schedule, A_MONDAY - 1)
+        .map_while(|firing| ((firing - A_MONDAY) / unit).try_into().ok());
+    Some(values.take_while(|value| *value < count).collect())
 }

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
-use wherewhen_shared::schedule::instant::format_date;
-use wherewhen_shared::schedule::{DAY, Span, Zone};
+use wherewhen_shared::schedule::DAY;
 use wherewhen_shared::text::limits;
 
-use super::hours;
 use super::week::{MINUTES_IN_A_WEEK, Week};
+use super::{clock_changes, hours};
 
 /// Unix time begins on a Thursday.
 const FIRST_MONDAY: i64 = 4 * DAY;
+const MIXED_ZONES: &str =
+    "its spans are in different time zones, and depend on each other in a way that hours cannot say";
 
 /// Equal times in one zone have equal values.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -140,31 +141,13 @@ impl Times {
         })
     }
 
-    /// Says so if an edge lies in a time that the clocks will skip or repeat, which each tool treats in its own way.
     pub fn clock_change_warning(&self, now: i64) -> Option<String> {
+        let minute_of_week =
+            |local: i64| ((local - FIRST_MONDAY) / 60).rem_euclid(MINUTES_IN_A_WEEK as i64) as usize;
         self.weeks.iter().find_map(|(zone, week)| {
-            let day = format_date(first_edge_in_clock_change(week, &Zone::named(zone).ok()?, now)?);
-            Some(format!(
-                "one of its times is skipped or repeated when the clocks change in {zone}, next on {day}. Here a skipped time counts as the end of the gap, and a repeated one counts once"
-            ))
+            clock_changes::warning(zone, now, |local| {
+                local.clone().step_by(60).any(|time| week.changes_at(minute_of_week(time)))
+            })
         })
     }
-}
-
-const MIXED_ZONES: &str =
-    "its spans are in different time zones, and depend on each other in a way that hours cannot say";
-
-/// The local day.
-fn first_edge_in_clock_change(week: &Week, zone: &Zone, now: i64) -> Option<i64> {
-    let horizon = now + limits::HORIZON_DAYS * DAY;
-    let next = |span: &Span| (span.end < horizon).then(|| zone.span(span.end));
-    let changes = std::iter::successors(Some(zone.span(now)), next).skip(1);
-    let mut unusual = changes.flat_map(|span| {
-        let before = span.clock_before_change();
-        let after = span.start + span.offset;
-        (before.min(after)..before.max(after)).step_by(60)
-    });
-    let minute_of_week =
-        |local: i64| ((local - FIRST_MONDAY) / 60).rem_euclid(MINUTES_IN_A_WEEK as i64) as usize;
-    unusual.find(|local| week.changes_at(minute_of_week(*local))).map(|local| local.div_euclid(DAY))
 }
