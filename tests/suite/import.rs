@@ -772,7 +772,7 @@ mod ics {
             "UID:a DTSTART:20260501 RRULE:FREQ=YEARLY;COUNT=3",
             "UID:a RECURRENCE-ID:20270501 DTSTART:20270503",
         ];
-        let table: [(&[&str], &str, &str); 19] = [
+        let table: [(&[&str], &str, &str); 20] = [
             (&["DTSTART;VALUE=DATE:20270326"], "['2027-03-26']", ""),
             (&["DTSTART;VALUE=DATE:20270326 DTEND;VALUE=DATE:20270327"], "['2027-03-26']", ""),
             (&["DTSTART:20270326 DTEND:20270330"], "[{from: '2027-03-26', to: '2027-03-29'}]", ""),
@@ -791,6 +791,11 @@ mod ics {
                 "",
             ),
             (&["DTSTART:20201231 DTEND:20210103 RRULE:FREQ=YEARLY"], "[{from: '12-31', to: '01-02'}]", ""),
+            (
+                &["DTSTART:20270228 DURATION:P2D RRULE:FREQ=YEARLY;COUNT=2"],
+                "[{from: '2027-02-28', to: '2027-03-01'}, {from: '2028-02-28', to: '2028-02-29'}]",
+                "",
+            ),
             (&["DTSTART:20200229 RRULE:FREQ=YEARLY"], "['02-29']", ""),
             (
                 &["DTSTART:20200501 RRULE:FREQ=YEARLY;UNTIL=20290501 EXDATE:20280501"],

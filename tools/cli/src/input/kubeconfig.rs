@@ -1,13 +1,21 @@
 //! Finding the cluster as kubectl does.
 
 use std::env;
+use std::path::Path;
 
 use anyhow::Result;
 use hyper_util::client::proxy::matcher::Matcher;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use crate::input::live::Connection;
+/// The flags that choose a cluster.
+#[derive(Clone, Copy)]
+pub struct Connection<'a> {
+    pub kubeconfig: Option<&'a Path>,
+    pub context: Option<&'a String>,
+    /// How the command does without a cluster, as the end of an error.
+    pub way_round: &'static str,
+}
 
 pub async fn load(args: Connection<'_>) -> Result<Config> {
     let options = KubeConfigOptions { context: args.context.cloned(), ..KubeConfigOptions::default() };

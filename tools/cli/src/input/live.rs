@@ -1,7 +1,6 @@
 //! A cluster, through the user's kubeconfig. Only `suspend` and `resume` write to it.
 
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -15,7 +14,7 @@ use wherewhen_shared::text::message::one_line;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::text_at;
 use crate::input::kinds::Resource;
-use crate::input::kubeconfig;
+use crate::input::kubeconfig::{self, Connection};
 use crate::input::packed::Packed;
 use crate::objects::object::installs;
 
@@ -34,15 +33,6 @@ impl fmt::Display for Forbidden {
 }
 
 impl std::error::Error for Forbidden {}
-
-/// The flags that choose a cluster.
-#[derive(Clone, Copy)]
-pub struct Connection<'a> {
-    pub kubeconfig: Option<&'a Path>,
-    pub context: Option<&'a String>,
-    /// How the command does without a cluster, as the end of an error.
-    pub way_round: &'static str,
-}
 
 pub struct Live {
     client: Client,

@@ -3,7 +3,7 @@
 pub mod catalog;
 pub mod documents;
 pub mod kinds;
-mod kubeconfig;
+pub mod kubeconfig;
 pub mod live;
 pub mod packed;
 pub mod policies;

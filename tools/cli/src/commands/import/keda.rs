@@ -9,7 +9,6 @@ use wherewhen_shared::schedule::{DAY, Zone};
 use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::quote;
 
-use super::args::KedaArgs;
 use super::findings::Findings;
 use super::kinds::{SCALED_JOB, SCALED_OBJECT, ScaledKind, Support};
 use super::print;
@@ -17,6 +16,7 @@ use super::rules::{Effect, RuleList};
 use super::selection::Selection;
 use super::source::Source;
 use super::time::{Cron, Times, Week};
+use crate::args::import::KedaArgs;
 use crate::input::documents::text_at;
 use crate::input::packed::unpack_all;
 use crate::objects::object::ObjectId;

@@ -4,7 +4,6 @@
 //! minutes as hours, `rules` merges what is equal, and `print` gives the values or the policy.
 //! What does not come across exactly goes into the `Findings`.
 
-pub mod args;
 pub mod downscaler;
 mod findings;
 mod ics;
@@ -22,7 +21,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use args::Tool;
+use crate::args::import::Tool;
 use findings::Findings;
 
 /// Whether everything was carried over exactly.

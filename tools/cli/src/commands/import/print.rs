@@ -10,8 +10,8 @@ use wherewhen_shared::contract::{Resource, Then};
 use wherewhen_shared::json::Document;
 use wherewhen_shared::kubernetes::request::group_of;
 
-use super::args::Form;
 use super::rules::{Calendar, POLICY, Settings, scaler};
+use crate::args::import::Form;
 use crate::input::documents::to_yaml;
 
 #[derive(Serialize)]

@@ -7,13 +7,14 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use wherewhen_shared::text::{limits, names};
 
-use super::args::ObjectArgs;
 use super::findings::Findings;
+use crate::args::import::ObjectArgs;
 use crate::clock;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::{self, text_at};
 use crate::input::kinds::Kinds;
-use crate::input::live::{Connection, Forbidden, Live};
+use crate::input::kubeconfig::Connection;
+use crate::input::live::{Forbidden, Live};
 use crate::input::packed::Packed;
 use crate::objects::object::ObjectId;
 

@@ -8,7 +8,7 @@ use wherewhen_shared::text::message::names;
 use super::downtime::Downtime;
 use super::resources::{Field, ROWS, Row};
 use super::survey::{Namespace, is_included};
-use crate::commands::import::args::DownscalerArgs;
+use crate::args::import::DownscalerArgs;
 use crate::commands::import::findings::Findings;
 use crate::commands::import::kinds::{Support, THAT_SLEEP};
 use crate::commands::import::restore::kubectl_arguments;

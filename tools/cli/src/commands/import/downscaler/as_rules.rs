@@ -7,7 +7,7 @@ use wherewhen_shared::schedule::instant::format_utc;
 use super::downtime::Downtime;
 use super::resources::{Field, ROWS, Row};
 use super::survey::{Namespace, is_included};
-use crate::commands::import::args::{Dialect, DownscalerArgs};
+use crate::args::import::{Dialect, DownscalerArgs};
 use crate::commands::import::findings::Findings;
 use crate::commands::import::rules::{self, Effect, RuleList, Settings};
 use crate::commands::import::selection::{Names, Selection};

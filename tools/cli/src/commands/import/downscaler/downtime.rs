@@ -13,7 +13,7 @@ use wherewhen_shared::text::message::quote;
 
 use super::scope::{EXCLUDE, EXCLUDE_UNTIL, FORCES, PREFIX, SCHEDULES, Scaling, Scope, Scopes, replicas_key};
 use super::{go, python};
-use crate::commands::import::args::Dialect;
+use crate::args::import::Dialect;
 use crate::commands::import::time::Times;
 
 const MOST_DATES: usize = 32;

@@ -18,11 +18,11 @@ use serde_json::Value;
 use wherewhen_shared::contract::Resource;
 use wherewhen_shared::text::message::{did_you_mean, quote};
 
-use super::args::{DownscalerArgs, DownscalerForm, Form};
 use super::findings::Findings;
 use super::print;
 use super::restore::{self, Restore};
 use super::source::Source;
+use crate::args::import::{DownscalerArgs, DownscalerForm, Form};
 use crate::objects::object::{ObjectId, annotation, controller};
 use resources::ROWS;
 use scope::{EXCLUDE, FORCE_DOWNTIME, ORIGINAL_REPLICAS, SCHEDULES, Scope};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::spans::Spans;
-use crate::commands::import::args::{Dialect, DownscalerArgs};
+use crate::args::import::{Dialect, DownscalerArgs};
 use crate::commands::import::time::Times;
 
 pub const PREFIX: &str = "downscaler/";

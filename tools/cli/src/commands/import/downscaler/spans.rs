@@ -8,7 +8,7 @@ use wherewhen_shared::schedule::instant::parse_boundary;
 use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::quote;
 
-use crate::commands::import::args::{Dialect, DownscalerArgs};
+use crate::args::import::{Dialect, DownscalerArgs};
 use crate::commands::import::time::{MINUTES_IN_A_DAY, Times, Week};
 
 const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];

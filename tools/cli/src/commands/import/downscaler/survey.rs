@@ -10,7 +10,7 @@ use wherewhen_shared::text::{limits, names};
 use super::downtime::{self, Downtime, Reading};
 use super::resources::{ROWS, Row};
 use super::scope::{Scope, Scopes};
-use crate::commands::import::args::{Dialect, DownscalerArgs};
+use crate::args::import::{Dialect, DownscalerArgs};
 use crate::commands::import::findings::Findings;
 use crate::commands::import::kinds::why_left_running;
 use crate::commands::import::source::Source;

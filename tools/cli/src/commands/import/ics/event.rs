@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use icalendar::parser::Component;
 use wherewhen_shared::text::message::quote;
 
-use super::file::{value, values};
+use super::file::{date, value, values};
 use super::yearly::Yearly;
 
 const MOST_DAYS: i64 = 366;
@@ -50,13 +50,6 @@ impl Event {
             removed: dates("EXDATE")?,
         })
     }
-}
-
-/// The day of a date, or of a date with a time.
-pub fn date(text: &str) -> Result<NaiveDate> {
-    let digits = text.split('T').next().filter(|digits| digits.len() == 8);
-    let date = digits.and_then(|digits| NaiveDate::parse_from_str(digits, "%Y%m%d").ok());
-    date.with_context(|| format!("{} is not a date such as 20271225", quote(text)))
 }
 
 /// Some programs write an all-day event from one local midnight to another.

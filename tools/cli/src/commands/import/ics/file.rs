@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use chrono::NaiveDate;
 use icalendar::parser::{Component, read_calendar_simple, unfold};
 use wherewhen_shared::text::message::quote;
 
@@ -107,4 +108,11 @@ pub fn values<'c>(component: &'c Component<'_>, name: &'c str) -> impl Iterator<
 
 pub fn value<'c>(component: &'c Component<'_>, name: &'c str) -> Option<&'c str> {
     values(component, name).next()
+}
+
+/// The day of a date, or of a date with a time.
+pub fn date(text: &str) -> Result<NaiveDate> {
+    let digits = text.split('T').next().filter(|digits| digits.len() == 8);
+    let date = digits.and_then(|digits| NaiveDate::parse_from_str(digits, "%Y%m%d").ok());
+    date.with_context(|| format!("{} is not a date such as 20271225", quote(text)))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::{Datelike, Days, Months, NaiveDate};
 use serde_json::{Value, json};
 
 use super::event::Event;
@@ -70,11 +70,10 @@ impl Holidays {
 
 /// Whether a date with no year says the same as an event that is on the same date for ever.
 fn holds_every_year(event: &Event, is_to_come: impl Fn(&NaiveDate) -> bool) -> bool {
-    let year_before = event.start.checked_sub_months(chrono::Months::new(12));
+    let year_before = event.start.checked_sub_months(Months::new(12));
     let is_not_begun = year_before.is_some_and(|start| is_to_come(&start));
     // It would end on another date in a leap year.
-    let mut days = event.start.iter_days().take(event.days.try_into().unwrap_or(usize::MAX));
-    let last = days.clone().last();
-    let passes_february = days.any(|day| day.month() == 2 && day.day() >= 28 && Some(day) != last);
+    let mut all_but_last = event.start.iter_days().zip(1..event.days);
+    let passes_february = all_but_last.any(|(day, _)| day.month() == 2 && day.day() >= 28);
     !is_not_begun && !passes_february && !event.removed.iter().any(is_to_come)
 }

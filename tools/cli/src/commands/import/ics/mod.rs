@@ -16,10 +16,10 @@ use wherewhen_shared::schedule::{DAY, Zone, date_of};
 use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::{clip, quote};
 
-use super::args::IcsArgs;
 use super::findings::Findings;
 use super::print;
 use super::rules::{Calendar, Rule, Settings};
+use crate::args::import::IcsArgs;
 use crate::clock;
 use event::Event;
 use file::{CalendarFile, value};
@@ -121,7 +121,7 @@ fn replaced_starts<'c>(events: &[&'c Component<'_>]) -> BTreeMap<&'c str, BTreeS
     let mut replaced: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for component in events {
         if let Some((uid, start)) = value(component, "UID").zip(value(component, "RECURRENCE-ID")) {
-            replaced.entry(uid).or_default().extend(event::date(start).ok());
+            replaced.entry(uid).or_default().extend(file::date(start).ok());
         }
     }
     replaced

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{Datelike, NaiveDate, Weekday};
 use wherewhen_shared::text::message::quote;
 
-use super::event::date;
+use super::file::date;
 
 const WEEKDAYS: [(&str, Weekday); 7] = [
     ("MO", Weekday::Mon),

@@ -15,20 +15,20 @@ use wherewhen_shared::contract::Resource;
 use wherewhen_shared::text::limits;
 use wherewhen_shared::text::message::{names, quote};
 
-use super::args::KubeGreenArgs;
 use super::findings::Findings;
 use super::kinds::why_left_running;
 use super::rules::{self, Effect, RuleList};
 use super::selection::Selection;
 use super::source::Source;
 use super::{print, restore};
+use crate::args::import::KubeGreenArgs;
 use crate::input::catalog::Catalog;
 use crate::input::packed::unpack_all;
 use crate::objects::object::{ObjectId, controller};
 use nights::KnownNights;
+pub use spec::SLEEP_INFO;
 use spec::Spec;
 
-pub const SLEEP_INFO: Resource = Resource::new("kube-green.com/v1alpha1", "SleepInfo", "sleepinfos");
 const MOST_SLEEP_INFOS: usize = 5_000;
 
 /// The objects that a SleepInfo puts to sleep.

@@ -7,9 +7,8 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::SLEEP_INFO;
 use super::patches::{self, Operation};
-use super::spec::{Spec, Target};
+use super::spec::{SLEEP_INFO, Spec, Target};
 use crate::commands::import::findings::Findings;
 use crate::commands::import::restore::Restore;
 use crate::commands::import::source::Source;

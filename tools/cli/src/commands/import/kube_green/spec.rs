@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use wherewhen_shared::contract::Resource;
+
+pub const SLEEP_INFO: Resource = Resource::new("kube-green.com/v1alpha1", "SleepInfo", "sleepinfos");
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,10 +62,7 @@ impl Spec {
         // The API server drops these.
         fields.retain(|_, value| !value.is_null());
         for key in ["weekdays", "sleepAt", "wakeUpAt"] {
-            anyhow::ensure!(
-                fields.get(key).is_none_or(Value::is_string),
-                "spec.{key} is not text; put it in quotes"
-            );
+            ensure!(fields.get(key).is_none_or(Value::is_string), "spec.{key} is not text; put it in quotes");
         }
         serde_json::from_value(fields.into()).context("its spec is not valid")
     }

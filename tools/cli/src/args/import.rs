@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use wherewhen_shared::text::names;
 
-use crate::args::{namespace, time, zone};
+use super::values::{namespace, object_name, time, zone};
 
 #[derive(Subcommand)]
 pub enum Tool {
@@ -155,10 +154,6 @@ pub struct IcsArgs {
     /// The form of the result
     #[arg(short, long, value_enum, default_value_t)]
     pub output: Form,
-}
-
-fn object_name(text: &str) -> Result<String, &'static str> {
-    names::object_name(text).map(|()| text.to_owned())
 }
 
 impl Tool {

@@ -1,12 +1,17 @@
+//! The command line.
+
+pub mod import;
+mod values;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use wherewhen_shared::schedule::{Zone, duration, instant};
-use wherewhen_shared::text::names;
+use wherewhen_shared::schedule::duration;
 
-use crate::commands::import::args::Tool;
-use crate::input::live::Connection;
+use crate::input::kubeconfig::Connection;
+use import::Tool;
+use values::{namespace, time, zone};
 
 /// See what the wherewhen policies have done, and what they will do.
 ///
@@ -212,18 +217,6 @@ pub struct SuspendArgs {
     pub duration: i64,
     #[command(flatten)]
     pub which: WhichArgs,
-}
-
-pub fn namespace(text: &str) -> Result<String, &'static str> {
-    names::namespace(text).map(|()| text.to_owned())
-}
-
-pub fn time(text: &str) -> Result<i64, String> {
-    instant::parse_in(text, &Zone::named("UTC")?)
-}
-
-pub fn zone(name: &str) -> Result<&'static str, String> {
-    Zone::named(name).map(|zone| zone.name())
 }
 
 impl SourceArgs {
