@@ -23,13 +23,14 @@ NATIVE := --locked --workspace
 GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
 # The parts of `make interop`, and the other projects' programs that each needs on PATH.
-PROJECTS ?= kubewarden argocd argocd-sync flux landscaper keda tortoise crds
+PROJECTS ?= kubewarden argocd argocd-sync flux landscaper keda kube-green tortoise crds
 PROGRAMS_kubewarden := kubewarden-controller policy-server audit-scanner
 PROGRAMS_argocd := argocd-applicationset-controller
 PROGRAMS_argocd-sync := kubewarden-controller policy-server argocd-application-controller argocd-repo-server git-verify-wrapper.sh redis-server git
 PROGRAMS_flux := kubewarden-controller policy-server source-controller helm-controller kustomize-controller git
 PROGRAMS_landscaper := landscaper-service-controller
 PROGRAMS_keda := keda-operator keda-admission-webhooks
+PROGRAMS_kube-green := kube-green
 PROGRAMS_tortoise := tortoise-controller
 REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project)))
 
@@ -73,14 +74,14 @@ audit: ## Check the dependencies' licences and sources, and the workflows
 	actionlint .github/workflows/*.yml
 
 e2e: dist programs ## Test on a real Kubernetes control plane, on loopback
-	@$(NEED) $(CONTROL_PLANE)
+	@$(NEED) $(CONTROL_PLANE) prometheus
 	$(MODULE) -p sizer
 	cargo test $(NATIVE) --test e2e -- --ignored --test-threads 4
 
 interop: ## Test with other projects' programs from PATH, and their CRDs from the folder CRDS; PROJECTS narrows it
 	@absent=$$(for program in $(REAL_PROGRAMS); do command -v $$program >/dev/null || printf ' %s' $$program; done); \
 	  test -z "$$absent" || { echo "make interop needs these on PATH:$$absent" >&2; exit 1; }
-	@test -d "$$CRDS" -o -z "$(filter argocd argocd-sync flux keda tortoise crds,$(PROJECTS))" || { echo "make interop needs CRDS=FOLDER, with the other projects' CRDs" >&2; exit 1; }
+	@test -d "$$CRDS" -o -z "$(filter argocd argocd-sync flux keda kube-green tortoise crds,$(PROJECTS))" || { echo "make interop needs CRDS=FOLDER, with the other projects' CRDs" >&2; exit 1; }
 	@$(NEED) $(CONTROL_PLANE) oras crane docker-registry
 	$(MAKE) dist programs
 	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(subst -,_,$(PROJECTS:%=%::))

@@ -12,7 +12,8 @@ use crate::support::with_waker;
 /// The guide's values, with office hours that are these windows.
 fn values(days: &[(i64, i64)]) -> Value {
     let mut values = yaml(&yaml_blocks("docs/fields.md")[0]);
-    let windows: Vec<_> = days.iter().map(|(start, end)| window(in_seconds(*start), in_seconds(*end))).collect();
+    let windows: Vec<_> =
+        days.iter().map(|(start, end)| window(in_seconds(*start), in_seconds(*end))).collect();
     values["calendars"][0] = json!({ "name": "office", "timeZone": "UTC", "windows": windows });
     values
 }
@@ -49,7 +50,9 @@ fn a_quota_a_job_and_a_node_pool_follow_the_clock() {
         let spec = yaml("containers: [{name: app, image: app, resources: {requests: {cpu: '6'}}}]");
         plane.kubectl("create --dry-run=server -f -", object("v1", "Pod", "research", "large", spec))
     };
-    let has_quota = |plane: &ControlPlane, cpu: &str| plane.reaches("quota cpu -n research", "/status/hard/requests.cpu", cpu);
+    let has_quota = |plane: &ControlPlane, cpu: &str| {
+        plane.reaches("quota cpu -n research", "/status/hard/requests.cpu", cpu)
+    };
 
     let plane = &release.plane;
     has_quota(plane, "8");
@@ -71,7 +74,9 @@ fn a_quota_a_job_and_a_node_pool_follow_the_clock() {
 
     release.upgrade(&values(&[(-60, 12), (3600, 7200)]));
     let plane = &release.plane;
-    eventually("both Jobs have started", || ["report", &of_cron_job].iter().all(|job| pods_of(plane, job).len() == 1));
+    eventually("both Jobs have started", || {
+        ["report", &of_cron_job].iter().all(|job| pods_of(plane, job).len() == 1)
+    });
     let running = pods_of(plane, "report");
     has_quota(plane, "4");
     eventually("the quota refuses the pod", || create_pod(plane).err.contains("exceeded quota"));
@@ -80,8 +85,14 @@ fn a_quota_a_job_and_a_node_pool_follow_the_clock() {
     plane.reaches("nodepool default", "/spec/limits/cpu", "100");
     plane.kubectl(r#"patch nodepool default --type merge -p {"spec":{"limits":{"cpu":"2000"}}}"#, "").ok();
     let held = "karpenter-cpu-limit is 100; its owner's value is 2000";
-    assert_mentions(&wherewhen("explain nodepool/default"), &[held, "by rule \"small-at-night\"", "then 2000"]);
-    assert_mentions(&wherewhen("status -A"), &["NodePool/default", "ResourceQuota/cpu", "quota-cpu 4 (owner: 8)"]);
+    assert_mentions(
+        &wherewhen("explain nodepool/default"),
+        &[held, "by rule \"small-at-night\"", "then 2000"],
+    );
+    assert_mentions(
+        &wherewhen("status -A"),
+        &["NodePool/default", "ResourceQuota/cpu", "quota-cpu 4 (owner: 8)"],
+    );
     assert_mentions(&wherewhen("forecast -A --days 1"), &["NodePool default: limits.cpu 100 -> 2000"]);
     eventually("the NodePool has an Event", || {
         let events = plane.kubectl("get events --field-selector involvedObject.kind=NodePool", "").ok();

@@ -10,7 +10,8 @@ use wherewhen_tests::{assert_mentions, yaml, yaml_blocks};
 use crate::support::{replaceable, with_waker};
 
 const SET_IMAGE: &str = "set image deployment/web app=app:3 -n shop";
-const REFUSAL: [&str; 3] = ["black-friday", "until 2099-11-30 00:00 Europe/Berlin", "wherewhen unfreeze -n shop"];
+const REFUSAL: [&str; 3] =
+    ["black-friday", "until 2099-11-30 00:00 Europe/Berlin", "wherewhen unfreeze -n shop"];
 
 /// The guide's freeze, open now. Those on call are the service accounts of a namespace.
 fn values() -> Value {
@@ -27,7 +28,9 @@ fn production(name: &str) -> Value {
 }
 
 fn await_frozen(plane: &ControlPlane) {
-    eventually("the freeze holds", || plane.kubectl(&format!("{SET_IMAGE} --dry-run=server"), "").status != Some(0));
+    eventually("the freeze holds", || {
+        plane.kubectl(&format!("{SET_IMAGE} --dry-run=server"), "").status != Some(0)
+    });
 }
 
 /// Installs or upgrades a chart that has one Deployment.
@@ -53,7 +56,9 @@ fn every_way_to_deploy_is_refused_and_the_cluster_goes_on() {
     let with_image = |image: &str| web.to_string().replace("app:1", image);
     plane.kubectl("apply -f -", with_image("app:2")).ok();
     helm_deploy(&cluster, "app:1").ok();
-    let scaler = yaml("{teamHours: true, policies: {scheduled-scaler: {settings: {maximum: {replicas: 9, memory: 8Gi}}}}}");
+    let scaler = yaml(
+        "{teamHours: true, policies: {scheduled-scaler: {settings: {maximum: {replicas: 9, memory: 8Gi}}}}}",
+    );
     cluster.deploy(CHART, &patched(values(), scaler)).ok();
     await_frozen(plane);
 
@@ -72,14 +77,19 @@ fn every_way_to_deploy_is_refused_and_the_cluster_goes_on() {
     for way in ways {
         assert_mentions(&plane.kubectl(way, with_image("app:3")).failed(), &REFUSAL);
     }
-    assert_mentions(&plane.kubectl("delete --raw /apis/apps/v1/namespaces/shop/deployments", "").failed(), &REFUSAL);
+    assert_mentions(
+        &plane.kubectl("delete --raw /apis/apps/v1/namespaces/shop/deployments", "").failed(),
+        &REFUSAL,
+    );
     assert_mentions(&helm_deploy(&cluster, "app:2").failed(), &REFUSAL);
     plane.kubectl("apply -f -", with_image("app:2")).ok();
     plane.kubectl("replace -f -", with_image("app:2")).ok();
 
     plane.apply(&[autoscaler("shop", "api")]);
     plane.reaches("deployment api -n shop", "/spec/replicas", 2);
-    let pods = || plane.list("pods -n shop -l owner=api").iter().map(|pod| name_of(pod).to_owned()).collect::<Vec<_>>();
+    let pods = || {
+        plane.list("pods -n shop -l owner=api").iter().map(|pod| name_of(pod).to_owned()).collect::<Vec<_>>()
+    };
     eventually("the autoscaler's pods are there", || pods().len() == 2);
     let deleted = pods().remove(0);
     plane.kubectl(&format!("delete pod {deleted} -n shop"), "").ok();
@@ -87,17 +97,23 @@ fn every_way_to_deploy_is_refused_and_the_cluster_goes_on() {
     plane.kubectl("delete namespace old-shop --wait=false", "").ok();
 
     let memory = "/spec/template/spec/containers/0/resources/requests/memory";
-    let floor = yaml("{targetRefs: {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {memory: 2Gi}}}}");
+    let floor = yaml(
+        "{targetRefs: {kind: Deployment, name: web}, strategy: {static: {minAllocatedResources: {memory: 2Gi}}}}",
+    );
     let schedule = json!({ "schedule": window(in_seconds(-60), in_seconds(3600)) });
     plane.apply(&[rule("ScheduledScaling", "shop", "peak", patched(floor, schedule))]);
     plane.reaches("deployment web -n shop", memory, "2Gi");
     plane.kubectl("delete scheduledscaling peak -n shop", "").ok();
     plane.reaches("deployment web -n shop", memory, "1Gi");
     for (awake, replicas) in [("never", 0), ("always", 3)] {
-        plane.kubectl(&format!("annotate --overwrite namespace shop wherewhen.policy/awake={awake}"), "").ok();
+        plane
+            .kubectl(&format!("annotate --overwrite namespace shop wherewhen.policy/awake={awake}"), "")
+            .ok();
         plane.reaches("deployment web -n shop", "/spec/replicas", replicas);
     }
-    eventually("the namespace is deleted", || plane.list("namespaces --field-selector metadata.name=old-shop").is_empty());
+    eventually("the namespace is deleted", || {
+        plane.list("namespaces --field-selector metadata.name=old-shop").is_empty()
+    });
 
     let frozen = plane.wherewhen("admin.kubeconfig", "frozen -n shop");
     assert_eq!(frozen.status, Some(1));
@@ -105,9 +121,13 @@ fn every_way_to_deploy_is_refused_and_the_cluster_goes_on() {
     let unfreeze = "unfreeze -n shop --for 1h --reason checkout-is-down";
     assert_mentions(&plane.wherewhen("admin.kubeconfig", unfreeze).failed(), &["only a member of"]);
     plane.kubectl("create serviceaccount kim -n on-call", "").ok();
-    plane.kubectl("create clusterrolebinding kim --clusterrole cluster-admin --serviceaccount on-call:kim", "").ok();
+    plane
+        .kubectl("create clusterrolebinding kim --clusterrole cluster-admin --serviceaccount on-call:kim", "")
+        .ok();
     plane.wherewhen(plane.service_account_kubeconfig("on-call", "kim"), unfreeze).ok();
-    eventually("the fix passes, with a warning", || plane.kubectl(SET_IMAGE, "").err.contains("checkout-is-down"));
+    eventually("the fix passes, with a warning", || {
+        plane.kubectl(SET_IMAGE, "").err.contains("checkout-is-down")
+    });
     plane.wherewhen("admin.kubeconfig", "frozen -n shop").ok();
     plane.kubectl("annotate namespace shop wherewhen.policy/unfreeze-until- wherewhen.policy/awake=never --overwrite", "").ok();
     plane.reaches("deployment web -n shop", "/spec/replicas", 0);
@@ -121,7 +141,10 @@ fn every_way_to_deploy_is_refused_and_the_cluster_goes_on() {
 #[ignore = "needs a control plane: make e2e"]
 fn an_outage_stops_deploys_but_not_kubernetes_and_monitor_mode_stops_nothing() {
     let plane = ControlPlane::start().with_controllers();
-    let leaving = patched(workload("Deployment", "shop", "leaving"), yaml("metadata: {finalizers: [example.com/last]}"));
+    let leaving = patched(
+        workload("Deployment", "shop", "leaving"),
+        yaml("metadata: {finalizers: [example.com/last]}"),
+    );
     plane.apply(&[production("shop"), replaceable("shop", "web"), leaving]);
     plane.kubectl("delete deployment leaving -n shop --wait=false", "").ok();
     let mut values = patched(values(), json!({ "teamHours": true }));
@@ -133,7 +156,9 @@ fn an_outage_stops_deploys_but_not_kubernetes_and_monitor_mode_stops_nothing() {
     assert_mentions(&plane.kubectl(SET_IMAGE, "").failed(), &["failed calling webhook"]);
     plane.kubectl("scale deployment web -n shop --replicas 5", "").ok();
     plane.reaches("deployment web -n shop", "/status/replicas", 5);
-    plane.kubectl(r#"patch deployment leaving -n shop --type merge -p {"metadata":{"finalizers":null}}"#, "").ok();
+    plane
+        .kubectl(r#"patch deployment leaving -n shop --type merge -p {"metadata":{"finalizers":null}}"#, "")
+        .ok();
     let as_controller = "--as system:serviceaccount:kube-system:generic-garbage-collector";
     plane.kubectl(&format!("delete deployment web -n shop --dry-run=server {as_controller}"), "").ok();
 

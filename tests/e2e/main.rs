@@ -4,6 +4,8 @@ mod edges;
 mod examples;
 mod explain;
 mod faults;
+mod fields;
+mod freeze;
 mod lifecycle;
 mod load;
 mod nights;

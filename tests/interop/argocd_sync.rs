@@ -181,7 +181,9 @@ impl DeploysFromGit for ArgoCd {
     }
 
     fn await_fetched(&self, commit: &str) {
-        eventually("Argo CD has seen the commit", || self.refresh("shop")["status"]["sync"]["revision"] == commit);
+        eventually("Argo CD has seen the commit", || {
+            self.refresh("shop")["status"]["sync"]["revision"] == commit
+        });
     }
 }
 

@@ -168,17 +168,22 @@ const FIELD_PRESETS: &str = "
 #[ignore = "needs the projects' CRDs: make interop"]
 fn each_field_preset_is_stored_under_its_real_crd_and_is_given_back() {
     let table = yaml(FIELD_PRESETS);
-    let rows: Vec<_> = table.as_array().unwrap().iter().zip(0..).map(|(row, number)| (format!("n{number}"), row)).collect();
+    let rows: Vec<_> =
+        table.as_array().unwrap().iter().zip(0..).map(|(row, number)| (format!("n{number}"), row)).collect();
     let kind_of = |row: &Value| row["kind"].as_str().unwrap().to_owned();
-    let crds: BTreeSet<_> = rows.iter().map(|(_, row)| kind_of(row)).filter(|kind| kind.contains('.')).collect();
+    let crds: BTreeSet<_> =
+        rows.iter().map(|(_, row)| kind_of(row)).filter(|kind| kind.contains('.')).collect();
     let plane = with_crds(ControlPlane::start(), &crds.iter().map(String::as_str).collect::<Vec<_>>());
     let mut presets = BTreeSet::new();
     let mut rules = Vec::new();
     for (name, row) in &rows {
-        plane.kubectl("create -f -", patched(row["object"].clone(), json!({ "metadata": { "name": name } }))).ok();
+        plane
+            .kubectl("create -f -", patched(row["object"].clone(), json!({ "metadata": { "name": name } })))
+            .ok();
         let fields = row["set"].as_object().unwrap();
         presets.extend(fields.keys());
-        let set: Value = fields.iter().map(|(preset, field)| (preset.clone(), field["value"].clone())).collect();
+        let set: Value =
+            fields.iter().map(|(preset, field)| (preset.clone(), field["value"].clone())).collect();
         rules.push(json!({ "name": name, "names": [name], "schedule": { "type": "time", "startAt": "2020-01-01" }, "set": set }));
     }
     let specs = |plane: &ControlPlane| -> Vec<_> {

@@ -19,12 +19,23 @@ const MAXIMUM: i64 = 4 * HOUR;
 enum Step {
     Wait(i64),
     /// A merge patch of the metadata, which may come with a new image.
-    Patch { on_namespace: bool, annotations: Annotations, is_selected: Option<bool>, is_deploy: bool },
+    Patch {
+        on_namespace: bool,
+        annotations: Annotations,
+        is_selected: Option<bool>,
+        is_deploy: bool,
+    },
     /// A whole manifest, as `replace` or, where there is no object, `create` sends it.
-    Put { annotations: Annotations, is_selected: bool },
+    Put {
+        annotations: Annotations,
+        is_selected: bool,
+    },
     Delete,
     /// A member of the group unfreezes for so long.
-    Unfreeze { on_namespace: bool, seconds: i64 },
+    Unfreeze {
+        on_namespace: bool,
+        seconds: i64,
+    },
 }
 
 /// Each is kept with `None`, and removed with `Some(None)`.
@@ -73,7 +84,8 @@ impl Shop {
         let selector = json!({ "matchLabels": { "frozen": "yes" } });
         let rule = json!({ "name": "r", "namespaceSelector": selector, "selector": selector, "schedule": window(START, END) });
         let settings = json!({ "rules": [rule], "unfreeze": { "groups": ["on-call"] } });
-        let mut request = patched(request(sent.or(stored).unwrap(), stored), json!({ "userInfo": { "groups": [group] } }));
+        let mut request =
+            patched(request(sent.or(stored).unwrap(), stored), json!({ "userInfo": { "groups": [group] } }));
         if sent.is_none() {
             request = patched(request, json!({ "operation": "DELETE", "object": null }));
         }
@@ -82,9 +94,12 @@ impl Shop {
     }
 
     fn annotated(&self, object: Value, annotations: &Annotations) -> Value {
-        let until = annotations.seconds_ahead.map(|ahead| json!(ahead.map(|ahead| format_utc(self.now + ahead))));
+        let until =
+            annotations.seconds_ahead.map(|ahead| json!(ahead.map(|ahead| format_utc(self.now + ahead))));
         let given = [("until", until), ("reason", annotations.reason.map(|reason| json!(reason)))];
-        let given = given.into_iter().filter_map(|(key, value)| Some((format!("wherewhen.policy/unfreeze-{key}"), value?)));
+        let given = given
+            .into_iter()
+            .filter_map(|(key, value)| Some((format!("wherewhen.policy/unfreeze-{key}"), value?)));
         patched(object, json!({ "metadata": { "annotations": given.collect::<Value>() } }))
     }
 
@@ -106,18 +121,25 @@ impl Shop {
     }
 
     fn take(&mut self, step: Step) {
-        let holder = |on_namespace| if on_namespace { Some(self.namespace.clone()) } else { self.web.clone() };
+        let holder =
+            |on_namespace| if on_namespace { Some(self.namespace.clone()) } else { self.web.clone() };
         match step {
             Step::Wait(seconds) => self.now += seconds,
             Step::Patch { on_namespace, annotations, is_selected, is_deploy } => {
                 let Some(stored) = holder(on_namespace) else { return };
-                let sent = patched(self.annotated(stored, &annotations), is_selected.map_or(json!({}), label));
+                let sent =
+                    patched(self.annotated(stored, &annotations), is_selected.map_or(json!({}), label));
                 let sent = if is_deploy && !on_namespace { patched(sent, self.new_image()) } else { sent };
                 self.write(on_namespace, Some(sent), "tenants");
             }
             Step::Put { annotations, is_selected } => {
-                let manifest = patched(object("apps/v1", "Deployment", "shop", "web", json!({})), self.new_image());
-                self.write(false, Some(self.annotated(patched(manifest, label(is_selected)), &annotations)), "tenants");
+                let manifest =
+                    patched(object("apps/v1", "Deployment", "shop", "web", json!({})), self.new_image());
+                self.write(
+                    false,
+                    Some(self.annotated(patched(manifest, label(is_selected)), &annotations)),
+                    "tenants",
+                );
             }
             Step::Delete if self.web.is_some() => drop(self.write(false, None, "tenants")),
             Step::Delete => {}
@@ -136,7 +158,9 @@ impl Shop {
 
     fn may_deploy(&mut self) -> bool {
         let image = self.new_image();
-        self.web.as_ref().is_none_or(|web| self.is_admitted(Some(&patched(web.clone(), image)), Some(web), "tenants"))
+        self.web
+            .as_ref()
+            .is_none_or(|web| self.is_admitted(Some(&patched(web.clone(), image)), Some(web), "tenants"))
     }
 
     /// What is deployed, if the rule is for it.

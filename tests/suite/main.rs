@@ -8,6 +8,8 @@ mod cli;
 mod contracts;
 mod explain;
 mod forecast_laws;
+mod freeze_laws;
+mod freezes;
 mod growth;
 mod hours_laws;
 mod import;

@@ -112,8 +112,11 @@ impl ControlPlane {
 
     /// After [`Self::with_controllers`]: those that few tests need, between commas.
     pub fn add_controllers(&mut self, names: &str) {
-        let flags = format!("--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers={names}");
-        let daemon = self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false"));
+        let flags = format!(
+            "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers={names}"
+        );
+        let daemon =
+            self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false"));
         self.controllers.push(daemon);
     }
 

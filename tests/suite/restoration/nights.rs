@@ -100,7 +100,7 @@ impl Cluster {
 
     fn with_count(&self, count: u64) -> Value {
         let mut object = self.stored.clone();
-        *object.pointer_mut(self.subject.pointers()[0]).unwrap() = count.into();
+        *object.pointer_mut(self.subject.pointers(&self.stored)[0]).unwrap() = count.into();
         object
     }
 

@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 
 pub use args::Cli;
 use args::Command;
-use commands::{check, explain, forecast, import, preview, status, suspend, timeline};
+use commands::{check, explain, forecast, frozen, import, preview, status, suspend, timeline, unfreeze};
 pub use input::{documents, kinds};
 pub use simulation::engine;
 
@@ -54,6 +54,8 @@ pub fn run(cli: &Cli, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool
         Command::Forecast(args) => forecast::run(args, out, notes).map(|()| true),
         Command::Suspend(args) => suspend::run(&args.which, Some(args.duration), out, notes),
         Command::Resume(args) => suspend::run(args, None, out, notes),
+        Command::Frozen(args) => frozen::run(args, out, notes),
+        Command::Unfreeze(args) => unfreeze::run(args, out, notes).map(|()| true),
         Command::Import(tool) => import::run(tool, out, notes),
         Command::Completions { shell } => {
             // The generator panics if it cannot write, as on a closed pipe.

@@ -20,7 +20,7 @@ use values::{namespace, time, zone};
 #[command(
     name = "wherewhen",
     version,
-    after_help = "Exit status: 0 if all is well, 1 for a rejection, a fault that `check` finds or an import that is not exact, 2 for bad input or a cluster that cannot be read."
+    after_help = "Exit status: 0 if all is well, 1 for a rejection, a freeze, a fault that `check` finds or an import that is not exact, 2 for bad input or a cluster that cannot be read."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -39,6 +39,10 @@ pub enum Command {
     Suspend(SuspendArgs),
     /// End a suspension
     Resume(WhichArgs),
+    /// Exit with 1, and say until when, if deploys are frozen
+    Frozen(FrozenArgs),
+    /// Lift every freeze from an object or a namespace for a while, for every writer
+    Unfreeze(UnfreezeArgs),
     /// Show what each object would become, or why it is refused
     Preview(PreviewArgs),
     /// Report every fault in the policies' settings, and cluster reads that they may not make
@@ -219,6 +223,27 @@ pub struct SuspendArgs {
     pub which: WhichArgs,
 }
 
+#[derive(Args)]
+pub struct FrozenArgs {
+    /// Also fail if a freeze starts within this time, as 30m
+    #[arg(long, value_name = "DURATION", value_parser = |text: &str| duration::parse(text, 60))]
+    pub within: Option<i64>,
+    #[command(flatten)]
+    pub which: WhichArgs,
+}
+
+#[derive(Args)]
+pub struct UnfreezeArgs {
+    /// How long, as 90m or 2h
+    #[arg(long = "for", value_name = "DURATION", value_parser = |text: &str| duration::parse(text, 60))]
+    pub duration: i64,
+    /// Why. Each write that passes gets this as a warning, and so does the audit log
+    #[arg(long, value_name = "TEXT", value_parser = values::reason)]
+    pub reason: String,
+    #[command(flatten)]
+    pub which: WhichArgs,
+}
+
 impl SourceArgs {
     pub fn connection(&self) -> Connection<'_> {
         Connection {
@@ -234,6 +259,8 @@ impl Cli {
         let (Command::Explain(ExplainArgs { source, .. })
         | Command::Status(SurveyArgs { source, .. })
         | Command::Suspend(SuspendArgs { which: WhichArgs { source, .. }, .. })
+        | Command::Frozen(FrozenArgs { which: WhichArgs { source, .. }, .. })
+        | Command::Unfreeze(UnfreezeArgs { which: WhichArgs { source, .. }, .. })
         | Command::Resume(WhichArgs { source, .. })) = &self.command
         else {
             return Ok(());
@@ -251,6 +278,8 @@ impl Cli {
             | Command::Status(SurveyArgs { source, .. })
             | Command::Forecast(ForecastArgs { survey: SurveyArgs { source, .. }, .. })
             | Command::Suspend(SuspendArgs { which: WhichArgs { source, .. }, .. })
+            | Command::Frozen(FrozenArgs { which: WhichArgs { source, .. }, .. })
+            | Command::Unfreeze(UnfreezeArgs { which: WhichArgs { source, .. }, .. })
             | Command::Resume(WhichArgs { source, .. }) => vec![&source.policies, &source.cluster],
             Command::Import(tool) => vec![tool.files()],
             Command::Completions { .. } => Vec::new(),

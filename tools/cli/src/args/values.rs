@@ -18,3 +18,7 @@ pub fn zone(name: &str) -> Result<&'static str, String> {
 pub fn object_name(text: &str) -> Result<String, &'static str> {
     names::object_name(text).map(|()| text.to_owned())
 }
+
+pub fn reason(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("say why, as \"checkout is down\"") } else { Ok(text.to_owned()) }
+}

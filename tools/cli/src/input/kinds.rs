@@ -17,6 +17,8 @@ const CLUSTER_WIDE: &[(&str, &[&str])] = &[
     ("cluster.karmada.io", &["Cluster"]),
     ("cluster.open-cluster-management.io", &["ManagedCluster", "ManagedClusterSet"]),
     ("flowcontrol.apiserver.k8s.io", &[]),
+    ("karpenter.sh", &["NodeClaim", "NodePool"]),
+    ("kueue.x-k8s.io", &["AdmissionCheck", "ClusterQueue", "Cohort", "ResourceFlavor"]),
     ("networking.k8s.io", &["IngressClass", "IPAddress", "ServiceCIDR"]),
     ("node.k8s.io", &[]),
     ("policies.kubewarden.io", &["ClusterAdmissionPolicy", "ClusterAdmissionPolicyGroup", "PolicyServer"]),

@@ -1,4 +1,4 @@
-//! A cluster, through the user's kubeconfig. Only `suspend` and `resume` write to it.
+//! A cluster, through the user's kubeconfig. Only `suspend`, `resume` and `unfreeze` write to it.
 
 use std::fmt;
 use std::time::Duration;
@@ -142,10 +142,12 @@ impl Live {
         }
     }
 
-    /// Sets or removes one annotation, and gives the object as it is then stored.
-    pub fn annotate(&self, kind: &Served, object: &Value, key: &str, value: Option<&str>) -> Result<Value> {
+    /// Sets or removes annotations, and gives the object as it is then stored.
+    pub fn annotate(&self, kind: &Served, object: &Value, changes: &[(&str, Option<&str>)]) -> Result<Value> {
         let [namespace, name] = ["/metadata/namespace", "/metadata/name"].map(|at| text_at(object, at));
-        let patch = Patch::Merge(json!({ "metadata": { "annotations": { key: value } } }));
+        let patch = Patch::Merge(
+            json!({ "metadata": { "annotations": changes.iter().copied().collect::<Value>() } }),
+        );
         let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
         let stored =
             self.wait(self.client.request(requests(kind, Some(namespace)).patch(name, &params, &patch)?))?;

@@ -5,6 +5,7 @@ pub mod chain;
 pub mod cluster;
 pub mod course;
 pub mod engine;
+pub mod freezes;
 pub mod overrides;
 pub mod pods;
 pub mod related;

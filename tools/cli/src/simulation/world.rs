@@ -34,6 +34,8 @@ const GRACE: i64 = 60;
 
 pub struct World {
     pub chain: Chain,
+    /// The policies that refuse writes for a time. They let the waker's pass, so they are not in the chain.
+    pub gates: Vec<AdmissionPolicy>,
     pub now: i64,
     pub zone: Rc<Zone>,
     pub live: Option<Arc<Live>>,
@@ -108,11 +110,10 @@ impl World {
             kinds.know(&served.api_version, &served.kind, served.resource.clone());
         }
         let namespace = args.namespace.clone().or_else(|| Some(live.as_ref()?.namespace.clone()));
+        let zone = Zone::named(args.zone.unwrap_or_else(|| shared_zone(&policies)));
         Ok(Self {
-            zone: Rc::new(
-                Zone::named(args.zone.unwrap_or_else(|| shared_zone(&policies)))
-                    .map_err(|problem| anyhow!(problem))?,
-            ),
+            zone: Rc::new(zone.map_err(|problem| anyhow!(problem))?),
+            gates: policies.extract_if(.., |policy| (policy.known.gate)().is_some()).collect(),
             chain: Chain::at_any_time(policies, &state),
             now: args.at.unwrap_or_else(clock::now),
             is_hypothetical: live.is_some() && (args.at.is_some() || !args.policies.is_empty()),
@@ -131,7 +132,7 @@ impl World {
     }
 
     pub fn has_policies(&self) -> bool {
-        self.chain.policies().next().is_some()
+        self.chain.policies().next().is_some() || !self.gates.is_empty()
     }
 
     pub fn policy(&self, name: &str) -> Option<&AdmissionPolicy> {
@@ -235,6 +236,26 @@ impl World {
     fn request<'r>(&self, object: &'r Value, old: Option<&Value>, user: &'r str) -> Request<'r> {
         let resource = self.kinds.resource_of(object);
         Request { object, old: old.map(Value::to_string), resource, user, uid: USER.to_owned() }
+    }
+
+    pub fn plural_of(&self, object: &Value) -> String {
+        self.kinds.resource_of(object).plural
+    }
+
+    /// The namespaces in view. One request reads them all, for the policies too.
+    pub fn namespaces(&self) -> Result<BTreeSet<String>> {
+        if let Some(name) = &self.namespace {
+            return Ok([name.clone()].into());
+        }
+        let mut names: BTreeSet<_> = self.files.keys().map(|id| id.namespace.clone()).collect();
+        if let Some(kind) = self.catalog.get("", Resource::NAMESPACE.kind) {
+            for namespace in unpack_all(self.list_allowed(kind, None)?.unwrap_or_default()) {
+                self.state.replace(&namespace);
+                names.insert(ObjectId::of(&namespace).name);
+            }
+        }
+        names.remove("");
+        Ok(names)
     }
 
     /// As `deployments.apps`.

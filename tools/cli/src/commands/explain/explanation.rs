@@ -5,6 +5,7 @@ use super::rules::OtherRule;
 use crate::objects::difference::Difference;
 use crate::objects::object::ObjectId;
 use crate::output::words::Time;
+use crate::simulation::freezes::Freeze;
 use crate::simulation::overrides::ObjectReport;
 
 #[derive(Serialize)]
@@ -15,6 +16,8 @@ pub struct Explanation {
     pub objects: Vec<ObjectReport>,
     pub next_change: Option<NextChange>,
     pub placement: Vec<Placement>,
+    /// For each policy, the freeze that holds now or else the next.
+    pub freezes: Vec<Freeze>,
     pub other_rules: Vec<OtherRule>,
     /// What the policies say on a write, and which of them are not sent the object.
     pub remarks: Vec<String>,

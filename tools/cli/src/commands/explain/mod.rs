@@ -5,6 +5,7 @@ mod place;
 mod rules;
 mod text;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use crate::objects::object::{ObjectId, timed_installs};
 use crate::output::words::{Time, write_json};
 use crate::simulation::caveats::Pairs;
 use crate::simulation::course::Course;
+use crate::simulation::freezes;
 use crate::simulation::overrides::ObjectReport;
 use crate::simulation::related;
 use crate::simulation::world::World;
@@ -31,6 +33,10 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     let (placement, placing) = place::of(&asked, &world)?;
     let unsent = rules::unsent(&asked, &world)?;
     let workload = world.workload_of(&asked)?;
+    let mut freezes =
+        freezes::up_to(world.now + DAYS_AHEAD * DAY, freezes::namespace_of(&id), Some(&asked), &world)?;
+    let mut told = BTreeSet::new();
+    freezes.retain(|freeze| told.insert(freeze.policy.clone()));
     let related = related::with_autoscalers(asked, &world)?;
     let mut objects =
         related.into_iter().map(|object| ObjectReport::of(object, &world)).collect::<Result<Vec<_>>>()?;
@@ -53,6 +59,7 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
         missing: world.gaps(),
         next_change,
         placement,
+        freezes,
         objects,
     };
     match args.source.output {

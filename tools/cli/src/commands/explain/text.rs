@@ -26,6 +26,14 @@ pub fn write(out: &mut dyn Write, explanation: &Explanation, world: &World) -> R
         write_report(out, report, &when)?;
         if position == 0 {
             explanation.placement.iter().try_for_each(|placement| write_placement(out, placement))?;
+            for freeze in &explanation.freezes {
+                writeln!(
+                    out,
+                    "  {HEADING}changes are {}{HEADING:#}",
+                    freeze.in_words(world.now, &world.zone)
+                )?;
+                freeze.write_details(out, "    ", world.now, &world.zone)?;
+            }
         }
     }
     if let Some(next) = &explanation.next_change {

@@ -26,9 +26,10 @@ use crate::output::words::{Time, write_json};
 use crate::simulation::caveats::{Caveat, Pairs};
 use crate::simulation::chain::{Outcome, PolicyTrace, Remark};
 use crate::simulation::course::{Course, Step};
+use crate::simulation::freezes;
 use crate::simulation::world::World;
 use capacity::{Capacity, Prices, Sizes};
-use outlook::{Change, Collision, Forecast, Refusal, Warning};
+use outlook::{Change, Collision, Forecast, FreezeIn, Refusal, Warning};
 use size::Size;
 
 /// Of all objects together.
@@ -87,6 +88,7 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         to: Time(end),
         simulates_the_past: args.survey.source.at.is_some_and(|at| at < clock::now()),
         changes: run.changes,
+        freezes: freezes_before(end, &world)?,
         refusals: run.refusals,
         warnings,
         collisions: run.collisions.into_iter().map(collision).collect(),
@@ -105,6 +107,19 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         )?;
     }
     world.write_gaps(notes)
+}
+
+/// Namespaces that are frozen alike share an entry.
+fn freezes_before(end: i64, world: &World) -> Result<Vec<FreezeIn>> {
+    let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    if !world.gates.is_empty() {
+        for namespace in world.namespaces()? {
+            for freeze in freezes::up_to(end - 1, &namespace, None, world)? {
+                alike.entry(freeze).or_default().push(namespace.clone());
+            }
+        }
+    }
+    Ok(alike.into_iter().map(|(freeze, namespaces)| FreezeIn { namespaces, freeze }).collect())
 }
 
 fn in_force(outcome: &Outcome) -> BTreeSet<String> {

@@ -9,6 +9,7 @@ use super::capacity::Capacity;
 use crate::objects::difference::Difference;
 use crate::objects::object::ObjectId;
 use crate::output::words::Time;
+use crate::simulation::freezes::Freeze;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +18,7 @@ pub struct Forecast {
     pub to: Time,
     pub simulates_the_past: bool,
     pub changes: Vec<Change>,
+    pub freezes: Vec<FreezeIn>,
     /// What follows one of these is not known.
     pub refusals: Vec<Refusal>,
     /// Each at the first time that it applies.
@@ -65,4 +67,11 @@ pub struct Warning {
     pub at: Time,
     pub object: ObjectId,
     pub message: String,
+}
+
+#[derive(Serialize)]
+pub struct FreezeIn {
+    pub namespaces: Vec<String>,
+    #[serde(flatten)]
+    pub freeze: Freeze,
 }

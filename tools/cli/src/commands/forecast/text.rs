@@ -8,7 +8,7 @@ use wherewhen_shared::schedule::{DAY, Zone};
 use wherewhen_shared::text::message::{clip, names, quote, some_of};
 
 use super::capacity::{Amount, Balance, Capacity, Hour, Totals};
-use super::outlook::{Change, Forecast};
+use super::outlook::{Change, Forecast, FreezeIn};
 use crate::output::style::{BAD, HEADING, QUIET, WARNING};
 use crate::output::words::differences;
 
@@ -16,7 +16,7 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 const HOURS: &str = "0     6     12    18    ";
 
 pub fn write(out: &mut dyn Write, forecast: &Forecast, zone: &Zone) -> Result<()> {
-    let Forecast { from, to, changes, refusals, warnings, collisions, capacity, .. } = forecast;
+    let Forecast { from, to, changes, freezes, refusals, warnings, collisions, capacity, .. } = forecast;
     write_totals(out, capacity)?;
     writeln!(
         out,
@@ -30,6 +30,12 @@ pub fn write(out: &mut dyn Write, forecast: &Forecast, zone: &Zone) -> Result<()
     }
     for together in changes.chunk_by(|a, b| a.at == b.at) {
         write_changes(out, together, zone)?;
+    }
+    if !freezes.is_empty() {
+        writeln!(out, "\n{HEADING}Freezes{HEADING:#}")?;
+    }
+    for FreezeIn { namespaces, freeze } in freezes {
+        writeln!(out, "  {}: {}", names(namespaces), freeze.in_words(from.0, zone))?;
     }
     if !refusals.is_empty() {
         writeln!(out, "\n{BAD}Refused{BAD:#}, so that what follows is not known")?;

@@ -1,5 +1,6 @@
 //! `wherewhen status`.
 
+mod frozen;
 mod idle;
 mod other_tools;
 
@@ -21,6 +22,7 @@ use crate::simulation::caveats::Pairs;
 use crate::simulation::chain::Outcome;
 use crate::simulation::overrides::{Ending, ObjectReport};
 use crate::simulation::world::World;
+use frozen::FrozenNamespace;
 use idle::{IdleRule, Matches};
 use other_tools::OtherTools;
 
@@ -29,6 +31,7 @@ use other_tools::OtherTools;
 struct Status {
     at: Time,
     objects: Vec<Row>,
+    frozen: Vec<FrozenNamespace>,
     idle_rules: Vec<IdleRule>,
     missing: Vec<String>,
 }
@@ -88,7 +91,8 @@ pub fn run(args: &SurveyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     };
     let rows = all.into_values().filter_map(row).collect();
     let idle_rules = matches.idle_rules(&world)?;
-    let status = Status { at: Time(world.now), objects: rows, idle_rules, missing: world.gaps() };
+    let frozen = FrozenNamespace::all_in(&world)?;
+    let status = Status { at: Time(world.now), objects: rows, frozen, idle_rules, missing: world.gaps() };
     if args.source.output == Format::Json {
         return write_json(out, &status);
     }
@@ -138,7 +142,7 @@ fn cells(Row { state, other_tools, report }: &Row, world: &World) -> [String; 6]
 }
 
 fn write_table(out: &mut dyn Write, status: &Status, world: &World) -> Result<()> {
-    if status.objects.is_empty() && status.idle_rules.is_empty() {
+    if status.objects.is_empty() && status.frozen.is_empty() && status.idle_rules.is_empty() {
         let within = world
             .namespace
             .as_ref()
@@ -148,6 +152,7 @@ fn write_table(out: &mut dyn Write, status: &Status, world: &World) -> Result<()
     }
     let until = format!("UNTIL ({})", world.zone.name());
     let mut rows = vec![["NAMESPACE", "NAME", "STATE", "RULES", &until, "DETAIL"].map(str::to_owned)];
+    rows.extend(status.frozen.iter().map(|namespace| namespace.cells(world)));
     rows.extend(status.objects.iter().map(|row| cells(row, world)));
     rows.extend(status.idle_rules.iter().map(|rule| {
         [rule.namespace.as_str(), &rule.written_in, rule.state, &rule.name, "", &rule.message]

@@ -1,4 +1,4 @@
-//! `wherewhen suspend` and `resume`: the only commands that write.
+//! `wherewhen suspend` and `resume`.
 
 mod awake_rule;
 
@@ -236,7 +236,7 @@ fn write(object: &Value, until: Option<i64>, world: &World) -> Result<Written> {
         Some(live) => {
             let kind =
                 world.catalog.get(&id.group, &id.kind).context("the cluster does not have its kind")?;
-            live.annotate(kind, object, SUSPEND_UNTIL, value.as_deref())?
+            live.annotate(kind, object, &[(SUSPEND_UNTIL, value.as_deref())])?
         }
         None => {
             let sent = object::annotated(object, SUSPEND_UNTIL, value.as_deref());

@@ -29,10 +29,7 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         objects.push((source, JsonDocument::parse(object.to_string())?));
     }
     let (policies, rules) = timings(&policies, &objects, notes)?;
-    ensure!(
-        !policies.is_empty(),
-        "none of the policies is a time-window-annotator or a scheduled-scaler, or has a schedule"
-    );
+    ensure!(!policies.is_empty(), "none of the policies is a time policy, or has a schedule");
 
     let mut zones: Vec<_> = rules.iter().flatten().map(|rule| rule.schedule.zone().name()).collect();
     zones.sort_unstable();
