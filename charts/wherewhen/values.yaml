@@ -17,7 +17,7 @@ teamHours: false
 # Drops every rule that overrides a value, so that all objects are restored.
 drain: false
 
-# Working hours and holidays, as docs/schedules.md describes. A policy gets them if its settings name one, or if it
+# Working hours and holidays, as docs/reference/schedules.md describes. A policy gets them if its settings name one, or if it
 # reads rule objects or targets that may. One of the same name in its own settings comes first.
 calendars: []
 

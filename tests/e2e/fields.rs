@@ -11,7 +11,7 @@ use crate::support::with_waker;
 
 /// The guide's values, with office hours that are these windows.
 fn values(days: &[(i64, i64)]) -> Value {
-    let mut values = yaml(&yaml_blocks("docs/fields.md")[0]);
+    let mut values = yaml(&yaml_blocks("docs/guides/fields.md")[0]);
     let windows: Vec<_> =
         days.iter().map(|(start, end)| window(in_seconds(*start), in_seconds(*end))).collect();
     values["calendars"][0] = json!({ "name": "office", "timeZone": "UTC", "windows": windows });

@@ -15,7 +15,7 @@ const REFUSAL: [&str; 3] =
 
 /// The guide's freeze, open now. Those on call are the service accounts of a namespace.
 fn values() -> Value {
-    let mut values = yaml(&yaml_blocks("docs/freeze.md")[0]);
+    let mut values = yaml(&yaml_blocks("docs/guides/freeze.md")[0]);
     let settings = &mut values["policies"]["change-freeze"]["settings"];
     settings["rules"][0]["schedule"]["startAt"] = "2020-01-01".into();
     settings["rules"][0]["schedule"]["finishAt"] = "2099-11-30 00:00".into();

@@ -137,7 +137,7 @@ fn answers_the_manuals_queries(prometheus: &Prometheus) {
     let third_minute = (first_scrape.unwrap() / 60.0).ceil() as i64 * 60 + 120;
     let hours = 3.0 / 60.0;
 
-    let page = std::fs::read_to_string(root().join("docs/savings.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/guides/savings.md")).unwrap();
     let queries: Vec<_> =
         page.split("```promql\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert_eq!(queries.len(), 2);

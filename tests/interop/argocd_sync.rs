@@ -10,7 +10,7 @@ use crate::argocd::INSTALLATION;
 use crate::gitops::{self, DeploysFromGit, Repository, chart_address, from_manual, version_of};
 use crate::support::{add_crds, controller};
 
-const PAGE: &str = "docs/argocd.md";
+const PAGE: &str = "docs/guides/argocd.md";
 
 struct ArgoCd {
     _programs: [Daemon; 3],

@@ -8,7 +8,7 @@ use wherewhen_tests::process::{Daemon, eventually, free_port};
 use crate::gitops::{self, DeploysFromGit, Repository, chart_address, from_manual, version_of};
 use crate::support::{add_crds, controller};
 
-const PAGE: &str = "docs/flux.md";
+const PAGE: &str = "docs/guides/flux.md";
 const RELEASE: &str = "helmrelease wherewhen -n wherewhen";
 
 struct Flux {

@@ -215,7 +215,7 @@ pub fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(tool: &impl Dep
     tool.deploy_from(&repository);
     tool.await_in_sync(&first);
 
-    let mut values = yaml(&yaml_blocks("docs/freeze.md")[1]);
+    let mut values = yaml(&yaml_blocks("docs/guides/freeze.md")[1]);
     let end = in_seconds(FREEZE_SECONDS);
     values["calendars"][0]["windows"] = json!([window(in_seconds(-60), end)]);
     values["policies"]["change-freeze"]["settings"]["unfreeze"]["groups"] = json!(["system:masters"]);

@@ -128,7 +128,7 @@ fn aimed_at_copies(printed: &str, has_moved: bool) -> Value {
     values
 }
 
-/// The steps of docs/migrate.md.
+/// The steps of docs/guides/migrate.md.
 fn take_over(release: &mut Release) {
     let imported = release.plane.wherewhen(ADMIN, "import kube-green -A");
     assert_eq!(imported.status, Some(1));

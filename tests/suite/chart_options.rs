@@ -304,7 +304,7 @@ fn monitoring_selects_the_waker_and_alerts_on_its_own_metrics() {
     assert!(selects(&service["spec"]["selector"], &waker["spec"]["template"]["metadata"]["labels"]));
     assert!(selects(&monitor["spec"]["selector"]["matchLabels"], &service["metadata"]["labels"]));
     assert_eq!([monitor, alerts].map(|object| &object["metadata"]["labels"]["release"]), ["mine"; 2]);
-    let manual = crate::cli::read("docs/waker.md");
+    let manual = crate::cli::read("docs/reference/waker.md");
     for alert in alerts["spec"]["groups"][0]["rules"].as_array().unwrap() {
         let (metric, selector) = alert["expr"]
             .as_str()

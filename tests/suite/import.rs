@@ -457,7 +457,7 @@ mod kube_green {
 
     #[test]
     fn the_guide_shows_what_is_printed() {
-        let guide = read("docs/migrate.md");
+        let guide = read("docs/guides/migrate.md");
         let blocks: Vec<_> =
             guide.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
         let placed = |namespace| {

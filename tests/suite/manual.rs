@@ -38,7 +38,7 @@ fn replay(page: &str) -> usize {
 
 #[test]
 fn the_readme_the_tutorial_and_the_cli_page_show_real_output() {
-    for (page, least) in [("README.md", 3), ("docs/tutorial.md", 8), ("docs/cli.md", 1)] {
+    for (page, least) in [("README.md", 3), ("docs/guides/tutorial.md", 8), ("docs/reference/cli.md", 1)] {
         assert!(replay(page) >= least, "{page}");
     }
 }
