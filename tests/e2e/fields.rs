@@ -66,8 +66,8 @@ fn a_quota_a_job_and_a_node_pool_follow_the_clock() {
     assert_waits(plane, "report");
     let mut of_cron_job = String::new();
     eventually("the CronJob has made a Job", || {
-        let active = plane.get("cronjob tick -n batch")["status"]["active"][0]["name"].take();
-        of_cron_job = active.as_str().unwrap_or_default().to_owned();
+        let cron_job = plane.get("cronjob tick -n batch");
+        of_cron_job = cron_job["status"]["active"][0]["name"].as_str().unwrap_or_default().to_owned();
         !of_cron_job.is_empty()
     });
     assert_waits(plane, &of_cron_job);

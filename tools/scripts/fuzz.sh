@@ -11,6 +11,6 @@ for target in ${*:-$(cargo fuzz list --fuzz-dir fuzz)}; do
   declare -i number=0
   while IFS= read -r seed; do printf %s "$seed" >"fuzz/corpus/$target/seed-$((number += 1))"; done <"fuzz/seeds/$target.txt"
   declare -a features=()
-  [[ $target != manifests ]] || features=(--features cli)
+  [[ $target != manifests && $target != import ]] || features=(--features cli)
   cargo fuzz run --fuzz-dir fuzz --sanitizer none "${features[@]}" "$target" -- -max_total_time="$seconds" -timeout=10 -max_len=8192 -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

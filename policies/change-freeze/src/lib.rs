@@ -8,53 +8,27 @@ mod outlook;
 mod reason;
 mod review;
 mod rule;
+mod settings;
 mod unfreeze;
 mod write;
 
 use wherewhen_shared::admission::Timetable;
-use wherewhen_shared::contract::{
-    Contract, Fields, Gate, Listing, Reach, Resource, Schema, Sent, Then, When,
-};
+use wherewhen_shared::contract::{Contract, Gate, Listing, Reach, Resource, Sent};
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::rules::{Clock, RuleSet, RuleShape};
-use wherewhen_shared::schedule::Schedule;
-use wherewhen_shared::{Context, Decision, Described, Policy, Refusal, export_policy, fields};
+use wherewhen_shared::rules::Clock;
+use wherewhen_shared::{Context, Decision, Described, Policy, Refusal, export_policy};
 
-use exempt::Exempt;
 pub use freezes::{End, Frozen};
 pub use outlook::{Outlook, Subject};
-use rule::{DEFAULT_RESOURCES, Freeze};
-use unfreeze::Unfreeze;
+use rule::DEFAULT_RESOURCES;
+use settings::{SETTINGS, Settings};
 pub use unfreeze::{Lift, UNFREEZE_REASON, UNFREEZE_UNTIL};
 
 pub struct ChangeFreeze;
 
 export_policy!(ChangeFreeze);
-
-const SETTINGS: Fields = fields! {
-    /// Writes that are refused while a window is open.
-    "rules": rules_schema(),
-    /// Writers that no rule stops. Kubernetes' own controllers always pass, and the chart adds the waker and its hooks.
-    "exempt": Exempt::schema(),
-    /// Who may lift the rules for a while. Without it, nobody can.
-    "unfreeze": Unfreeze::schema().need(When::Set, Then::Gets(Resource::NAMESPACE)),
-};
-
-/// They override nothing, so the chart's `drain` leaves them in force.
-fn rules_schema() -> Schema {
-    let rules = RuleShape { schedule: Schedule::schema, effect: rule::RULE }.in_settings();
-    Schema { is_drained: false, ..rules }
-        .need(When::Set, Then::OnlyChecks)
-        .need(When::Unset, Then::OnlyChecks)
-}
-
-pub struct Settings<'a> {
-    rules: RuleSet<'a, Freeze<'a>>,
-    exempt: Exempt<'a>,
-    unfreeze: Option<Unfreeze<'a>>,
-}
 
 impl Policy for ChangeFreeze {
     type Settings<'a> = Settings<'a>;
@@ -64,11 +38,7 @@ impl Policy for ChangeFreeze {
     const CHECKS_DELETES: bool = true;
 
     fn read_settings<'a>(input: Input<'a, '_>) -> Settings<'a> {
-        Settings {
-            rules: RuleSet::read(input, Clock::read(input, "UTC"), ()),
-            exempt: Exempt::read(input.get("exempt")),
-            unfreeze: Unfreeze::read(input.get("unfreeze")),
-        }
+        Settings::read(input)
     }
 
     fn check_rules<'a>(settings: &Self::Settings<'a>, input: Input<'a, '_>) {

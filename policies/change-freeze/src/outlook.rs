@@ -1,15 +1,15 @@
 //! When deploys are frozen, for programs that tell people ahead of a write.
 
-use wherewhen_shared::admission::{Standing, driver};
+use wherewhen_shared::admission::Standing;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_shared::kubernetes::selector::{Labels, Selector};
-use wherewhen_shared::reading::Faults;
+use wherewhen_shared::reading::{Faults, Reading};
 use wherewhen_shared::rules::Scoped;
 
-use crate::ChangeFreeze;
 use crate::freezes::{Frozen, frozen_at};
 use crate::rule::{self, Freeze};
+use crate::settings::Settings;
 use crate::unfreeze::{Lift, Unfreeze};
 use crate::write::Write;
 
@@ -31,7 +31,7 @@ pub struct Outlook<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn of(settings: Json<'a>, subject: Subject<'a>) -> Result<Self, Faults> {
-        let settings = driver::checked_settings::<ChangeFreeze>(settings)?;
+        let settings = Reading::strict(settings).of(settings, |input| Some(Settings::read(input)))?;
         let name =
             subject.namespace.map_or("", |namespace| namespace.at(&["metadata", "name"]).str_or_empty());
         let namespace_labels = subject.namespace.map(Labels::of);
@@ -74,10 +74,5 @@ impl<'a> Outlook<'a> {
             .iter()
             .filter_map(|rule| if rule.is_open(from) { Some(from) } else { rule.next_change(from) })
             .min()
-    }
-
-    /// The groups whose members may unfreeze, and for how many seconds at most.
-    pub fn who_may_unfreeze(&self) -> Option<(&[&'a str], i64)> {
-        self.unfreeze.as_ref().map(|unfreeze| (unfreeze.groups.as_slice(), unfreeze.maximum))
     }
 }

@@ -9,11 +9,11 @@ use wherewhen_shared::text::message::names;
 use wherewhen_shared::text::names::object_name;
 use wherewhen_shared::{Context, Refusal, Stop};
 
-use crate::Settings;
 use crate::exempt::{CONTROLLER_MANAGER, IN_KUBE_SYSTEM, is_kubernetes_itself};
 use crate::freezes::frozen_at;
 use crate::reason::Reason;
 use crate::rule::{self, Freeze};
+use crate::settings::Settings;
 use crate::unfreeze::{self, Lift, UNFREEZE_REASON, UNFREEZE_UNTIL, Unfreeze};
 use crate::write::Write;
 

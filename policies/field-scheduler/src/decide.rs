@@ -11,7 +11,7 @@ use wherewhen_shared::rules::{Evaluation, RuleSet};
 use wherewhen_shared::text::message::{clip, quote};
 use wherewhen_shared::{Context, Decision, Stop};
 
-use crate::KEYS;
+use crate::annotations::KEYS;
 use crate::field::Field;
 use crate::found::{Found, Obstacle};
 use crate::reason::Reason;

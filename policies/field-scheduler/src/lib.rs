@@ -3,6 +3,7 @@
 //! Each request goes: find the declared fields of the object's kind (`found`), evaluate the rules for those, settle
 //! each in a working copy that has one member for each field (`decide`), and write what differs (`write`).
 
+mod annotations;
 mod decide;
 mod field;
 mod found;
@@ -25,9 +26,9 @@ use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::{Clock, RuleSet, RuleShape, SUSPENSION};
 use wherewhen_shared::schedule::Schedule;
-use wherewhen_shared::text::keys::RecordKeys;
 use wherewhen_shared::{Context, Decision, Described, OnError, Policy, Refusal, export_policy, fields};
 
+use annotations::KEYS;
 use field::Declared;
 use presets::PRESETS;
 pub use rule::Assignments;
@@ -35,12 +36,6 @@ pub use rule::Assignments;
 pub struct FieldScheduler;
 
 export_policy!(FieldScheduler);
-
-const KEYS: RecordKeys = RecordKeys {
-    baseline: "wherewhen.policy/fields-baseline",
-    due: "wherewhen.policy/fields-due",
-    rules: "wherewhen.policy/fields-rules",
-};
 
 const SETTINGS: Fields = fields! {
     /// The only fields that the policy may write.

@@ -12,7 +12,7 @@ use wherewhen_shared::text::message::{hint, quote};
 use wherewhen_shared::text::names;
 use wherewhen_shared::{Context, fields};
 
-use crate::KEYS;
+use crate::annotations::KEYS;
 use crate::field::Declared;
 
 pub const RULE: Fields = fields! {

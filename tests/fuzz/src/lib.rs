@@ -55,7 +55,7 @@ pub fn window(text: &str) -> Value {
 /// If the object's record is at odds with the old object's, taking back the one can leave a value
 /// that the other would take back again. Only the first counts, since a request is admitted once.
 fn has_two_baselines(request: &Value) -> bool {
-    ["affinity", "annotations", "scaling"].into_iter().any(|family| {
+    ["affinity", "annotations", "fields", "scaling"].into_iter().any(|family| {
         let record = |object: &str| {
             request[object]["metadata"]["annotations"][format!("wherewhen.policy/{family}-baseline")].as_str()
         };

@@ -115,9 +115,12 @@ impl ControlPlane {
         let flags = format!(
             "--kubeconfig=controllers.kubeconfig --use-service-account-credentials --controllers={names}"
         );
-        let daemon =
-            self.daemon("kube-controller-manager", &format!("{flags} --secure-port=0 --leader-elect=false"));
-        self.controllers.push(daemon);
+        let mut manager = command("kube-controller-manager");
+        manager
+            .current_dir(&self.folder)
+            .args(flags.split(' '))
+            .args(["--secure-port=0", "--leader-elect=false"]);
+        self.controllers.push(Daemon::start(&mut manager, &self.file("more-controllers.log")));
     }
 
     /// Deployments get their ReplicaSets, which is enough for a rollback, and no pods.
