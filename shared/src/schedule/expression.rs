@@ -97,6 +97,11 @@ pub fn parse(text: &str) -> Result<Pattern, String> {
     }
 }
 
+/// Whether a valid cron line fires on the days that match either of its two day fields.
+pub fn restricts_both_days(text: &str) -> bool {
+    parse(text).is_ok_and(|pattern| pattern.either_day)
+}
+
 fn expand_shorthand(text: &str) -> Result<&str, String> {
     if text.starts_with("TZ=") || text.starts_with("CRON_TZ=") {
         return Err("has a TZ= prefix; give the zone in timeZone".to_owned());

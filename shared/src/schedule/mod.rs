@@ -19,6 +19,7 @@ mod words;
 mod zone;
 
 pub use calendar::Calendars;
+pub use expression::restricts_both_days;
 pub use state::{Action, Schedule, State, day_starts};
 pub use together::{Comparison, TooFine};
 pub use units::{DAY, Window, date_of};

@@ -60,6 +60,8 @@ impl Object {
         };
         let subject = Subject {
             namespace: self.enclosing_namespace(),
+            // The hooks patch only what a policy has annotated.
+            is_annotated: true,
             object_matches: &|selector| Some(matches(selector, &self.labels)),
             namespace_matches: &|selector| Some(matches(selector, self.namespace_labels.as_ref()?)),
         };

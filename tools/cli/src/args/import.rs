@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 
+use super::ConnectionArgs;
 use super::values::{namespace, object_name, time, zone};
 
 #[derive(Subcommand)]
@@ -22,14 +23,10 @@ pub enum Tool {
 #[derive(Args)]
 pub struct ObjectArgs {
     /// Objects in files, in place of a cluster
-    #[arg(short = 'f', long = "filename", num_args = 1.., value_name = "OBJECTS")]
+    #[arg(short = 'f', long = "filename", num_args = 1.., value_name = "OBJECTS", conflicts_with_all = ConnectionArgs::FLAGS)]
     pub files: Vec<PathBuf>,
-    /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
-    #[arg(long, value_name = "FILE", conflicts_with = "files")]
-    pub kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context to use
-    #[arg(long, value_name = "NAME", conflicts_with = "files")]
-    pub context: Option<String>,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
     /// The namespace [default: the context's; with files, any]
     #[arg(short, long, value_parser = namespace)]
     pub namespace: Option<String>,

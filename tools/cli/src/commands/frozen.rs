@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use crate::args::{Format, FrozenArgs};
+use crate::args::FrozenArgs;
 use crate::objects::object::ObjectId;
-use crate::output::words::{Time, write_json};
+use crate::output::words::{Data, Time};
 use crate::simulation::freezes::{self, Freeze};
 use crate::simulation::world::World;
 
@@ -29,7 +29,7 @@ pub fn run(args: &FrozenArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     );
     let object = (!args.which.object.is_empty()).then(|| world.find(&args.which.object)).transpose()?;
     let id = object.as_ref().map(ObjectId::of);
-    let namespace = id.as_ref().map(freezes::namespace_of).or(world.namespace.as_deref()).unwrap_or_default();
+    let namespace = id.as_ref().map(ObjectId::home).or(world.namespace.as_deref()).unwrap_or_default();
     let last = world.now + args.within.unwrap_or(0);
     let freezes = freezes::up_to(last, namespace, object.as_ref(), &world)?;
     ensure!(world.is_complete(), "cannot tell whether deploys are frozen: {}", world.gaps().join("; "));
@@ -39,8 +39,8 @@ pub fn run(args: &FrozenArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
     world.write_gaps(notes)?;
 
     let is_frozen = freezes.iter().filter_map(Freeze::refuses_from).any(|start| start.0 <= last);
-    if args.which.source.output == Format::Json {
-        write_json(out, &Answer { at: Time(world.now), is_frozen, freezes })?;
+    if let Some(data) = Data::asked_for(args.which.source.output) {
+        data.write(out, &Answer { at: Time(world.now), is_frozen, freezes })?;
         return Ok(!is_frozen);
     }
     let subject = id.as_ref().map_or(format!("Namespace {namespace}"), ObjectId::to_string);

@@ -7,10 +7,10 @@ use change_freeze::{UNFREEZE_REASON, UNFREEZE_UNTIL};
 use serde_json::json;
 use wherewhen_shared::schedule::instant::format_utc;
 
-use crate::args::{Format, UnfreezeArgs};
+use crate::args::UnfreezeArgs;
 use crate::input::documents::to_yaml;
 use crate::objects::object::{self, ObjectId};
-use crate::output::words::{Time, write_json};
+use crate::output::words::{Data, Time};
 use crate::simulation::world::World;
 
 pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
@@ -21,14 +21,18 @@ pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         (words, _) => world.find(words)?,
     };
     let id = ObjectId::of(&object);
-    let is_sent = world.gates.iter().any(|policy| policy.takes(&id.group, &world.plural_of(&object)));
+    let is_sent = world
+        .gates
+        .iter()
+        .chain(&world.monitored_gates)
+        .any(|policy| policy.takes(&id.group, &world.plural_of(&object)));
     // Whoever is on call may not be allowed to read the policies.
     ensure!(
         is_sent || !world.knows_all_policies(),
         "no change-freeze policy is sent {id}, so there is nothing to unfreeze; see wherewhen frozen"
     );
 
-    let until = Time(world.now + args.duration);
+    let until = Time(args.end.resolve(world.now, &world.zone)?);
     let end = format_utc(until.0);
     let annotations = [(UNFREEZE_UNTIL, Some(end.as_str())), (UNFREEZE_REASON, Some(args.reason.as_str()))];
     let stored = match &world.live {
@@ -41,8 +45,8 @@ pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
             annotations.iter().fold(object, |object, (key, value)| object::annotated(&object, key, *value))
         }
     };
-    if source.output == Format::Json {
-        write_json(out, &json!({ "object": id, "unfrozenUntil": until, "reason": args.reason }))
+    if let Some(data) = Data::asked_for(source.output) {
+        data.write(out, &json!({ "object": id, "unfrozenUntil": until, "reason": args.reason }))
     } else if world.live.is_some() {
         Ok(writeln!(
             out,

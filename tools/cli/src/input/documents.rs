@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use wherewhen_shared::json::text_at;
 
+use crate::input::json_text::{self, children};
 use crate::input::packed::Packed;
-use crate::input::yaml;
+use crate::input::{folders, yaml};
 
 /// Of the files behind one flag.
 const MOST_INPUT_BYTES: u64 = 64 << 20;
@@ -60,83 +60,81 @@ pub(crate) fn load_packed(paths: &[PathBuf], notes: &mut dyn Write) -> Result<In
 }
 
 fn visit_all(paths: &[PathBuf], notes: &mut dyn Write, visit: Visit<'_>) -> Result<()> {
-    let (mut room, mut aliased_bytes) = (MOST_INPUT_BYTES, 0);
-    let mut read = |name: &str, from: &mut dyn Read| {
-        let mut bytes = Vec::new();
-        from.take(room + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-        room = room.checked_sub(bytes.len() as u64).with_context(|| {
-            format!(
-                "with {name}, the input is over the limit of {} MiB; give it in parts",
-                MOST_INPUT_BYTES >> 20
-            )
-        })?;
-        visit_file(name, bytes, &mut aliased_bytes, notes, visit)
-    };
+    let mut reader = Reader { room: MOST_INPUT_BYTES, aliased_bytes: 0, notes, visit };
     for path in paths {
         if path.as_os_str() == "-" {
-            read("standard input", &mut std::io::stdin())?;
-            continue;
-        }
-        let files = files_in(path).with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(!files.is_empty(), "{} holds no .yaml, .yml or .json file", path.display());
-        for file in files {
-            let name = file.display().to_string();
-            read(&name, &mut File::open(&file).with_context(|| format!("cannot read {name}"))?)?;
+            reader.read("standard input", &mut std::io::stdin(), Given::ByName)?;
+        } else if path.is_dir() {
+            let files = folders::files_in(path, reader.notes);
+            let files = files.with_context(|| format!("cannot read {}", path.display()))?;
+            ensure!(!files.is_empty(), "{} holds no .yaml, .yml or .json file", path.display());
+            files.iter().try_for_each(|file| reader.open(file, Given::InFolder))?;
+        } else {
+            reader.open(path, Given::ByName)?;
         }
     }
     Ok(())
 }
 
-/// Sorted by path. Hidden entries, links to folders and Kustomize's own files are passed over.
-fn files_in(path: &Path) -> std::io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut files = Vec::new();
-    for entry in std::fs::read_dir(path)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if name.starts_with('.') || name.starts_with("kustomization.") {
-            continue;
-        } else if entry.file_type()?.is_dir() {
-            files.extend(files_in(&entry.path())?);
-        } else if [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) {
-            files.push(entry.path());
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>> {
+pub fn parse(file: &str, mut bytes: &[u8]) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
-    visit_file(file, bytes.to_vec(), &mut 0, &mut std::io::sink(), &mut |document| documents.push(document))?;
+    let visit = &mut |document| documents.push(document);
+    let mut reader = Reader { room: MOST_INPUT_BYTES, aliased_bytes: 0, notes: &mut std::io::sink(), visit };
+    reader.read(file, &mut bytes, Given::ByName)?;
     Ok(documents)
 }
 
-fn visit_file(
-    file: &str,
-    bytes: Vec<u8>,
-    aliased_bytes: &mut usize,
-    notes: &mut dyn Write,
-    visit: Visit<'_>,
-) -> Result<()> {
-    let text = decode(bytes).with_context(|| file.to_owned())?;
-    let mut number = 0;
-    for (line, chunk) in split(&text) {
-        let source = |number: usize| format!("{file}, document {number} (line {line})");
-        let mut remarks = Vec::new();
-        let texts =
-            parse_chunk(chunk, line, aliased_bytes, &mut remarks).with_context(|| source(number + 1))?;
-        for remark in remarks {
-            writeln!(notes, "note: {file}: {remark}")?;
-        }
-        for json in texts.into_iter().filter(|json| json.trim() != "null") {
-            number += 1;
-            flatten(json.trim(), None, source(number), 0, visit)?;
-        }
+#[derive(Clone, Copy, PartialEq)]
+enum Given {
+    ByName,
+    /// It need not be a manifest.
+    InFolder,
+}
+
+/// Reads the files behind one flag, which share the limits.
+struct Reader<'r> {
+    room: u64,
+    aliased_bytes: usize,
+    notes: &'r mut dyn Write,
+    visit: Visit<'r>,
+}
+
+impl Reader<'_> {
+    fn open(&mut self, path: &Path, given: Given) -> Result<()> {
+        let name = path.display().to_string();
+        self.read(&name, &mut File::open(path).with_context(|| format!("cannot read {name}"))?, given)
     }
-    Ok(())
+
+    fn read(&mut self, file: &str, from: &mut dyn Read, given: Given) -> Result<()> {
+        let mut bytes = Vec::new();
+        from.take(self.room + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {file}"))?;
+        self.room = self.room.checked_sub(bytes.len() as u64).with_context(|| {
+            format!(
+                "with {file}, the input is over the limit of {} MiB; give it in parts",
+                MOST_INPUT_BYTES >> 20
+            )
+        })?;
+        let text = decode(bytes).with_context(|| file.to_owned())?;
+        let mut number = 0;
+        for (line, chunk) in split(&text) {
+            let source = |number: usize| format!("{file}, document {number} (line {line})");
+            let mut remarks = Vec::new();
+            let texts = parse_chunk(chunk, line, &mut self.aliased_bytes, &mut remarks);
+            let texts = texts.with_context(|| source(number + 1))?;
+            for remark in remarks {
+                writeln!(self.notes, "note: {file}: {remark}")?;
+            }
+            for json in texts.iter().map(|json| json.trim()).filter(|json| *json != "null") {
+                number += 1;
+                if given == Given::InFolder && !folders::is_meant_as_manifest(json) {
+                    writeln!(self.notes, "note: {} is skipped, since it is no manifest", source(number))?;
+                } else {
+                    flatten(json, None, source(number), 0, self.visit)?;
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Windows PowerShell redirects to UTF-16.
@@ -193,39 +191,12 @@ fn parse_chunk<'c>(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Cow<'c, str>>> {
     if chunk.trim_start().starts_with(['{', '['])
-        && let Some(texts) = json_values(chunk)
+        && let Some(texts) = json_text::values(chunk)
     {
         return Ok(texts);
     }
     let texts = yaml::parse(chunk, first_line, aliased_bytes, notes).context("not valid YAML or JSON")?;
     Ok(texts.into_iter().map(Cow::from).collect())
-}
-
-fn json_values(mut text: &str) -> Option<Vec<Cow<'_, str>>> {
-    let mut texts = Vec::new();
-    while !text.trim().is_empty() {
-        let (value, rest) = first_value(text)?;
-        texts.push(value.into());
-        text = rest;
-    }
-    Some(texts)
-}
-
-/// The JSON value that the text begins with, and the rest.
-fn first_value(text: &str) -> Option<(&str, &str)> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    text.split_at_checked(values.byte_offset())
-}
-
-/// The items of a JSON list, or the keys and values of a map in turn. Nothing is built, since a `List` may be the whole input.
-fn children(json: &str) -> impl Iterator<Item = &str> {
-    let mut rest = json.strip_prefix(['[', '{']).unwrap_or_default();
-    std::iter::from_fn(move || {
-        let (child, after) = first_value(rest.trim_start().trim_start_matches([',', ':']))?;
-        rest = after;
-        Some(child.trim())
-    })
 }
 
 /// Unwraps a `List` or an array. The API's own lists, such as a PodList, say the `item_type` only once.

@@ -1,32 +1,33 @@
 //! Finding the cluster as kubectl does.
 
 use std::env;
-use std::path::Path;
 
 use anyhow::Result;
 use hyper_util::client::proxy::matcher::Matcher;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-/// The flags that choose a cluster.
-#[derive(Clone, Copy)]
-pub struct Connection<'a> {
-    pub kubeconfig: Option<&'a Path>,
-    pub context: Option<&'a String>,
-    /// How the command does without a cluster, as the end of an error.
-    pub way_round: &'static str,
+use crate::args::ConnectionArgs;
+
+pub async fn load(args: &ConnectionArgs) -> Result<Config> {
+    let mut config = find(args).await?;
+    if args.as_user.is_some() {
+        config.auth_info.impersonate.clone_from(&args.as_user);
+        config.auth_info.impersonate_groups = Some(args.as_groups.clone());
+    }
+    Ok(config)
 }
 
-pub async fn load(args: Connection<'_>) -> Result<Config> {
-    let options = KubeConfigOptions { context: args.context.cloned(), ..KubeConfigOptions::default() };
-    let file = match args.kubeconfig.map_or_else(read_default, Kubeconfig::read_from) {
+async fn find(args: &ConnectionArgs) -> Result<Config> {
+    let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
+    let file = match args.kubeconfig.as_ref().map_or_else(read_default, Kubeconfig::read_from) {
         Ok(file) => file,
         Err(error) if args.kubeconfig.is_none() && args.context.is_none() => {
             return Ok(Config::incluster().or(Err(error))?);
         }
         Err(error) => return Err(error.into()),
     };
-    let has_own_proxy = names_a_proxy(&file, args.context);
+    let has_own_proxy = names_a_proxy(&file, args.context.as_ref());
     let mut config = Config::from_custom_kubeconfig(file, &options).await?;
     // kube takes `HTTPS_PROXY` for every cluster.
     if !has_own_proxy && is_reached_directly(&config) {

@@ -1,6 +1,8 @@
 //! A cluster, through the user's kubeconfig. Only `suspend`, `resume` and `unfreeze` write to it.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,16 +13,22 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use wherewhen_shared::text::message::one_line;
 
+use crate::args::ConnectionArgs;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::text_at;
+use crate::input::json_text::{children, member};
 use crate::input::kinds::Resource;
-use crate::input::kubeconfig::{self, Connection};
+use crate::input::kubeconfig;
 use crate::input::packed::Packed;
-use crate::objects::object::installs;
+use crate::objects::object::{ObjectId, installs};
 
 /// Flux leaves it alone, as it does not kubectl.
 const FIELD_MANAGER: &str = "wherewhen";
-const PAGE: u32 = 250;
+const PAGE: u32 = 1_000;
+
+/// Every object of one kind, by namespace and name.
+type WholeList = BTreeMap<(String, String), Packed>;
+type WholeLists = BTreeMap<(String, String), Option<Arc<WholeList>>>;
 
 /// The API server's refusal, after which a command may go on with less.
 #[derive(Debug)]
@@ -38,14 +46,16 @@ pub struct Live {
     client: Client,
     runtime: Runtime,
     address: String,
+    /// How the command does without a cluster, as the end of an error.
     way_round: &'static str,
+    /// By apiVersion and kind, with `None` for a list that failed. Only [`Self::for_all_namespaces`] keeps them.
+    whole_lists: Option<Mutex<WholeLists>>,
     pub catalog: Catalog,
     pub namespace: String,
 }
 
 impl Live {
-    pub fn connect(args: Connection<'_>) -> Result<Self> {
-        let way_round = args.way_round;
+    pub fn connect(args: &ConnectionArgs, way_round: &'static str) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let unusable = |error: anyhow::Error| {
             anyhow!("found no cluster: {error}; give --kubeconfig and --context, {way_round}")
@@ -56,9 +66,37 @@ impl Live {
         let (address, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
         let client =
             runtime.block_on(async { Client::try_from(config) }).map_err(|error| unusable(error.into()))?;
-        let mut live = Self { client, runtime, address, way_round, catalog: Catalog::default(), namespace };
+        let mut live = Self {
+            client,
+            runtime,
+            address,
+            way_round,
+            whole_lists: None,
+            catalog: Catalog::default(),
+            namespace,
+        };
         live.catalog = live.discover()?;
         Ok(live)
+    }
+
+    /// For a command that reads every namespace and writes nothing: each kind is listed once, which answers all reads of it.
+    pub fn for_all_namespaces(self) -> Self {
+        Self { whole_lists: Some(Mutex::default()), ..self }
+    }
+
+    fn whole_list(&self, kind: &Served) -> Option<Arc<WholeList>> {
+        let mut lists = self.whole_lists.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        let list = lists.entry((kind.api_version.clone(), kind.kind.clone())).or_insert_with(|| {
+            let mut list = WholeList::new();
+            let keep = |object: Value| {
+                let ObjectId { namespace, name, .. } = ObjectId::of(&object);
+                list.insert((namespace, name), Packed::of(&object));
+            };
+            // The narrower read that follows may be allowed, or else tells the cause.
+            self.visit_pages(kind, None, keep).ok()?;
+            Some(Arc::new(list))
+        });
+        list.clone()
     }
 
     fn wait<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<Option<T>> {
@@ -122,21 +160,47 @@ impl Live {
         if name.contains(['/', '?', '#', '%', ' ']) || name.starts_with('.') {
             return Ok(None);
         }
+        if let Some(list) = self.whole_list(kind) {
+            let namespace = namespace.filter(|_| kind.resource.is_namespaced).unwrap_or_default();
+            return Ok(list.get(&(namespace.to_owned(), name.to_owned())).map(Packed::unpack));
+        }
         let request = requests(kind, namespace).get(name, &GetParams::default())?;
         Ok(self.wait(self.client.request(request))?.map(|object| tidy(object, kind)))
     }
 
     pub fn list(&self, kind: &Served, namespace: Option<&str>) -> Result<Vec<Packed>> {
-        let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE));
+        let namespace = namespace.filter(|_| kind.resource.is_namespaced);
+        if let Some(list) = self.whole_list(kind) {
+            let from_first = list.range((namespace.unwrap_or_default().to_owned(), String::new())..);
+            let within = from_first.take_while(|((own, _), _)| namespace.is_none_or(|name| name == own));
+            return Ok(within.map(|(_, object)| object.clone()).collect());
+        }
+        let mut objects = Vec::new();
+        self.visit_pages(kind, namespace, |object| objects.push(Packed::of(&object)))?;
+        Ok(objects)
+    }
+
+    fn visit_pages(
+        &self,
+        kind: &Served,
+        namespace: Option<&str>,
+        mut visit: impl FnMut(Value),
+    ) -> Result<()> {
+        let mut params = ListParams::default().limit(PAGE);
         loop {
-            let page = self.wait(self.client.request::<Value>(requests(kind, namespace).list(&params)?))?;
-            let mut page = page.with_context(|| {
+            let page = self.wait(self.client.request_text(requests(kind, namespace).list(&params)?))?;
+            let page = page.with_context(|| {
                 format!("the cluster does not serve {} ({})", kind.kind, kind.api_version)
             })?;
-            let items = page.get_mut("items").and_then(Value::as_array_mut).map(std::mem::take);
-            objects.extend(items.into_iter().flatten().map(|object| Packed::of(&tidy(object, kind))));
-            match text_at(&page, "/metadata/continue") {
-                "" => return Ok(objects),
+            let part = |key| {
+                member(page.trim(), key)
+                    .with_context(|| format!("the cluster's list of {} has no {key}", kind.resource.plural))
+            };
+            for item in children(part("items")?) {
+                visit(tidy(serde_json::from_str(item)?, kind));
+            }
+            match text_at(&serde_json::from_str(part("metadata")?)?, "/continue") {
+                "" => return Ok(()),
                 token => params = params.continue_token(token),
             }
         }

@@ -2,9 +2,13 @@
 
 pub mod catalog;
 pub mod documents;
+pub mod field_types;
+mod folders;
+mod json_text;
 pub mod kinds;
-pub mod kubeconfig;
+mod kubeconfig;
 pub mod live;
 pub mod packed;
 pub mod policies;
+pub mod sources;
 pub(crate) mod yaml;

@@ -1,11 +1,11 @@
 //! An object as its JSON text. As a tree it takes twenty times as much, so only one at a time is.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 #[derive(Clone)]
-pub struct Packed(Rc<str>);
+pub struct Packed(Arc<str>);
 
 impl Packed {
     pub fn of(object: &Value) -> Self {

@@ -12,6 +12,8 @@ use wherewhen_shared::reading::{Faults, Reading};
 use wherewhen_shared::text::message::clip;
 
 use crate::input::documents::{Document, text_at};
+use crate::input::live::Live;
+use crate::input::packed::unpack_all;
 
 /// One of this project's policies, with where it was found.
 pub struct AdmissionPolicy {
@@ -87,8 +89,35 @@ pub fn recognise(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<Ad
     Ok(policies)
 }
 
+/// The same decisions from fewer policies. The chart's guards only matter in an outage, and where it has split a
+/// policy in two by a namespace label, the one with the rules can speak for both.
+pub fn simplified(mut policies: Vec<AdmissionPolicy>) -> Result<Vec<AdmissionPolicy>> {
+    policies.retain(|policy| !policy.is_guard() && !policy.webhook.is_only_for_annotated);
+    for policy in &mut policies {
+        policy.manifest.drop_derived_requirement().with_context(|| policy.title())?;
+    }
+    Ok(policies)
+}
+
+/// Those of the cluster, or of the files that stand for one.
+pub fn installed(live: Option<&Live>, files: &[Document]) -> Result<Vec<AdmissionPolicy>> {
+    let others = &mut std::io::sink();
+    let (found, holder) = match live {
+        None => (recognise_any(files, others)?, "the files hold"),
+        Some(live) => {
+            let kind = live.catalog.get(ClusterAdmissionPolicy::GROUP, ClusterAdmissionPolicy::KIND);
+            let listed = kind.map(|kind| live.list(kind, None)).transpose()?.unwrap_or_default();
+            let listed =
+                unpack_all(listed).map(|object| Document { source: "the cluster".to_owned(), object });
+            (recognise_any(&listed.collect::<Vec<_>>(), others)?, "the cluster has")
+        }
+    };
+    ensure!(!found.is_empty(), "{holder} no wherewhen policy");
+    Ok(found)
+}
+
 /// [`recognise`], where there need be none.
-pub fn recognise_any(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<AdmissionPolicy>> {
+fn recognise_any(documents: &[Document], notes: &mut dyn Write) -> Result<Vec<AdmissionPolicy>> {
     let mut policies: Vec<AdmissionPolicy> = Vec::new();
     for Document { source, object } in documents {
         let (kind, name) = (text_at(object, "/kind"), clip(text_at(object, "/metadata/name")).into_owned());

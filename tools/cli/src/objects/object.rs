@@ -43,6 +43,11 @@ impl ObjectId {
         }
     }
 
+    /// The Namespace that it is in. A Namespace counts as being in itself.
+    pub fn home(&self) -> &str {
+        if self.kind == "Namespace" && self.group.is_empty() { &self.name } else { &self.namespace }
+    }
+
     /// As `shop/web`.
     pub fn path(&self) -> String {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
@@ -86,6 +91,12 @@ pub fn annotated(object: &Value, key: &str, value: Option<&str>) -> Value {
 pub fn controller(object: &Value) -> Option<&Value> {
     let owners = object.get("metadata")?.get("ownerReferences")?.as_array()?;
     owners.iter().find(|owner| owner.get("controller").is_some_and(|flag| flag == true))
+}
+
+/// The namespace, kind and name of the object that a Rollout takes its pod template from.
+pub fn template_holder(object: &Value) -> Option<[&str; 3]> {
+    let reference = object.pointer("/spec/workloadRef").filter(|_| text_at(object, "/kind") == "Rollout")?;
+    Some([text_at(object, "/metadata/namespace"), text_at(reference, "/kind"), text_at(reference, "/name")])
 }
 
 /// Whether its annotations are its controller's, or no policy will look at it again.

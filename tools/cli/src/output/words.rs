@@ -10,6 +10,8 @@ use wherewhen_shared::schedule::instant::{format_date, format_utc};
 use wherewhen_shared::schedule::{DAY, Zone, date_of};
 use wherewhen_shared::text::message::clip;
 
+use crate::args::Format;
+use crate::input::documents::to_yaml;
 use crate::objects::difference::Difference;
 
 /// Unix seconds, which JSON has as RFC 3339.
@@ -69,7 +71,29 @@ pub fn differences(all: &[Difference]) -> String {
     all.iter().map(one).collect::<Vec<_>>().join(", ")
 }
 
-pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    Ok(writeln!(out)?)
+/// The forms of a result that are for scripts.
+#[derive(Clone, Copy)]
+pub enum Data {
+    Json,
+    Yaml,
+}
+
+impl Data {
+    pub fn asked_for(format: Format) -> Option<Self> {
+        match format {
+            Format::Json => Some(Self::Json),
+            Format::Yaml => Some(Self::Yaml),
+            Format::Text | Format::Csv => None,
+        }
+    }
+
+    pub fn write(self, out: &mut dyn Write, value: &impl Serialize) -> Result<()> {
+        match self {
+            Self::Json => {
+                serde_json::to_writer_pretty(&mut *out, value)?;
+                Ok(writeln!(out)?)
+            }
+            Self::Yaml => Ok(write!(out, "{}", to_yaml(&serde_json::to_value(value)?)?)?),
+        }
+    }
 }

@@ -19,6 +19,7 @@ use crate::clock;
 use crate::input::documents::text_at;
 use crate::input::kinds::Resource;
 use crate::input::policies::AdmissionPolicy;
+use crate::objects::object;
 use crate::simulation::cluster::{State, View, as_stored_namespace};
 use crate::simulation::engine::{Engine, read_answer};
 
@@ -205,6 +206,7 @@ impl Chain {
         };
         let subject = Subject {
             namespace,
+            is_annotated: !object::installs(object).is_empty(),
             object_matches: &|selector| {
                 let matches_old =
                     || request.old.as_ref().and_then(|old| selects(selector, old)) == Some(true);

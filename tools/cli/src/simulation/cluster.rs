@@ -9,6 +9,7 @@ use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query, Snapshot};
 
 use crate::input::documents::text_at;
 use crate::input::live::Live;
+use crate::input::packed::{Packed, unpack_all};
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
@@ -39,23 +40,23 @@ impl State {
             query.namespace.unwrap_or_default(),
             name.unwrap_or_default(),
         ];
-        let mut read = || -> anyhow::Result<()> {
-            let kind = live.catalog.at_version(query.kind)?;
-            match name {
-                Some(name) => {
-                    live.get(&kind, query.namespace, name)?.iter().for_each(|object| objects.insert(object))
-                }
-                None => live
-                    .list(&kind, query.namespace)?
-                    .iter()
-                    .for_each(|object| objects.insert(&object.unpack())),
-            }
-            Ok(())
+        let key = key.map(str::to_owned);
+        if let Some(earlier) = reads.get(&key) {
+            return earlier.clone();
+        }
+        let read = live.catalog.at_version(query.kind).and_then(|kind| match name {
+            Some(name) => Ok(live.get(&kind, query.namespace, name)?.iter().map(Packed::of).collect()),
+            None => live.list(&kind, query.namespace),
+        });
+        // What was stored in place of the cluster's object stands.
+        let keep = |found| {
+            unpack_all(found)
+                .filter(|object| !reads.contains_key(&key_of(object)))
+                .for_each(|object| objects.insert(&object))
         };
-        reads
-            .entry(key.map(str::to_owned))
-            .or_insert_with(|| read().map_err(|error| format!("{error:#}")))
-            .clone()
+        let outcome = read.map(keep).map_err(|error| format!("{error:#}"));
+        reads.insert(key, outcome.clone());
+        outcome
     }
 
     pub fn failed_reads(&self) -> BTreeSet<String> {
@@ -75,12 +76,16 @@ impl State {
 
     /// Stores an object in place of the live cluster's.
     pub fn replace(&self, object: &Value) {
-        let key = ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"];
-        self.contents().reads.insert(key.map(|at| text_at(object, at).to_owned()), Ok(()));
+        self.contents().reads.insert(key_of(object), Ok(()));
         self.store(object);
     }
 
+    /// A live cluster that cannot be read shows in [`Self::failed_reads`].
     pub fn stored(&self, object: &Value) -> Option<String> {
+        let [api_version, kind, namespace, name] = key_of(object);
+        let kind = Kind { api_version: &api_version, kind: &kind };
+        let namespace = Some(namespace.as_str()).filter(|name| !name.is_empty());
+        self.fetch(Query::new(kind, namespace, &[]), Some(&name)).ok()?;
         self.contents().objects.stored(object).map(str::to_owned)
     }
 
@@ -102,6 +107,10 @@ impl State {
     pub fn view(&self, grants: &[Grant]) -> Arc<View> {
         Arc::new(View { state: self.clone(), grants: grants.to_vec() })
     }
+}
+
+fn key_of(object: &Value) -> [String; 4] {
+    ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"].map(|at| text_at(object, at).to_owned())
 }
 
 /// A Namespace with the label that the API server adds; `None` for any other object.

@@ -5,12 +5,13 @@ use serde_json::Value;
 
 use crate::objects::difference::{self, Difference};
 use crate::objects::object;
-use crate::simulation::chain::Outcome;
+use crate::simulation::chain::{Chain, Outcome};
 use crate::simulation::world::World;
 
 #[derive(Clone)]
 pub struct Course<'w> {
     world: &'w World,
+    chain: &'w Chain,
     pub object: Value,
     pub at: i64,
     /// A refusal is tried again and again, and what follows it is not known.
@@ -26,13 +27,18 @@ pub struct Step {
 impl<'w> Course<'w> {
     /// With the wake that brings the object up to date now.
     pub fn start(world: &'w World, object: Value) -> Result<(Self, Step)> {
-        let mut course = Self { world, object, at: world.now, is_stuck: false };
+        Self::start_under(&world.chain, world, object)
+    }
+
+    /// [`Self::start`], under other policies than the enforced ones.
+    pub fn start_under(chain: &'w Chain, world: &'w World, object: Value) -> Result<(Self, Step)> {
+        let mut course = Self { world, chain, object, at: world.now, is_stuck: false };
         let first = course.wake()?;
         Ok((course, first))
     }
 
     fn wake(&mut self) -> Result<Step> {
-        let (mut outcome, mut changes) = (self.world.wake(&self.object, self.at)?, Vec::new());
+        let (mut outcome, mut changes) = (self.world.wake(self.chain, &self.object, self.at)?, Vec::new());
         self.is_stuck = outcome.rejection.is_some();
         if let Some(changed) = outcome.changed.take().filter(|_| !self.is_stuck) {
             changes = difference::between(&self.object, &changed);

@@ -44,7 +44,22 @@ pub struct Unfrozen {
 
 /// Those that are open now or begin by `last`, the earliest first. Without an `object`, every rule for the namespace counts.
 pub fn up_to(last: i64, namespace: &str, object: Option<&Value>, world: &World) -> Result<Vec<Freeze>> {
-    if world.gates.is_empty() {
+    of_policies(&world.gates, last, namespace, object, world)
+}
+
+/// [`up_to`], for the policies in monitor mode.
+pub fn monitored(last: i64, namespace: &str, object: Option<&Value>, world: &World) -> Result<Vec<Freeze>> {
+    of_policies(&world.monitored_gates, last, namespace, object, world)
+}
+
+fn of_policies(
+    gates: &[AdmissionPolicy],
+    last: i64,
+    namespace: &str,
+    object: Option<&Value>,
+    world: &World,
+) -> Result<Vec<Freeze>> {
+    if gates.is_empty() {
         return Ok(Vec::new());
     }
     let namespace =
@@ -58,16 +73,11 @@ pub fn up_to(last: i64, namespace: &str, object: Option<&Value>, world: &World) 
     };
     let group = object.map(|object| ObjectId::of(object).group).unwrap_or_default();
     let mut freezes = Vec::new();
-    for policy in world.gates.iter().filter(|policy| is_sent(policy, subject, &group)) {
+    for policy in gates.iter().filter(|policy| is_sent(policy, subject, &group)) {
         freezes.extend(periods(&Outlook::of(policy.settings(), subject)?, &policy.name, world.now, last));
     }
     freezes.sort();
     Ok(freezes)
-}
-
-/// The Namespace that an object is in. A Namespace counts as being in itself.
-pub fn namespace_of(id: &ObjectId) -> &str {
-    if id.kind == "Namespace" && id.group.is_empty() { &id.name } else { &id.namespace }
 }
 
 fn is_sent(policy: &AdmissionPolicy, subject: Subject<'_>, group: &str) -> bool {

@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod course;
 pub mod engine;
 pub mod freezes;
+pub mod monitoring;
 pub mod overrides;
 pub mod pods;
 pub mod related;

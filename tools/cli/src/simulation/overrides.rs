@@ -20,6 +20,7 @@ use crate::output::words::Time;
 use crate::simulation::caveats::Caveat;
 use crate::simulation::chain::Outcome;
 use crate::simulation::course::Course;
+use crate::simulation::monitoring::Monitored;
 use crate::simulation::world::World;
 
 /// How many due times a value is followed through.
@@ -83,6 +84,8 @@ pub struct ObjectReport {
     /// Why a workload that asks for pods has none.
     pub no_pods: Option<String>,
     pub caveats: Vec<Caveat>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub monitored: Vec<Monitored>,
     #[serde(skip)]
     pub outcome: Outcome,
     /// As the policies would have it now.
@@ -165,6 +168,7 @@ impl ObjectReport {
                 .collect(),
             no_pods: object::why_no_pods(&stored),
             caveats: Vec::new(),
+            monitored: Vec::new(),
             object: id,
             outcome: first.outcome,
             settled: course.object,

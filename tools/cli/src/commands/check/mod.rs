@@ -1,5 +1,6 @@
 //! `wherewhen check`.
 
+mod cron_days;
 mod overlap;
 mod room;
 
@@ -9,8 +10,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::args::PolicyArgs;
-use crate::input::documents;
-use crate::input::policies::{self, AdmissionPolicy};
+use crate::input::policies::AdmissionPolicy;
+use crate::input::sources::Sources;
 use crate::output::style::{BAD, GOOD, WARNING};
 use wherewhen_installed::InstallId;
 use wherewhen_shared::admission::SettingsWarning;
@@ -20,7 +21,7 @@ use wherewhen_shared::reading::{Fault, Faults};
 use wherewhen_shared::schedule::{Calendars, DAY, instant};
 
 pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
-    let policies = policies::recognise(&documents::load_with_notes(&args.policies, notes)?, notes)?;
+    let policies = Sources::open(args, &[], notes)?.policies;
     let mut faults: Vec<_> = policies.iter().flat_map(faults_of).collect();
     for policy in policies.iter().filter(|policy| policy.reads().is_ok()) {
         for SettingsWarning { fault, is_certain } in
@@ -29,6 +30,7 @@ pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
                 .chain(missing_selector(policy))
                 .chain(unread_workloads(policy))
                 .chain(spent_calendars(policy))
+                .chain(cron_days::warnings(policy.settings()))
         {
             let line = policy.describe(&Faults { listed: vec![fault], unlisted: 0 }).concat();
             if is_certain {

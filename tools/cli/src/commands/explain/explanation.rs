@@ -18,6 +18,8 @@ pub struct Explanation {
     pub placement: Vec<Placement>,
     /// For each policy, the freeze that holds now or else the next.
     pub freezes: Vec<Freeze>,
+    /// Likewise, for the policies in monitor mode.
+    pub monitored_freezes: Vec<Freeze>,
     pub other_rules: Vec<OtherRule>,
     /// What the policies say on a write, and which of them are not sent the object.
     pub remarks: Vec<String>,

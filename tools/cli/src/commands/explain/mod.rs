@@ -12,12 +12,13 @@ use anyhow::Result;
 use serde_json::Value;
 use wherewhen_shared::schedule::DAY;
 
-use crate::args::{ExplainArgs, Format};
+use crate::args::ExplainArgs;
 use crate::objects::object::{ObjectId, timed_installs};
-use crate::output::words::{Time, write_json};
+use crate::output::words::{Data, Time};
 use crate::simulation::caveats::Pairs;
 use crate::simulation::course::Course;
-use crate::simulation::freezes;
+use crate::simulation::freezes::{self, Freeze};
+use crate::simulation::monitoring;
 use crate::simulation::overrides::ObjectReport;
 use crate::simulation::related;
 use crate::simulation::world::World;
@@ -33,14 +34,16 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     let (placement, placing) = place::of(&asked, &world)?;
     let unsent = rules::unsent(&asked, &world)?;
     let workload = world.workload_of(&asked)?;
-    let mut freezes =
-        freezes::up_to(world.now + DAYS_AHEAD * DAY, freezes::namespace_of(&id), Some(&asked), &world)?;
-    let mut told = BTreeSet::new();
-    freezes.retain(|freeze| told.insert(freeze.policy.clone()));
+    let last = world.now + DAYS_AHEAD * DAY;
+    let freezes = first_of_each_policy(freezes::up_to(last, id.home(), Some(&asked), &world)?);
+    let monitored_freezes = first_of_each_policy(freezes::monitored(last, id.home(), Some(&asked), &world)?);
     let related = related::with_autoscalers(asked, &world)?;
     let mut objects =
         related.into_iter().map(|object| ObjectReport::of(object, &world)).collect::<Result<Vec<_>>>()?;
     add_caveats(&mut objects, workload, &world)?;
+    for report in &mut objects {
+        report.monitored = monitoring::up_to(last, &report.settled, &world)?;
+    }
     let upcoming = objects.iter().map(|report| next_change(report, &world)).collect::<Result<Vec<_>>>()?;
     let next_change = upcoming.into_iter().flatten().min_by_key(|change| change.at);
     let is_timed = |report: &ObjectReport| timed_installs(&report.settled).next().is_some();
@@ -60,12 +63,19 @@ pub fn run(args: &ExplainArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
         next_change,
         placement,
         freezes,
+        monitored_freezes,
         objects,
     };
-    match args.source.output {
-        Format::Json => write_json(out, &explanation),
-        Format::Text | Format::Csv => text::write(out, &explanation, &world),
+    match Data::asked_for(args.source.output) {
+        Some(data) => data.write(out, &explanation),
+        None => text::write(out, &explanation, &world),
     }
+}
+
+fn first_of_each_policy(mut freezes: Vec<Freeze>) -> Vec<Freeze> {
+    let mut told = BTreeSet::new();
+    freezes.retain(|freeze| told.insert(freeze.policy.clone()));
+    freezes
 }
 
 /// `workload` is given where an autoscaler was asked about. What concerns that is told with the first object.

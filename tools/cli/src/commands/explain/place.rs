@@ -17,6 +17,8 @@ pub struct Placement {
     /// `target`, `clusters` or `nodes`.
     pub of: &'static str,
     pub value: Option<String>,
+    /// For an object that has none, as when it is older than the policy.
+    pub would_get: Option<String>,
     pub policy: Option<String>,
     pub reasons: Vec<Ground>,
     /// Why a new object like it, or a new pod of it, would be refused now.
@@ -31,27 +33,33 @@ pub fn of(object: &Value, world: &World) -> Result<(Vec<Placement>, Vec<PolicyTr
     for (sent, user, is_pod) in
         [(object, "wherewhen", false)].into_iter().chain(pod.iter().map(|(pod, user)| (pod, *user, true)))
     {
-        let outcome = world.send(sent, None, user, world.now)?;
-        let value = |key| {
-            annotation(object, key).or_else(|| annotation(outcome.changed.as_ref()?, key)).map(str::to_owned)
-        };
+        let outcome = world.create(&world.chain, sent, user)?;
         for traced in outcome.traces {
             let Some(policy) = world.policy(&traced.policy).filter(|policy| !policy.is_timed()) else {
                 continue;
             };
             let refusal = outcome.rejection.as_ref().filter(|remark| remark.policy == policy.name);
             let placement = policy.known.placement.filter(|placement| !is_pod || placement.key.is_none());
-            let Some(contract::Placement { of, key, to_change, .. }) = placement else { continue };
-            let value = key.and_then(value);
-            if refusal.is_some() || value.is_some() || !traced.trace.reasons.is_empty() {
-                let (policy, refusal) =
-                    (Some(policy.name.clone()), refusal.map(|remark| remark.message.clone()));
+            let Some(contract::Placement { of, key, to_change, verb, .. }) = placement else { continue };
+            let value = key.and_then(|key| annotation(object, key));
+            let given = key.zip(outcome.changed.as_ref()).and_then(|(key, new)| annotation(new, key));
+            let would_get = if value.is_none() { given } else { None };
+            let mut reasons = traced.trace.reasons.clone();
+            if would_get.is_some() {
+                for reason in &mut reasons {
+                    if let Some(choice) = reason.text.strip_prefix(verb) {
+                        reason.text = format!("it would get{choice}");
+                    }
+                }
+            }
+            if refusal.is_some() || value.or(would_get).is_some() || !reasons.is_empty() {
                 found.push(Placement {
                     of,
-                    value,
-                    policy,
-                    reasons: traced.trace.reasons.clone(),
-                    refusal,
+                    value: value.map(str::to_owned),
+                    would_get: would_get.map(str::to_owned),
+                    policy: Some(policy.name.clone()),
+                    reasons,
+                    refusal: refusal.map(|remark| remark.message.clone()),
                     to_change,
                 });
             }
@@ -65,7 +73,15 @@ pub fn of(object: &Value, world: &World) -> Result<(Vec<Placement>, Vec<PolicyTr
             && !found.iter().any(|known| known.of == of)
         {
             let value = Some(value.to_owned());
-            found.push(Placement { of, value, policy: None, reasons: Vec::new(), refusal: None, to_change });
+            found.push(Placement {
+                of,
+                value,
+                would_get: None,
+                policy: None,
+                reasons: Vec::new(),
+                refusal: None,
+                to_change,
+            });
         }
     }
     Ok((found, traces))

@@ -24,6 +24,9 @@ pub fn write(out: &mut dyn Write, explanation: &Explanation, world: &World) -> R
         let relation = if position == 0 { "" } else { ", its autoscaler" };
         writeln!(out, "{HEADING}{}{HEADING:#}{relation}", report.object)?;
         write_report(out, report, &when)?;
+        for monitored in &report.monitored {
+            writeln!(out, "  {}", monitored.in_words(world.now, &world.zone))?;
+        }
         if position == 0 {
             explanation.placement.iter().try_for_each(|placement| write_placement(out, placement))?;
             for freeze in &explanation.freezes {
@@ -33,6 +36,10 @@ pub fn write(out: &mut dyn Write, explanation: &Explanation, world: &World) -> R
                     freeze.in_words(world.now, &world.zone)
                 )?;
                 freeze.write_details(out, "    ", world.now, &world.zone)?;
+            }
+            for freeze in &explanation.monitored_freezes {
+                let words = freeze.in_words(world.now, &world.zone);
+                writeln!(out, "  policy {} is in monitor mode, or changes would be {words}", freeze.policy)?;
             }
         }
     }
@@ -137,10 +144,19 @@ fn write_hold(out: &mut dyn Write, hold: &Override, when: &dyn Fn(Time) -> Strin
 }
 
 fn write_placement(out: &mut dyn Write, placement: &Placement) -> Result<()> {
-    let value =
-        placement.value.as_deref().map(|value| format!(": {}", one_line(value, 500))).unwrap_or_default();
     let policy = placement.policy.as_ref().map(|policy| format!(", by policy {policy}")).unwrap_or_default();
-    writeln!(out, "  {HEADING}{}{value}{HEADING:#}{policy}", placement.of)?;
+    match (&placement.value, &placement.would_get) {
+        (Some(value), _) => {
+            writeln!(out, "  {HEADING}{}: {}{HEADING:#}{policy}", placement.of, one_line(value, 500))?
+        }
+        (None, Some(value)) => writeln!(
+            out,
+            "  {HEADING}it has no {}{HEADING:#}; a new one would get {}{policy}",
+            placement.of,
+            one_line(value, 500)
+        )?,
+        (None, None) => writeln!(out, "  {HEADING}{}{HEADING:#}{policy}", placement.of)?,
+    }
     placement.reasons.iter().try_for_each(|reason| writeln!(out, "    {}", one_line(&reason.text, 2000)))?;
     if let Some(refusal) = &placement.refusal {
         writeln!(out, "    {BAD}a new one would be refused now{BAD:#}: {refusal}")?;

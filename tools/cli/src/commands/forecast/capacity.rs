@@ -8,7 +8,7 @@ use serde_json::Value;
 use wherewhen_shared::schedule::Zone;
 
 use super::size::Size;
-use crate::objects::autoscalers;
+use crate::objects::{autoscalers, object};
 use crate::output::words::Time;
 
 const HOUR: i64 = 3600;
@@ -16,6 +16,8 @@ const HOUR: i64 = 3600;
 /// One workload's, or one autoscaler's.
 pub struct Sizes {
     workload: [String; 3],
+    /// The workload whose pod template it uses.
+    template_holder: Option<[String; 3]>,
     owners: Size,
     /// Each from its time on. The first is from the start.
     pub steps: Vec<(i64, Size)>,
@@ -24,7 +26,12 @@ pub struct Sizes {
 impl Sizes {
     pub fn new(owners: &Value) -> Option<Self> {
         let workload = autoscalers::target_of(owners).unwrap_or_else(|| autoscalers::as_target(owners));
-        Some(Self { workload: workload.map(str::to_owned), owners: Size::of(owners)?, steps: Vec::new() })
+        Some(Self {
+            workload: workload.map(str::to_owned),
+            template_holder: object::template_holder(owners).map(|holder| holder.map(str::to_owned)),
+            owners: Size::of(owners)?,
+            steps: Vec::new(),
+        })
     }
 
     fn at(&self, instant: i64) -> Size {
@@ -107,6 +114,8 @@ pub struct Capacity {
     pub namespaces: BTreeMap<String, Balance>,
     /// The autoscalers whose workload is not among the objects, and which therefore do not count.
     pub without_workload: usize,
+    /// Likewise, the Rollouts whose `workloadRef` names none of the objects.
+    pub without_template: usize,
 }
 
 /// A workload at one time: the replicas that it may have, and what each requests.
@@ -169,14 +178,21 @@ impl Capacity {
         let (workloads, scalers): (Vec<_>, Vec<_>) =
             all.iter().partition(|sizes| matches!(sizes.owners, Size::Workload { .. }));
         let mut scalers: BTreeMap<_, _> = scalers.into_iter().map(|sizes| (&sizes.workload, sizes)).collect();
+        let by_name: BTreeMap<_, _> = workloads.iter().map(|sizes| (&sizes.workload, *sizes)).collect();
         for workload in workloads {
+            let holder = workload.template_holder.as_ref().and_then(|name| by_name.get(name).copied());
+            capacity.without_template += usize::from(workload.template_holder.is_some() && holder.is_none());
             let scaler = scalers.remove(&workload.workload);
-            let steps = [Some(workload), scaler].into_iter().flatten().flat_map(|sizes| &sizes.steps);
+            let steps = [Some(workload), scaler, holder].into_iter().flatten().flat_map(|sizes| &sizes.steps);
             let edges: BTreeSet<_> = steps.map(|(since, _)| *since).chain([span.start, span.end]).collect();
-            let owners = Fleet::of(workload.owners, scaler.map(|sizes| sizes.owners));
+            let owners = Fleet::of(
+                workload.owners.with_pod_of(holder.map(|sizes| sizes.owners)),
+                scaler.map(|sizes| sizes.owners),
+            );
             for (&start, &end) in edges.iter().zip(edges.iter().skip(1)) {
+                let size = workload.at(start).with_pod_of(holder.map(|sizes| sizes.at(start)));
                 if let Some((ruled, owners)) =
-                    Fleet::of(workload.at(start), scaler.map(|sizes| sizes.at(start))).zip(owners)
+                    Fleet::of(size, scaler.map(|sizes| sizes.at(start))).zip(owners)
                 {
                     let hours = (end - start) as f64 / HOUR as f64;
                     let [namespace, ..] = &workload.workload;

@@ -22,7 +22,7 @@ use crate::clock;
 use crate::input::packed::unpack_all;
 use crate::objects::object::{self, ObjectId};
 use crate::output::style::progress;
-use crate::output::words::{Time, write_json};
+use crate::output::words::{Data, Time};
 use crate::simulation::caveats::{Caveat, Pairs};
 use crate::simulation::chain::{Outcome, PolicyTrace, Remark};
 use crate::simulation::course::{Course, Step};
@@ -52,7 +52,15 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     if !world.has_policies() {
         bail!("a forecast needs the policies: {}", world.gaps().join("; "));
     }
-    let (objects, end) = (world.survey()?, world.now + i64::from(args.days) * DAY);
+    for policy in world.monitored_policies() {
+        world.add_gap(format!(
+            "policy {} is left out, since it is in monitor mode; give it with -p to count it",
+            policy.name
+        ));
+    }
+    world.missing_namespace()?.into_iter().for_each(|missing| world.add_gap(missing));
+    let objects = world.survey(args.survey.selector.as_ref())?;
+    let end = world.now + i64::from(args.days) * DAY;
     let mut run = Run {
         world: &world,
         end,
@@ -96,7 +104,8 @@ pub fn run(args: &ForecastArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         missing: world.gaps(),
     };
     match args.survey.source.output {
-        Format::Json => return write_json(out, &forecast),
+        Format::Json => return Data::Json.write(out, &forecast),
+        Format::Yaml => return Data::Yaml.write(out, &forecast),
         Format::Csv => csv::write(out, &forecast.capacity)?,
         Format::Text => text::write(out, &forecast, &world.zone)?,
     }
@@ -168,11 +177,7 @@ impl Run<'_> {
         // A longer one might be over a policy's maximumSuspension.
         let soon = format_utc(self.world.now + 1);
         let suspended = object::annotated(object, keys::SUSPEND_UNTIL, Some(&soon));
-        Ok(self
-            .world
-            .send(&suspended, Some(object), "wherewhen", self.world.now)?
-            .changed
-            .unwrap_or(suspended))
+        Ok(self.world.update(&suspended, object)?.changed.unwrap_or(suspended))
     }
 
     fn note_trouble(&mut self, outcome: Outcome, id: &ObjectId, at: Time) {

@@ -30,7 +30,8 @@ impl Size {
         }
         match text_at(object, "/kind") {
             "Deployment" | "StatefulSet" | "Rollout" | "ReplicaSet" | "ReplicationController" => {
-                let spec = object.pointer("/spec/template/spec")?;
+                // A Rollout with a `workloadRef` has no template of its own.
+                let spec = object.pointer("/spec/template/spec").unwrap_or(&Value::Null);
                 let pod = [requested(spec, "cpu"), requested(spec, "memory") / GIB];
                 Some(Self::Workload {
                     replicas: object.pointer("/spec/replicas").and_then(Value::as_f64).unwrap_or(1.0),
@@ -38,6 +39,16 @@ impl Size {
                 })
             }
             _ => None,
+        }
+    }
+
+    /// This many replicas, of another workload's pod.
+    pub fn with_pod_of(self, holder: Option<Self>) -> Self {
+        match (self, holder) {
+            (Self::Workload { replicas, .. }, Some(Self::Workload { pod, .. })) => {
+                Self::Workload { replicas, pod }
+            }
+            _ => self,
         }
     }
 }

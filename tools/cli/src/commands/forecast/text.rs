@@ -151,6 +151,13 @@ fn write_totals(out: &mut dyn Write, capacity: &Capacity) -> Result<()> {
             capacity.without_workload
         )?;
     }
+    if capacity.without_template > 0 {
+        writeln!(
+            out,
+            "That leaves out {} Rollout(s) whose workloadRef names none of the objects.",
+            capacity.without_template
+        )?;
+    }
     for (namespace, Balance { saved, added }) in &capacity.namespaces {
         for (how, totals) in [("saved", saved), ("added", added)] {
             if !totals.is_nothing() {

@@ -13,7 +13,6 @@ use crate::clock;
 use crate::input::catalog::{Catalog, Served};
 use crate::input::documents::{self, text_at};
 use crate::input::kinds::Kinds;
-use crate::input::kubeconfig::Connection;
 use crate::input::live::{Forbidden, Live};
 use crate::input::packed::Packed;
 use crate::objects::object::ObjectId;
@@ -52,11 +51,7 @@ impl Source {
     }
 
     fn connect(&mut self, args: &ObjectArgs, findings: &mut Findings) -> Result<()> {
-        let live = Live::connect(Connection {
-            kubeconfig: args.kubeconfig.as_deref(),
-            context: args.context.as_ref(),
-            way_round: "or give files with -f",
-        })?;
+        let live = Live::connect(&args.connection, "or give files with -f")?;
         if args.namespace.is_none() && !args.all_namespaces {
             findings.note(format_args!("only the namespace {} was read; -A reads all", live.namespace));
             self.namespace = Some(live.namespace.clone());

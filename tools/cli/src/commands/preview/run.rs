@@ -10,46 +10,59 @@ use super::admission::Admission;
 use super::report::Report;
 use crate::args::PreviewArgs;
 use crate::input::documents::{self, text_at};
+use crate::input::field_types;
 use crate::input::kinds::Kinds;
 use crate::input::policies::{self, AdmissionPolicy};
+use crate::input::sources::Sources;
 use crate::output::style::progress;
-use crate::simulation::chain::{Chain, Request};
+use crate::simulation::chain::{Chain, Outcome, Remark, Request};
 use crate::simulation::cluster::State;
 use crate::simulation::pods;
 
 const USER: &str = "wherewhen-preview";
+/// Stands where a policy's name would.
+const API_SERVER: &str = "API server";
 
 pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
-    let policy_files = documents::load_with_notes(&args.policies.policies, notes)?;
-    let mut policies = policies::recognise(&policy_files, notes)?;
-    policies.retain(|policy| !policy.is_guard());
+    let Sources { policies, policy_files, files: existing, live } =
+        Sources::open(&args.policies, &args.state.cluster, notes)?;
+    let policies = policies::simplified(policies)?;
     AdmissionPolicy::require_valid(&policies)?;
     policies.iter().try_for_each(|policy| note_limits(policy, notes))?;
-    let (existing, manifests) = (
-        documents::load_packed(&args.state.cluster, notes)?,
-        documents::load_packed(&args.manifests, notes)?,
-    );
+    let manifests = documents::load_packed(&args.manifests, notes)?;
     if manifests.objects.is_empty() {
         writeln!(notes, "note: the manifests hold no object")?;
     }
 
-    let kinds = Kinds::learn(
+    let mut kinds = Kinds::learn(
         policy_files
             .iter()
             .chain(&existing.definitions)
             .chain(&manifests.definitions)
             .map(|document| &document.object),
     );
-    let state = State::default();
+    for served in live.iter().flat_map(|live| live.catalog.all()) {
+        kinds.know(&served.api_version, &served.kind, served.resource.clone());
+    }
+    let of_context = live.as_ref().map(|live| live.namespace.as_str());
+    let namespace = args.state.namespace.as_deref().or(of_context).unwrap_or("default");
+    let state = live.clone().map(State::of).unwrap_or_default();
     for (_, packed) in existing.objects {
         let mut object = packed.unpack();
-        kinds.place(&mut object, &args.state.namespace);
+        kinds.place(&mut object, namespace);
         state.store(&object);
     }
     let chain = Chain::new(policies, &state, args)?;
     let admit = |sent: Value, old, user, uid| -> Result<Admission> {
         let request = Request { resource: kinds.resource_of(&sent), object: &sent, old, user, uid };
-        let (operation, outcome) = (request.operation(), chain.admit(&request)?);
+        let operation = request.operation();
+        let outcome = match field_types::fault(&sent) {
+            Some(message) => Outcome {
+                rejection: Some(Remark { policy: API_SERVER.to_owned(), message }),
+                ..Outcome::default()
+            },
+            None => chain.admit(&request)?,
+        };
         Ok(Admission { sent, operation, outcome })
     };
 
@@ -57,14 +70,14 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     let progress = progress(manifests.objects.len());
     for ((source, packed), number) in progress.wrap_iter(manifests.objects.into_iter()).zip(1..) {
         let mut object = packed.unpack();
-        kinds.place(&mut object, &args.state.namespace);
+        kinds.place(&mut object, namespace);
         let is_named = !text_at(&object, "/metadata/name").is_empty();
         let old = if is_named { state.stored(&object) } else { None };
         let admission = admit(object, old, USER, format!("preview-{number}"))?;
         let mut pod = None;
         if admission.is_admitted() {
             if is_named {
-                state.store(admission.result())
+                state.replace(admission.result())
             } else {
                 state.store(&with_generated_name(admission.result(), number))
             }
@@ -76,6 +89,9 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
     }
     drop(progress);
     let passed = report.finish()?;
+    for why in state.failed_reads() {
+        writeln!(notes, "note: the cluster could not be read in full: {why}")?;
+    }
     let assumed = state.assumed_namespaces();
     if !assumed.is_empty() {
         writeln!(

@@ -21,6 +21,7 @@ use crate::simulation::overrides::ObjectReport;
 use crate::simulation::world::World;
 
 const MATCHES_NOTHING: &str = "matches nothing";
+pub const NOT_VALID: &str = "not valid";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -115,10 +116,9 @@ impl Matches {
         });
         let found = match timetable.invalid.first() {
             _ if is_anothers => None,
-            Some((_, faults)) => Some((
-                "not valid",
-                Unmatched { reason: "InvalidSpec".to_owned(), message: faults.to_string() },
-            )),
+            Some((_, faults)) => {
+                Some((NOT_VALID, Unmatched { reason: "InvalidSpec".to_owned(), message: faults.to_string() }))
+            }
             None if is_read => object
                 .get("spec")
                 .and_then(|spec| self.why_idle(spec, policy, [&namespace, &name], Some(&[&namespace])))

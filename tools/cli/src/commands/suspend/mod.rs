@@ -12,13 +12,13 @@ use wherewhen_shared::schedule::instant::format_utc;
 use wherewhen_shared::text::keys::SUSPEND_UNTIL;
 use wherewhen_shared::text::message::quote;
 
-use crate::args::{Format, WhichArgs};
+use crate::args::{EndArgs, HeldArgs, LabelSelector};
 use crate::input::documents::to_yaml;
 use crate::input::live::Forbidden;
 use crate::input::packed::unpack_all;
 use crate::objects::difference::{self, Difference};
 use crate::objects::object::{self, ObjectId, annotation};
-use crate::output::words::{Time, differences, write_json};
+use crate::output::words::{Data, Time, differences};
 use crate::simulation::related;
 use crate::simulation::world::World;
 
@@ -34,24 +34,25 @@ struct Written {
     stored: Value,
 }
 
-/// With no `duration`, it resumes. Gives whether every write has had its effect.
+/// With no `end`, it resumes. Gives whether every write has had its effect.
 pub fn run(
-    args: &WhichArgs,
-    duration: Option<i64>,
+    args: &HeldArgs,
+    end: Option<&EndArgs>,
     out: &mut dyn Write,
     notes: &mut dyn Write,
 ) -> Result<bool> {
     let world = World::open(&args.source, false, notes)?;
-    let until = duration.map(|seconds| world.now + seconds);
+    let until = end.map(|end| end.resolve(world.now, &world.zone)).transpose()?;
     if let Some(latest) = world.latest_suspension().filter(|latest| until > Some(*latest)) {
         let latest = Time(latest).seen_from(world.now, &world.zone);
         bail!(
             "that is longer than the policies' maximumSuspension, so it would count for nothing; the latest end is {latest}"
         );
     }
-    let written = match (args.object.as_slice(), &args.source.namespace) {
-        ([], Some(namespace)) => in_namespace(namespace, until, &world, notes)?,
-        (words, _) => match world.find(words)? {
+    let written = match (args.object.as_slice(), &args.selector, &args.source.namespace) {
+        (_, Some(selector), _) => by_label(selector, until, &world, notes)?,
+        ([], None, Some(namespace)) => in_namespace(namespace, until, &world, notes)?,
+        (words, None, _) => match world.find(words)? {
             namespace
                 if ObjectId::of(&namespace).kind == Resource::NAMESPACE.kind
                     && !object::is_held(&namespace) =>
@@ -61,8 +62,8 @@ pub fn run(
             object => on_object(object, until, &world, notes)?,
         },
     };
-    if args.source.output == Format::Json {
-        write_json(out, &written)?;
+    if let Some(data) = Data::asked_for(args.source.output) {
+        data.write(out, &written)?;
     } else if world.live.is_none() {
         writeln!(notes, "note: no file is changed; these are the objects as they would be stored")?;
         written.iter().try_for_each(|one| anyhow::Ok(write!(out, "---\n{}", to_yaml(&one.stored)?)?))?;
@@ -114,6 +115,23 @@ fn on_object(asked: Value, until: Option<i64>, world: &World, notes: &mut dyn Wr
             "note: its whole namespace is suspended; end that with wherewhen resume -n {}",
             id.namespace
         )?;
+    }
+    Ok(chosen.iter().map(|object| write_or_tell(object, until, world)).collect())
+}
+
+fn by_label(
+    selector: &LabelSelector,
+    until: Option<i64>,
+    world: &World,
+    notes: &mut dyn Write,
+) -> Result<Vec<Written>> {
+    let chosen = each_concerned(unpack_all(world.survey(Some(selector))?).collect(), until, world)?;
+    if chosen.is_empty() && !world.has_refusals() {
+        ensure!(
+            until.is_none(),
+            "no time rule is for any object with those labels, so there is nothing to suspend"
+        );
+        writeln!(notes, "note: nothing with those labels is suspended")?;
     }
     Ok(chosen.iter().map(|object| write_or_tell(object, until, world)).collect())
 }
@@ -179,25 +197,23 @@ fn in_namespace(
             world.write_gaps(notes)?;
         }
     }
-    if until.is_some() {
-        objects = objects
-            .into_iter()
-            .map(|object| concerned(vec![object], until, world))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        ensure!(
-            !objects.is_empty() || world.has_refusals(),
-            "no time rule is for any object in namespace {}, so there is nothing to suspend",
-            quote(name)
-        );
-    } else {
-        objects = concerned(objects, None, world)?;
-    }
+    let objects = each_concerned(objects, until, world)?;
+    ensure!(
+        until.is_none() || !objects.is_empty() || world.has_refusals(),
+        "no time rule is for any object in namespace {}, so there is nothing to suspend",
+        quote(name)
+    );
     written.extend(objects.iter().map(|object| write_or_tell(object, until, world)));
     if written.is_empty() {
         writeln!(notes, "note: nothing in namespace {name} is suspended")?;
     }
     Ok(written)
+}
+
+/// Each is judged by itself, where [`concerned`] chooses between a workload and its autoscalers.
+fn each_concerned(objects: Vec<Value>, until: Option<i64>, world: &World) -> Result<Vec<Value>> {
+    let chosen = objects.into_iter().map(|object| concerned(vec![object], until, world));
+    Ok(chosen.collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// To suspend: those that a rule holds, or will before `until`, or else at any time. To resume: those that are suspended.
@@ -207,7 +223,7 @@ fn concerned(mut objects: Vec<Value>, until: Option<i64>, world: &World) -> Resu
     let Some(until) = until else { return Ok(objects.into_iter().filter(is_suspended).collect()) };
     let (mut soon, mut later) = (Vec::new(), Vec::new());
     for stored in objects {
-        let settled = world.wake(&stored, world.now)?.changed;
+        let settled = world.wake(&world.chain, &stored, world.now)?.changed;
         let states = || [Some(&stored), settled.as_ref()].into_iter().flatten();
         if states().all(|state| object::timed_installs(state).next().is_none()) {
             continue;
@@ -240,7 +256,7 @@ fn write(object: &Value, until: Option<i64>, world: &World) -> Result<Written> {
         }
         None => {
             let sent = object::annotated(object, SUSPEND_UNTIL, value.as_deref());
-            let outcome = world.send(&sent, Some(object), "wherewhen", world.now)?;
+            let outcome = world.update(&sent, object)?;
             if let Some(rejection) = outcome.rejection {
                 bail!("policy {} refuses: {}", rejection.policy, rejection.message);
             }

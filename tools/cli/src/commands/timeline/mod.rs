@@ -3,6 +3,7 @@
 mod chart;
 mod plan;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::rc::Rc;
 
@@ -10,22 +11,35 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 use wherewhen_shared::admission::{Timetable, Timing};
 use wherewhen_shared::json::Document as JsonDocument;
+use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::schedule::instant::{self, format_date, format_utc};
 use wherewhen_shared::schedule::{Zone, day_starts};
 
 use crate::args::{TimelineArgs, TimelineFormat};
-use crate::input::documents;
 use crate::input::kinds::Kinds;
+use crate::input::live::Live;
+use crate::input::packed::Packed;
 use crate::input::policies::{self, AdmissionPolicy};
+use crate::input::sources::Sources;
+use crate::objects::object::ObjectId;
+use crate::output::words::Data;
 use plan::{ClockChange, Timeline, clock_changes};
 
 pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
-    let policies = policies::recognise(&documents::load_with_notes(&args.policies.policies, notes)?, notes)?;
+    let Sources { policies, files, live, .. } = Sources::open(&args.policies, &args.state.cluster, notes)?;
+    let policies = policies::simplified(policies)?;
     AdmissionPolicy::require_valid(&policies)?;
+    let namespace = args.state.namespace.as_deref();
+    let stored = match &live {
+        Some(live) => read_by(&policies, live, namespace, notes)?,
+        None => files.objects,
+    };
     let mut objects = Vec::new();
-    for (source, packed) in documents::load_packed(&args.state.cluster, notes)?.objects {
+    for (source, packed) in stored {
         let mut object = packed.unpack();
-        Kinds::default().place(&mut object, &args.state.namespace);
+        if live.is_none() {
+            Kinds::default().place(&mut object, namespace.unwrap_or("default"));
+        }
         objects.push((source, JsonDocument::parse(object.to_string())?));
     }
     let (policies, rules) = timings(&policies, &objects, notes)?;
@@ -55,21 +69,50 @@ pub fn run(args: &TimelineArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     zones.retain(|name| *name != zone.name());
     let changes: Vec<_> =
         [zone.name()].into_iter().chain(zones).flat_map(|name| clock_changes(name, span.clone())).collect();
-    match args.output {
+    let data = match args.output {
         TimelineFormat::Chart => {
-            plans.iter().try_for_each(|plan| chart::draw(out, plan, &zone, &days, &changes))
+            return plans.iter().try_for_each(|plan| chart::draw(out, plan, &zone, &days, &changes));
         }
-        TimelineFormat::Json => {
-            let (from, to) = (format_utc(span.start), format_utc(span.end));
-            let changes: Vec<_> = changes.iter().map(|ClockChange { zone, at, shift, .. }| json!({ "zone": zone, "at": format_utc(*at), "shiftSeconds": shift })).collect();
-            let plans: Vec<_> = plans.iter().map(to_json).collect();
-            Ok(writeln!(
-                out,
-                "{:#}",
-                json!({ "from": from, "to": to, "zone": zone.name(), "policies": plans, "clockChanges": changes })
-            )?)
+        TimelineFormat::Json => Data::Json,
+        TimelineFormat::Yaml => Data::Yaml,
+    };
+    let change = |ClockChange { zone, at, shift, .. }: &ClockChange| json!({ "zone": zone, "at": format_utc(*at), "shiftSeconds": shift });
+    let timeline = json!({
+        "from": format_utc(span.start),
+        "to": format_utc(span.end),
+        "zone": zone.name(),
+        "policies": plans.iter().map(to_json).collect::<Vec<_>>(),
+        "clockChanges": changes.iter().map(change).collect::<Vec<_>>(),
+    });
+    data.write(out, &timeline)
+}
+
+/// The cluster's rule objects and targets, each with its name. `namespace` narrows the time policies' rule objects.
+fn read_by(
+    policies: &[AdmissionPolicy],
+    live: &Live,
+    namespace: Option<&str>,
+    notes: &mut dyn Write,
+) -> Result<Vec<(String, Packed)>> {
+    let mut lists = BTreeSet::new();
+    for policy in policies {
+        let within = namespace.filter(|_| policy.is_timed());
+        lists.extend(policy.reads().into_iter().flatten().map(|read| (read.api_version, read.kind, within)));
+    }
+    let mut objects = Vec::new();
+    for (api_version, kind, within) in lists.iter().filter(|(_, kind, _)| kind != Kind::NAMESPACE.kind) {
+        match live
+            .catalog
+            .at_version(Kind { api_version, kind })
+            .and_then(|served| live.list(&served, *within))
+        {
+            Ok(listed) => objects.extend(
+                listed.into_iter().map(|object| (ObjectId::of(&object.unpack()).to_string(), object)),
+            ),
+            Err(error) => writeln!(notes, "note: the schedules in each {kind} are left out: {error:#}")?,
         }
     }
+    Ok(objects)
 }
 
 /// The policies that have schedules, or whose rule objects must, and those schedules.
