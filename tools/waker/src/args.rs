@@ -4,7 +4,11 @@ use std::time::Duration;
 use clap::{Parser, value_parser};
 use wherewhen_hooks::Stage;
 
-/// Sends an empty patch to each object when its wherewhen.policy/*-due time arrives.
+/// Makes the wherewhen policies run when nobody writes.
+///
+/// It sends an empty patch to each object whose wherewhen.policy/*-due time has come, and to each that a dry run shows
+/// to be behind its rules. It also writes Events and the status of rule objects, serves metrics, and with --hook runs
+/// the chart's install, upgrade and uninstall Jobs.
 #[derive(Parser)]
 #[command(name = "wherewhen-waker", version)]
 pub struct Args {
@@ -37,7 +41,7 @@ pub struct Args {
     /// The time between periodic sweeps
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = period)]
     pub sweep_every: Duration,
-    /// The megabytes for keeping track of objects. Past it, some in the largest namespaces wait for the periodic sweep
+    /// The megabytes for keeping track of objects. Past it, some in the largest namespaces wait for the periodic sweep, or with --once for a second list
     #[arg(long, value_name = "MB", default_value_t = 40, value_parser = value_parser!(u16).range(1..))]
     pub object_memory: u16,
     /// Where to serve /healthz, /readyz and /metrics

@@ -45,6 +45,7 @@ pub struct Controller<'a> {
     /// With `--once`, the objects that could not be brought up to date, and why.
     given_up: BTreeMap<Key, String>,
     has_been_answered: bool,
+    is_in_second_pass: bool,
     turns: u64,
     next_early_retry: Instant,
     earliest_recount: Instant,
@@ -56,9 +57,8 @@ impl<'a> Controller<'a> {
         Self {
             args,
             view: View::new(&args.resources, &args.rule_resources),
-            // A single sweep must remember every object, to say which it has failed on. It serves no metrics.
-            agenda: Agenda::within((!args.once).then(|| usize::from(args.object_memory) * 1_000_000))
-                .measuring(!args.once),
+            // A single sweep serves no metrics.
+            agenda: Agenda::within(usize::from(args.object_memory) * 1_000_000).measuring(!args.once),
             metrics: Arc::new(Metrics::new()),
             statuses: StatusIndex::default(),
             events: Outbox::default(),
@@ -66,6 +66,7 @@ impl<'a> Controller<'a> {
             broken_watches: BTreeSet::new(),
             given_up: BTreeMap::new(),
             has_been_answered: false,
+            is_in_second_pass: false,
             turns: 0,
             next_early_retry: now,
             earliest_recount: now,
@@ -169,7 +170,7 @@ impl<'a> Controller<'a> {
     }
 
     /// For the further list with which a sweep reaches the objects that the agenda had no room for.
-    pub fn on_relisted(&mut self, position: usize, event: Result<ObjectEvent>, now: Now) {
+    pub fn on_relisted(&mut self, position: usize, event: Result<ObjectEvent>, now: Now) -> Result<()> {
         match event {
             Ok(Event::InitApply((key, Some(object)))) => {
                 if let Some(object) = self.classified(&key, object, now) {
@@ -177,15 +178,21 @@ impl<'a> Controller<'a> {
                 }
             }
             Ok(_) => {}
+            Err(error) if self.args.once => {
+                bail!("cannot list {}: {error}", self.view.resource_name(position))
+            }
             Err(error) => {
                 warn!("cannot list {} for a sweep: {error}", self.view.resource_name(position));
                 self.agenda.memory.incomplete.insert(position);
             }
         }
+        Ok(())
     }
 
     pub fn sweep_periodically(&mut self, now: Now) {
-        let sees_every_change = self.args.watch_namespaces && self.broken_watches.is_empty();
+        let sees_every_change = self.args.watch_namespaces
+            && self.broken_watches.is_empty()
+            && self.view.namespaces.are_all_kept();
         let hidden = self.view.with_hidden_changes();
         let may_pass_over =
             |key: &Key| sees_every_change && !hidden.contains(self.view.resource_name(key.resource));
@@ -307,7 +314,7 @@ impl<'a> Controller<'a> {
         for (namespace, objects) in std::mem::take(&mut self.agenda.memory.evicted) {
             warn!(
                 namespace = &*namespace,
-                objects, "no room: these wait for the periodic sweep; raise --object-memory"
+                objects, "no room: these wait for a further list; raise --object-memory"
             );
             self.metrics.left_out.inc_by(objects);
         }
@@ -341,12 +348,31 @@ impl<'a> Controller<'a> {
             && self.events.is_empty()
     }
 
+    /// Whether `--once` needs a further list, for the objects that it had no room for.
+    pub fn begin_second_pass(&mut self) -> bool {
+        if self.is_in_second_pass || self.agenda.memory.incomplete.is_empty() {
+            return false;
+        }
+        self.is_in_second_pass = true;
+        // The list brings them all back.
+        self.agenda.memory.forgotten = Default::default();
+        true
+    }
+
     /// The end of `--once`.
     pub fn conclude(&self) -> Result<()> {
         let objects = self.agenda.entries().count();
+        let forgotten = &self.agenda.memory.forgotten;
+        let unnamed = || {
+            "some that there was no room to keep track of; raise --object-memory to have them named"
+                .to_owned()
+        };
         if self.args.expect_clean {
             let dirty = self.agenda.entries().filter(|(_, entry)| entry.object.has_baseline());
-            let dirty: Vec<_> = dirty.map(|(key, _)| self.view.title(key)).collect();
+            let dirty: Vec<_> = dirty
+                .map(|(key, _)| self.view.title(key))
+                .chain(forgotten.has_baseline.then(unnamed))
+                .collect();
             ensure!(
                 dirty.is_empty(),
                 "these objects still hold values that a policy wrote; drain first (helm upgrade with --set drain=true), and wait until they are restored:\n{}",
@@ -357,6 +383,7 @@ impl<'a> Controller<'a> {
                 .given_up
                 .iter()
                 .map(|(key, cause)| format!("{}: {cause}", self.view.title(key)))
+                .chain(forgotten.has_unfinished.then(unnamed))
                 .collect();
             ensure!(
                 failed.is_empty(),

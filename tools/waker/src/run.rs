@@ -84,7 +84,7 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
     let mut further_list = None;
     loop {
         let now = Now::read();
-        if now.steady >= next_sweep {
+        if now.steady >= next_sweep && !args.once {
             controller.sweep_periodically(now);
             further_list.get_or_insert_with(|| list_incomplete(&mut controller));
             next_sweep = now.steady + args.sweep_every;
@@ -92,8 +92,11 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
         if now.steady >= next_tick {
             controller.tick(now);
             next_tick = now.steady + TICK;
-            if args.once && controller.is_settled() {
-                return controller.conclude();
+            if args.once && further_list.is_none() && controller.is_settled() {
+                if !controller.begin_second_pass() {
+                    return controller.conclude();
+                }
+                further_list = Some(list_incomplete(&mut controller));
             }
         }
         let wait = |pace: &Pace| pace.wait(now.steady).max(throttle.wait(now.steady));
@@ -115,7 +118,7 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
         tokio::select! {
             Some(event) = watches.next() => controller.on_watch_event(event, Now::read())?,
             Some(relisted) = OptionFuture::from(open_list.map(StreamExt::next)) => match relisted {
-                Some((position, event)) => controller.on_relisted(position, event, Now::read()),
+                Some((position, event)) => controller.on_relisted(position, event, Now::read())?,
                 None => further_list = None,
             },
             Some(done) = in_flight.next() => match done {

@@ -50,6 +50,8 @@ pub struct Entry {
     pub requests: Requests,
     /// Whether `requests` may have changed since the last dry run began.
     pub(super) needs_measuring: bool,
+    /// Whether the list that is under way has shown it new or changed.
+    pub(super) has_changed_unwatched: bool,
     /// The due time that it has a timer for.
     pub(super) timer: Option<WallTime>,
 }

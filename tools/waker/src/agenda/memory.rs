@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::entry::Entry;
+use super::entry::{Entry, State};
 use crate::watching::{InstallState, KeptLabels, Key, Object, RuleObject};
 
 /// What the allocator adds to each text or list, on average.
@@ -27,6 +27,22 @@ pub struct Memory {
     pub evicted: BTreeMap<Arc<str>, u64>,
     /// Evicted objects that a new list has brought back, and that wait for their dry run.
     pub relisted: Vec<Key>,
+    pub forgotten: Forgotten,
+}
+
+/// What `--once` must still know of the evicted objects.
+#[derive(Default)]
+pub struct Forgotten {
+    pub has_unfinished: bool,
+    pub has_baseline: bool,
+}
+
+impl Forgotten {
+    pub fn add(&mut self, entry: &Entry) {
+        let is_finished = entry.state == State::Idle;
+        self.has_unfinished |= !is_finished;
+        self.has_baseline |= entry.object.has_baseline();
+    }
 }
 
 impl Memory {

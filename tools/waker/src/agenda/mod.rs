@@ -46,6 +46,8 @@ pub struct Agenda {
     queue: Queue,
     /// Not yet seen in the list that is under way.
     unconfirmed: BTreeSet<Key>,
+    /// The resources whose list is under way.
+    listing: BTreeSet<usize>,
     pub repeated_sweeps: RepeatedSweeps,
     dependents: Dependents,
     pub memory: Memory,
@@ -67,8 +69,8 @@ pub struct Retry {
 }
 
 impl Agenda {
-    pub fn within(bytes: Option<usize>) -> Self {
-        Self { memory: Memory { limit: bytes, ..Memory::default() }, ..Self::default() }
+    pub fn within(bytes: usize) -> Self {
+        Self { memory: Memory { limit: Some(bytes), ..Memory::default() }, ..Self::default() }
     }
 
     pub fn measuring(self, measures: bool) -> Self {
@@ -175,6 +177,7 @@ impl Agenda {
     fn store(&mut self, key: &Key, object: Option<Object>, now: Now) {
         self.unconfirmed.remove(key);
         let before = self.entries.get(key).map(|entry| &entry.object);
+        let is_new = before.is_none();
         let has_rule_changed =
             before.and_then(Object::rule_spec) != object.as_ref().and_then(Object::rule_spec);
         let dependents = self.dependents.observe(key, before, object.as_ref(), now.steady);
@@ -185,7 +188,10 @@ impl Agenda {
                     self.memory.taken += memory::bytes(key, place.insert(Box::default()));
                 }
                 let measures = self.measures;
+                let is_listing = self.listing.contains(&key.resource);
                 self.update(key, now, |entry| {
+                    entry.has_changed_unwatched |=
+                        is_listing && (is_new || entry.object.version != object.version);
                     if measures {
                         entry.follow_requests(&object);
                     }
@@ -209,16 +215,23 @@ impl Agenda {
     }
 
     pub fn begin_list(&mut self, resource: usize) {
+        self.listing.insert(resource);
         self.unconfirmed.extend(self.keys_in(&None, |key, _| key.resource == resource));
     }
 
-    /// The watch was away, so anything may have been missed: the resource is swept.
+    /// The watch was away, and so perhaps was the policy server. What has changed meanwhile, or is held, gets a dry run.
+    /// The rest is as it was, and a change to its rules or its Namespace shows in their own lists.
     pub fn end_list(&mut self, resource: usize, now: Now) {
+        self.listing.remove(&resource);
         for key in self.keys_in(&None, |key, _| key.resource == resource) {
             if self.unconfirmed.contains(&key) {
                 self.observe(&key, None, now);
             } else {
-                self.ask_for_dry_runs([key], now);
+                self.update(&key, now, |entry| {
+                    if std::mem::take(&mut entry.has_changed_unwatched) || entry.object.has_baseline() {
+                        entry.ask_for_dry_run(Cause::Sweep);
+                    }
+                });
             }
         }
     }
@@ -415,6 +428,9 @@ impl Agenda {
             }
             for key in &keys {
                 if self.memory.taken > target {
+                    if let Some(entry) = self.entries.get(key) {
+                        self.memory.forgotten.add(entry);
+                    }
                     self.remove(key, now);
                     self.memory.incomplete.insert(key.resource);
                     *self.memory.evicted.entry(Arc::clone(&namespace)).or_default() += 1;

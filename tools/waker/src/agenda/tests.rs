@@ -342,7 +342,7 @@ fn the_namespace_that_takes_the_most_gives_way_and_a_further_list_reaches_the_re
         0 => due(NOW + 1_000_000 - number, SCALER),
         _ => Object::default(),
     };
-    let mut agenda = Agenda::within(Some(LIMIT));
+    let mut agenda = Agenda::within(LIMIT);
     for number in 0..1_000 {
         agenda.observe(&key("flood", number), Some(flood(number)), at(NOW));
         agenda.observe(&key("shop", number % 50), Some(Object::default()), at(NOW));
@@ -412,4 +412,35 @@ fn an_autoscaler_gets_a_dry_run_when_its_workload_changes_and_again_past_the_cac
             (0..30).filter(|second| !drain(&mut agenda, now + second * 1000).is_empty()).collect();
         assert_eq!(dry_runs, expected, "turn {turn}");
     }
+}
+
+#[test]
+fn a_new_list_brings_dry_runs_only_for_what_is_new_changed_or_held() {
+    let at_version = |version: &str| Object { version: version.into(), ..Object::default() };
+    let mut agenda = with(
+        [("same", at_version("1")), ("changed", at_version("1")), ("held", floored(1))]
+            .map(|(name, object)| (key("a", name), object)),
+    );
+    let listed = [
+        ("same", at_version("1")),
+        ("changed", at_version("2")),
+        ("held", floored(1)),
+        ("new", at_version("3")),
+    ];
+    let list = |agenda: &mut Agenda| {
+        agenda.begin_list(0);
+        listed
+            .iter()
+            .for_each(|(name, object)| agenda.observe(&key("a", name), Some(object.clone()), at(NOW)));
+    };
+    let visited = |agenda: &mut Agenda| {
+        agenda.end_list(0, at(NOW));
+        drain(agenda, NOW).into_iter().map(|(name, _)| name).collect::<BTreeSet<_>>()
+    };
+    // The first of these lists breaks off.
+    list(&mut agenda);
+    list(&mut agenda);
+    assert_eq!(visited(&mut agenda), ["a/changed", "a/held", "a/new"].map(str::to_owned).into());
+    list(&mut agenda);
+    assert_eq!(visited(&mut agenda), ["a/held".to_owned()].into());
 }

@@ -82,6 +82,7 @@ impl View {
             if self.is_namespace(key) { labels } else { self.namespaces.labels_of(namespace) };
         let subject = Subject {
             namespace,
+            is_annotated: !object.installs.is_empty(),
             object_matches: &|selector| Some(labels?.are_selected_by(selector)),
             namespace_matches: &|selector| Some(namespace_labels?.are_selected_by(selector)),
         };
