@@ -21,6 +21,7 @@ does at night. So while the policy server is away, that write is refused, and ev
   {{- with include "wherewhen.keepsHeldValue" (append . $record) | fromJsonArray -}}
     {{- $condition := dict "name" "wherewhen.policy/loses-a-record" "expression" (printf "%s &&\n!(%s) && (\n%s)" $hadRecord $keepsRecord (join " ||\n" .)) -}}
     {{- dict "name" $install.guardName "settings" (set (pick $settings "instance") "onlyKeepRecords" true) "reads" list
+          "requirement" nil "onUpdateOnly" (list "pods")
           "matchConditions" (append ($values.matchConditions | default list) $condition) | toJson -}}
   {{- end -}}
 {{- end -}}

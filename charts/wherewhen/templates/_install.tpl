@@ -28,6 +28,7 @@
 {{- end -}}
 {{- $resources := include "wherewhen.resources" (list $catalog $install $needs) | fromJsonArray -}}
 {{- $namespaces := include "wherewhen.namespaces" (list $entry $needs $settings) | fromJsonArray -}}
+{{- $requirement := and (not $namespaces) (include "wherewhen.commonRequirement" (list $entry $needs $settings)) | default "{}" | fromJson -}}
 {{- if or $.Values.drain $values.drain -}}
   {{- range $entry.drained }}{{ $settings = omit $settings . }}{{ end -}}
 {{- end -}}
@@ -45,7 +46,8 @@
 
 {{- $main := dict "name" $install.name "mutating" $mutating "audit" $entry.audit "settings" $settings "reads" $reads
       "mutatesByDefault" (not (include "wherewhen.needs" (list $ $catalog $install dict) | fromJson).onlyChecks)
-      "resources" $resources "namespaces" $namespaces "objectSelector" $values.objectSelector "matchConditions" $values.matchConditions
+      "resources" $resources "namespaces" $namespaces "requirement" $requirement
+      "objectSelector" $values.objectSelector "matchConditions" $values.matchConditions
       "onCreateOnly" (empty $needs.sentUpdates | ternary ($entry.sent.onCreateOnly | default list) list) -}}
 {{- with $entry.gate }}{{ include "wherewhen.addGate" (list $ . $main) }}{{ end -}}
 {{- $others := list -}}
@@ -65,16 +67,19 @@
   {{- $fewer := $settings -}}
   {{- range .omits }}{{ $fewer = omit $fewer . }}{{ end -}}
   {{- if $entry.keepsRecords }}{{ $fewer = set (deepCopy $fewer) "objectSelector" .objectSelector }}{{ end -}}
-  {{- $others = append $others (dict "name" .suffix "settings" $fewer "reads" list "resources" .resources "objectSelector" .objectSelector "namespaces" list) -}}
+  {{- $others = append $others (dict "name" .suffix "settings" $fewer "reads" list "resources" .resources "objectSelector" .objectSelector "namespaces" list "requirement" nil) -}}
 {{- end -}}
-{{- if and $namespaces $entry.sent.reach.alwaysChecked -}}
-  {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules) "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list) -}}
+{{- if and (or $namespaces $requirement) $entry.sent.reach.alwaysChecked -}}
+  {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules) "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list "requirement" nil) -}}
   {{- range $entry.sent.reach.alwaysChecked }}{{ $_ := set $main "resources" (without $main.resources .) }}{{ end -}}
 {{- end -}}
+{{- if and $requirement $isWoken -}}
+  {{- $others = append $others (include "wherewhen.forUnselected" (list $entry $needs $main) | fromJson) -}}
+{{- end -}}
 {{- /* Rule objects must be checked wherever they are read from, whatever narrows the workloads. */ -}}
-{{- if and $needs.ruleResources (or $needs.ruleNamespace $values.objectSelector $values.matchConditions) -}}
+{{- if and $needs.ruleResources (or $needs.ruleNamespace $requirement $values.objectSelector $values.matchConditions) -}}
   {{- $others = append $others (dict "name" "rules" "settings" (omit $settings "objectSelector") "audit" false "resources" $needs.ruleResources
-        "objectSelector" nil "matchConditions" nil "onlyIn" $needs.ruleNamespace "isWoken" $isWoken) -}}
+        "objectSelector" nil "matchConditions" nil "requirement" nil "onlyIn" $needs.ruleNamespace "isWoken" $isWoken) -}}
 {{- else -}}
   {{- $_ := set $main "resources" (concat $main.resources $needs.ruleResources | uniq) -}}
 {{- end -}}
@@ -110,26 +115,6 @@
   {{- fail (printf "%s.resources is required: list what the policy is to be sent, such as namespaces or applications.argoproj.io" $install.path) -}}
 {{- end -}}
 {{- $resources | uniq | sortAlpha | toJson -}}
-{{- end -}}
-
-{{/* (list ENTRY NEEDS SETTINGS): the only namespaces that the settings can reach, as a JSON list. Empty for all. */}}
-{{- define "wherewhen.namespaces" -}}
-{{- $needs := index . 1 -}}
-{{- $settings := last . -}}
-{{- $namespaces := list -}}
-{{- with (first .).sent.reach -}}
-  {{- $isConfined := true -}}
-  {{- range .everywhereWith }}{{ if get $settings . }}{{ $isConfined = false }}{{ end }}{{ end -}}
-  {{- if $needs.ruleResources -}}
-    {{- with $needs.ruleNamespace }}{{ $namespaces = list (include "wherewhen.text" .) }}{{ else }}{{ $isConfined = false }}{{ end -}}
-  {{- end -}}
-  {{- range get $settings .rules | default list | compact -}}
-    {{- range .namespaces }}{{ $namespaces = append $namespaces (include "wherewhen.text" .) }}{{ else }}{{ $isConfined = false }}{{ end -}}
-  {{- end -}}
-  {{- /* A webhook's selector takes no pattern. */ -}}
-  {{- if or (not $isConfined) (join "," $namespaces | contains "*") }}{{ $namespaces = list }}{{ end -}}
-{{- end -}}
-{{- $namespaces | uniq | sortAlpha | default list | toJson -}}
 {{- end -}}
 
 {{/* (list INSTALL SETTINGS) */}}

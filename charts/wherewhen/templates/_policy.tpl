@@ -38,6 +38,10 @@
 {{- /* The hooks read these two. */ -}}
 {{- if $draft.isVerifying }}{{ $_ := set $policy.annotations "wherewhen.policy/twin" (toJson $spec | sha256sum | trunc 16) }}{{ end -}}
 {{- with $draft.stamped }}{{ $_ := set $policy.annotations "wherewhen.policy/reach" (dict "stamped" . | toJson) }}{{ end -}}
+{{- /* Without this requirement, the CLI can say why a rule misses a namespace. */ -}}
+{{- if and $draft.requirement (not $draft.isForUnselected) -}}
+  {{- $_ := set $policy.annotations "wherewhen.policy/derived-requirement" (toJson $draft.requirement) -}}
+{{- end -}}
 {{- if $draft.isWoken -}}
   {{- $_ := set $plan.waker "policies" (append $plan.waker.policies $name) -}}
 {{- end -}}
@@ -90,6 +94,7 @@ under one name, and refuses a change to monitor mode. So each kind and mode has 
     {{- end -}}
   {{- end -}}
   {{- $operations := has $resource $draft.onCreateOnly | ternary (list "CREATE") (list "CREATE" "UPDATE") -}}
+  {{- if has $resource ($draft.onUpdateOnly | default list) }}{{ $operations = list "UPDATE" }}{{ end -}}
   {{- if has $resource ($draft.onDeleteToo | default list) }}{{ $operations = append $operations "DELETE" }}{{ end -}}
   {{- range $versions -}}
     {{- $rule := include "wherewhen.groupAndResource" $resource | fromYaml -}}
@@ -113,6 +118,7 @@ under one name, and refuses a change to monitor mode. So each kind and mode has 
     {{- $expressions = append $expressions (dict "key" $byName "operator" "NotIn" "values" .) -}}
   {{- end -}}
   {{- with $draft.namespaces }}{{ $expressions = append $expressions (dict "key" $byName "operator" "In" "values" .) }}{{ end -}}
+  {{- with $draft.requirement }}{{ $expressions = append $expressions . }}{{ end -}}
   {{- range $selector.matchExpressions }}{{ $expressions = append $expressions . }}{{ end -}}
   {{- range $key, $value := $selector.matchLabels -}}
     {{- $expressions = append $expressions (dict "key" $key "operator" "In" "values" (list (include "wherewhen.text" $value))) -}}

@@ -50,6 +50,7 @@ impl Described for AffinityMerger {
     const PLACEMENT: Option<Placement> = Some(Placement {
         of: "nodes",
         key: None,
+        verb: "applied",
         to_change: "only the policy's rules can change this",
         written_fields: None,
     });

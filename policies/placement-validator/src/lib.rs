@@ -39,6 +39,7 @@ impl Described for PlacementValidator {
     const PLACEMENT: Option<Placement> = Some(Placement {
         of: "clusters",
         key: Some(keys::CLUSTERS),
+        verb: "chose",
         to_change: "edit its intent or its chosen clusters",
         written_fields: Some(WrittenFields { setting: "writeTo", moved_by: "chosenFrom" }),
     });

@@ -33,6 +33,7 @@ impl Described for TargetSelector {
     const PLACEMENT: Option<Placement> = Some(Placement {
         of: "target",
         key: Some(keys::TARGET),
+        verb: "assigned",
         to_change: "an assignment is permanent; with allowReassignment, annotate it wherewhen.policy/reassign=true",
         written_fields: None,
     });

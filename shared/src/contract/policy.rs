@@ -48,6 +48,8 @@ pub struct Placement {
     pub of: &'static str,
     /// The annotation that holds it. With none, the policy places the object's pods.
     pub key: Option<&'static str>,
+    /// The first word of its reason for a choice, which `explain` replaces where the choice was never made.
+    pub verb: &'static str,
     pub to_change: &'static str,
     pub written_fields: Option<WrittenFields>,
 }

@@ -13,6 +13,8 @@ use wherewhen_shared::json::{Document, Json, text_at};
 use crate::annotations::InstallId;
 use crate::webhook::Webhook;
 
+const DERIVED_REQUIREMENT: &str = "wherewhen.policy/derived-requirement";
+
 #[derive(Clone, Debug, Deserialize, Hash, PartialEq, Eq)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
@@ -95,6 +97,12 @@ impl ClusterAdmissionPolicy {
     /// A guard only puts back a record that a write has dropped.
     pub fn is_guard(&self) -> bool {
         guard::is_guard(self.settings())
+    }
+
+    /// Takes out of its `namespaceSelector` what the chart has derived from its rules, which they test again anyway.
+    pub fn drop_derived_requirement(&mut self) -> Result<()> {
+        let Some(text) = self.annotations.get(DERIVED_REQUIREMENT) else { return Ok(()) };
+        self.webhook.drop_namespace_requirement(&serde_json::from_str(text).context(DERIVED_REQUIREMENT)?)
     }
 
     /// `None` unless it writes records, and so can restore objects.

@@ -4,14 +4,18 @@ use anyhow::Result;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wherewhen_shared::json::{Document, Json};
+use wherewhen_shared::json::{Document, Json, text_at};
 use wherewhen_shared::kubernetes::selector::{Labels, Selector};
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+/// The one match condition whose meaning is known: the chart's test for an annotation of ours.
+const IS_ANNOTATED: &str = "wherewhen.policy/is-annotated";
 
 pub struct Webhook {
     pub rules: Vec<RuleWithOperations>,
+    /// Other than the test for our annotations.
     pub has_match_conditions: bool,
+    pub is_only_for_annotated: bool,
     /// Otherwise the API server converts an object to a version that the rules name.
     is_exact: bool,
     selectors: Document<'static>,
@@ -32,6 +36,8 @@ pub struct Request<'a> {
 pub struct Subject<'a> {
     /// A Namespace counts as being in itself. It is empty for any other cluster-wide object.
     pub namespace: &'a str,
+    /// Whether a policy has left an annotation on it.
+    pub is_annotated: bool,
     pub object_matches: &'a dyn Fn(Json<'_>) -> Option<bool>,
     pub namespace_matches: &'a dyn Fn(Json<'_>) -> Option<bool>,
 }
@@ -81,12 +87,27 @@ impl Webhook {
         let written = Written::deserialize(spec)?;
         let [by_namespace, by_object] = ["namespaceSelector", "objectSelector"].map(|key| spec.get(key));
         let selectors = json!({ "spec": { "namespaceSelector": by_namespace, "objectSelector": by_object } });
+        let conditions = written.match_conditions.unwrap_or_default();
+        let is_known = |condition: &Value| text_at(condition, "/name") == IS_ANNOTATED;
         Ok(Self {
             rules: written.rules,
-            has_match_conditions: written.match_conditions.is_some_and(|conditions| !conditions.is_empty()),
+            has_match_conditions: !conditions.iter().all(is_known),
+            is_only_for_annotated: conditions.iter().any(is_known),
             is_exact: written.match_policy.as_deref() == Some("Exact"),
             selectors: Document::parse(selectors.to_string())?,
         })
+    }
+
+    pub(crate) fn drop_namespace_requirement(&mut self, requirement: &Value) -> Result<()> {
+        let mut selectors: Value = serde_json::from_str(self.selectors().raw())?;
+        let listed = selectors.pointer_mut("/spec/namespaceSelector/matchExpressions");
+        if let Some(listed) = listed.and_then(Value::as_array_mut)
+            && let Some(position) = listed.iter().position(|one| one == requirement)
+        {
+            listed.remove(position);
+        }
+        self.selectors = Document::parse(selectors.to_string())?;
+        Ok(())
     }
 
     /// A manifest that has only the two selectors, so that a fault in one has its whole path.
@@ -126,21 +147,18 @@ impl Webhook {
         })
     }
 
-    /// No program of ours evaluates `matchConditions`, so those make it `Perhaps` at most.
+    /// No program of ours evaluates `matchConditions`, so those of an operator make it `Perhaps` at most.
     pub fn is_sent(&self, request: Request<'_>, subject: Subject<'_>) -> Sent {
-        if !self.takes(request) {
+        if !self.takes(request) || self.is_only_for_annotated && !subject.is_annotated {
             return Sent::No;
         }
-        let by = |selector, matches: &dyn Fn(Json<'_>) -> Option<bool>| match if Selector::is_narrowing(
-            selector,
-        ) {
-            matches(selector)
-        } else {
-            Some(true)
-        } {
-            Some(true) => Sent::Yes,
-            Some(false) => Sent::No,
-            None => Sent::Perhaps,
+        let by = |selector, matches: &dyn Fn(Json<'_>) -> Option<bool>| {
+            let is_selected = if Selector::is_narrowing(selector) { matches(selector) } else { Some(true) };
+            match is_selected {
+                Some(true) => Sent::Yes,
+                Some(false) => Sent::No,
+                None => Sent::Perhaps,
+            }
         };
         let by_namespace = by(self.namespace_selector(), &|selector| match subject.namespace {
             "" => Some(true),
