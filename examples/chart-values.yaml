@@ -24,6 +24,7 @@ policies:
     enabled: true
     settings:
       rulesFrom: {apiVersion: wherewhen.policy/v1alpha1, kind: AnnotationScheduleRule}
+      rulesFromNamespaces: {matchExpressions: *tenants}
       allowedPrefixes: [example.com/, karpenter.sh/do-not-disrupt]
   scheduled-scaler:
     enabled: true

@@ -90,7 +90,6 @@ fn main() {
     let example = patched(example, yaml("excludedNamespaces: [kube-system, none]"));
     println!("\n| A pod that no rule reaches | Median ms | / no admission |\n|---|---|---|");
     unreached("the example values", &example);
-    unreached("the same, with their namespaces named", &naming_namespaces(example));
 }
 
 fn beside_the_peers(plane: &ControlPlane) {
@@ -110,15 +109,6 @@ fn beside_the_peers(plane: &ControlPlane) {
         ),
         _ => println!("\nkyverno is not on PATH."),
     }
-}
-
-fn naming_namespaces(mut values: Value) -> Value {
-    let policies = &mut values["policies"];
-    for rule in policies["affinity-merger"]["settings"]["rules"].as_array_mut().unwrap() {
-        rule["namespaces"] = json!(["shop"]);
-    }
-    policies["time-window-annotator"]["settings"]["rulesFrom"]["namespace"] = "shop".into();
-    values
 }
 
 fn unreached(title: &'static str, values: &Value) {

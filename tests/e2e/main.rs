@@ -14,6 +14,8 @@ mod owners;
 mod placement;
 mod pools;
 mod prometheus;
+mod reach;
+mod requests;
 mod sample;
 mod sleep;
 mod support;

@@ -152,13 +152,17 @@ fn policies_are_numbered_and_fail_as_they_should() {
         "wherewhen-10-target-selector-verify false Fail",
         "wherewhen-30-affinity-merger true Fail",
         "wherewhen-30-affinity-merger-verify false Fail",
+        "wherewhen-30-affinity-merger-anywhere true Fail",
+        "wherewhen-30-affinity-merger-unselected true Fail",
         "wherewhen-40-time-window-annotator true Ignore",
+        "wherewhen-40-time-window-annotator-unselected true Ignore",
+        "wherewhen-40-time-window-annotator-rules true Ignore",
         "wherewhen-39-time-window-annotator-guard true Fail",
         "wherewhen-50-scheduled-scaler true Ignore",
         "wherewhen-49-scheduled-scaler-guard true Fail",
     ];
     assert_eq!(of_kind(&objects, POLICY).map(summary).collect::<Vec<_>>(), expected);
-    let scaler = &of_kind(&objects, POLICY).nth(6).unwrap()["spec"];
+    let scaler = &of_kind(&objects, POLICY).nth(10).unwrap()["spec"];
     assert_eq!(
         scaler["namespaceSelector"],
         yaml(

@@ -254,12 +254,8 @@ policies:
 }
 
 #[test]
-fn the_recipe_for_sleep_is_short_and_installs() {
-    let recipes = std::fs::read_to_string(wherewhen_tests::root().join("docs/recipes.md")).unwrap();
-    let recipe = recipes
-        .split("```")
-        .find_map(|block| block.strip_prefix("yaml\n").filter(|text| text.contains("sleep")))
-        .unwrap();
+fn the_guide_to_sleep_is_short_and_installs() {
+    let recipe = &wherewhen_tests::yaml_blocks("docs/guides/sleep.md")[0];
     assert!(recipe.lines().count() <= 15);
     assert_eq!(policies(recipe)["50-scheduled-scaler"]["settings"]["calendars"][0]["name"], "office");
 }
@@ -356,5 +352,51 @@ fn the_hooks_run_with_no_policy_and_have_a_deadline() {
         let rendered = objects_in(&template(&yaml(values)).ok());
         let deadlines = of_kind(&rendered, "Job").map(|job| job["spec"]["activeDeadlineSeconds"].clone());
         assert_eq!(deadlines.collect::<Value>(), json!([seconds, seconds, seconds]), "{values}");
+    }
+}
+
+#[test]
+fn a_webhook_asks_for_the_label_that_every_rule_asks_for() {
+    let table = [
+        (
+            ["{matchLabels: {env: dev}}", "{matchLabels: {env: test, team: a}}"],
+            "{key: env, operator: In, values: [dev, test]}",
+        ),
+        (
+            ["{matchLabels: {env: dev}}", "{matchExpressions: [{key: env, operator: Exists}]}"],
+            "{key: env, operator: Exists}",
+        ),
+        (
+            [
+                "{matchLabels: {env: dev}}",
+                "{matchExpressions: [{key: env, operator: NotIn, values: [prod]}]}",
+            ],
+            "null",
+        ),
+        (["{matchLabels: {env: dev}}", "{matchLabels: {team: a}}"], "null"),
+        (["{matchLabels: {env: dev}}", "{}"], "null"),
+    ];
+    for (selectors, requirement) in table {
+        let rule = |(number, selector)| {
+            format!(
+                "{{name: r{number}, namespaceSelector: {selector}, schedule: {{hours: Mon 09:00-17:00 UTC}}, annotations: {{a: b}}}}"
+            )
+        };
+        let rules = selectors.into_iter().enumerate().map(rule).collect::<Vec<_>>().join(", ");
+        let all = policies(&format!(
+            "policies: {{time-window-annotator: {{enabled: true, settings: {{rules: [{rules}]}}}}}}"
+        ));
+        let asked_by = |name: &str| &all[name]["namespaceSelector"]["matchExpressions"][1];
+        let requirement = yaml(requirement);
+        assert_eq!(asked_by("40-time-window-annotator"), &requirement, "{selectors:?}");
+        assert_eq!(asked_by("39-time-window-annotator-guard"), &Value::Null);
+
+        let opposite = match requirement["operator"].as_str() {
+            Some("In") => patched(requirement, yaml("operator: NotIn")),
+            Some(_) => patched(requirement, yaml("operator: DoesNotExist")),
+            None => Value::Null,
+        };
+        assert_eq!(asked_by("40-time-window-annotator-unselected"), &opposite, "{selectors:?}");
+        assert_eq!(all["40-time-window-annotator-unselected"]["settings"]["rules"], Value::Null);
     }
 }

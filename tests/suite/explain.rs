@@ -7,7 +7,7 @@ use wherewhen_tests::{annotation, assert_mentions, built_program, objects_in, ya
 
 use crate::cli::{read, wherewhen};
 
-const NOON: &str = "--at 2027-01-06T12:00:00Z";
+pub const NOON: &str = "--at 2027-01-06T12:00:00Z";
 
 pub fn scaler(settings: Value) -> Value {
     let policy = yaml(
@@ -21,37 +21,37 @@ pub fn scaler(settings: Value) -> Value {
     patched(policy, json!({ "spec": { "settings": settings } }))
 }
 
-fn daily(name: &str, hour: u32, hours: u32, rest: &str) -> Value {
+pub fn daily(name: &str, hour: u32, hours: u32, rest: &str) -> Value {
     let schedule = json!({ "type": "cron", "cronExpression": format!("0 {hour} * * *"), "duration": format!("{hours}h") });
     patched(json!({ "name": name, "schedule": schedule }), yaml(rest))
 }
 
-fn floor(name: &str, hour: u32, hours: u32, replicas: u32) -> Value {
+pub fn floor(name: &str, hour: u32, hours: u32, replicas: u32) -> Value {
     let rest = format!(
         "{{targetRefs: {{kind: HorizontalPodAutoscaler, name: web}}, strategy: {{static: {{minimumMinReplicas: {replicas}}}}}}}"
     );
     daily(name, hour, hours, &rest)
 }
 
-fn nap(hour: u32, hours: u32) -> Value {
+pub fn nap(hour: u32, hours: u32) -> Value {
     daily("nap", hour, hours, "{namespaces: [shop], strategy: {sleep: {}}}")
 }
 
-fn web() -> Value {
+pub fn web() -> Value {
     let sized = "spec: {replicas: 4, template: {spec: {containers: [{name: app, resources: {requests: {cpu: 500m, memory: 2Gi}}}]}}}";
     patched(workload("Deployment", "shop", "web"), yaml(sized))
 }
 
-fn on(objects: &[Value], arguments: &str) -> Finished {
+pub fn on(objects: &[Value], arguments: &str) -> Finished {
     wherewhen(&format!("{arguments} --cluster -"), json!(objects).to_string())
 }
 
-fn json_of(objects: &[Value], arguments: &str) -> Value {
+pub fn json_of(objects: &[Value], arguments: &str) -> Value {
     serde_json::from_str(&on(objects, &format!("{arguments} -o json")).ok()).unwrap()
 }
 
 /// As the policy stores them at noon.
-fn admitted(policy: &Value, objects: &[Value]) -> Vec<Value> {
+pub fn admitted(policy: &Value, objects: &[Value]) -> Vec<Value> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, policy.to_string()).unwrap();
     objects_in(

@@ -225,6 +225,14 @@ impl ControlPlane {
         self.get(arguments)["items"].as_array().cloned().unwrap_or_default()
     }
 
+    /// The sum of the API server's own counter, over the series whose labels hold all of `labels`.
+    pub fn counted(&self, counter: &str, labels: &[&str]) -> usize {
+        let metrics = self.kubectl("get --raw /metrics", "").ok();
+        let series = metrics.lines().filter_map(|line| line.strip_prefix(counter)?.strip_prefix('{'));
+        let wanted = series.filter(|line| labels.iter().all(|label| line.contains(label)));
+        wanted.map(|line| line.rsplit(' ').next().unwrap().parse::<usize>().unwrap()).sum()
+    }
+
     pub fn client(&self) -> Client {
         Client::new(&self.file("admin.kubeconfig"))
     }

@@ -50,11 +50,13 @@ impl Package {
             .with_context(|| format!("{} is not valid", file.display()))?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let readme = read(folder.join("README.md"))?;
+        // `kwctl inspect` would print the generator's comments.
+        let usage: String = readme.split_inclusive('\n').filter(|line| !line.starts_with("<!--")).collect();
         let added = [
             ("io.kubewarden.policy.title", Some(name.as_str())),
             ("io.kubewarden.policy.version", Some(VERSION)),
             ("io.kubewarden.policy.license", Some(env!("CARGO_PKG_LICENSE"))),
-            ("io.kubewarden.policy.usage", Some(&readme)),
+            ("io.kubewarden.policy.usage", Some(&usage)),
             ("io.kubewarden.policy.url", source_url),
             (SOURCE, source_url),
         ];

@@ -41,7 +41,7 @@ fn main() -> Result<()> {
         output.section(
             format!("policies/{name}/README.md"),
             ("<!-- ", " -->"),
-            &manual::table(&contract.settings),
+            &manual::settings_list(&contract.settings),
         )?;
         if let Some(objects) = &contract.rule_objects {
             output.yaml(format!("{CHART}/crds/{}.yaml", objects.resource.plural), &crd::of(objects))?;

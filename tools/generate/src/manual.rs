@@ -1,21 +1,19 @@
-//! The table of settings in a policy's README.
+//! The list of settings in a policy's README. It is no table, since `kwctl inspect` wraps long cells in mid-word.
 
 use serde_json::Value;
 use wherewhen_shared::contract::{Field, Schema, Shape};
 
-/// A top-level list of maps with more keys than this gets a row for each.
-const KEYS_IN_ONE_ROW: usize = 4;
+/// A top-level list of maps with more keys than this gets an entry for each.
+const KEYS_IN_ONE_ENTRY: usize = 4;
 
 /// A README is shown alone, by `kwctl inspect` and Artifact Hub, so each has these.
 const SCHEDULES: &str = "\
 A schedule has one of these forms. Each also takes `timeZone`, `leadTime` to open earlier, and `outside: true` for all other times.
 
-| Form | Open |
-|---|---|
-| `{hours: Mon-Fri 07:00-19:00 Europe/Berlin}` | On those days, at those times. `except` lists dates to skip. |
-| `{type: time, startAt, finishAt}` | Once, between two times |
-| `{type: cron, cronExpression, duration}` | From each firing of Kubernetes' five fields, for a time such as `90m` or until `endCronExpression`. It takes `except` too. |
-| `{calendar: NAME}` | When that one of `calendars` is |
+- `{hours: Mon-Fri 07:00-19:00 Europe/Berlin}` is open on those days, at those times. `except` lists dates to skip.
+- `{type: time, startAt, finishAt}` is open once, between two times.
+- `{type: cron, cronExpression, duration}` opens each time that Kubernetes' five cron fields match. It stays open for a time such as `90m`, or until `endCronExpression`. It takes `except` too.
+- `{calendar: NAME}` is open when that one of `calendars` is.
 
 ";
 const PRESETS: &str = "\
@@ -24,27 +22,27 @@ labels `wherewhen.policy/priority`, `capacity`, `restricted`, `provider` and `ma
 
 ";
 
-pub fn table(settings: &Schema) -> String {
-    let mut table = String::from("\n| Setting | Meaning |\n|---|---|\n");
+pub fn settings_list(settings: &Schema) -> String {
+    let mut list = String::from("\n");
     for field in settings.fields() {
         let items = match &field.schema.shape {
-            Shape::List(items) if items.fields().len() > KEYS_IN_ONE_ROW => items.fields(),
+            Shape::List(items) if items.fields().len() > KEYS_IN_ONE_ENTRY => items.fields(),
             _ => &[],
         };
         let form = if items.is_empty() { form(&field.schema) } else { None };
-        table += &row(field.key, form, field);
+        list += &entry(field.key, form, field);
         for inner in items {
-            table += &row(&format!("{}[].{}", field.key, inner.key), self::form(&inner.schema), inner);
+            list += &entry(&format!("{}[].{}", field.key, inner.key), self::form(&inner.schema), inner);
         }
     }
     let has_presets = settings.fields().iter().any(|field| field.key == "targetsFrom");
-    table + "\n" + SCHEDULES + if has_presets { PRESETS } else { "" }
+    list + "\n" + SCHEDULES + if has_presets { PRESETS } else { "" }
 }
 
-fn row(path: &str, form: Option<String>, field: &Field) -> String {
+fn entry(path: &str, form: Option<String>, field: &Field) -> String {
     let required = field.schema.is_required.then(|| "Required.".to_owned());
     let sentences: Vec<_> = [required, form, Some(meaning(field))].into_iter().flatten().collect();
-    format!("| `{path}` | {} |\n", sentences.join(" "))
+    format!("- `{path}`: {}\n", sentences.join(" "))
 }
 
 /// What it is for, and its default.
