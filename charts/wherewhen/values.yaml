@@ -1,3 +1,5 @@
+# docs/reference/chart.md describes these values in full.
+
 # Where `make push` put the modules and the waker's image, as HOST/PATH. A pushed chart has it filled in.
 registry: ""
 # The tag of the modules and the image. Empty for the chart's own version.
@@ -21,18 +23,18 @@ drain: false
 # reads rule objects or targets that may. One of the same name in its own settings comes first.
 calendars: []
 
-# Each policy takes:
+# A policy takes these. The reference says which policies take resources, verify, guard and drain.
 #   settings           exactly as its README describes
 #   resources          what it is sent beyond what its settings imply, as `pods` or `applications.argoproj.io`
 #   verify             adds a second policy that checks the result after all mutating webhooks have run
-#   failurePolicy      what the API server does while the policy server is away
+#   failurePolicy      what the API server does while the policy server is down
 #   guard              unless false, a time policy that fails open gets a second webhook that fails closed. It is sent only
 #                      writes that would lose the record of an owner's values, such as a rollback at night
 #   mode               `monitor` only logs what the policy would do
 #   drain              as above, for this policy alone
 #   namespaceSelector, objectSelector, matchConditions, timeoutSeconds, timeoutEvalSeconds
 #                      as on a ClusterAdmissionPolicy
-#   instances          more installs of the policy, as `NAME: {settings: ...}`. Each takes the keys above, is
+#   instances          more copies of the policy, as `NAME: {settings: ...}`. Each takes the keys above, is
 #                      enabled unless it says otherwise, and inherits only failurePolicy
 # Written by `make generate`, from the policies' contracts.
 policies:
