@@ -222,7 +222,7 @@ install: |
   Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
-  kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"defaultTimeZone":"Europe/Berlin","rules":[{"name":"business-hours","namespaces":["shop"],"schedule":{"cronExpression":"0 9 * * MON-FRI","duration":"8h","type":"cron"},"strategy":{"static":{"minimumMinReplicas":20}},"targetRefs":{"kind":"HorizontalPodAutoscaler","name":"web"}}]}' registry://registry.invalid/wherewhen/scheduled-scaler:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"defaultTimeZone":"Europe/Berlin","rules":[{"name":"business-hours","namespaces":["shop"],"schedule":{"hours":"Mon-Fri 09:00-17:00"},"strategy":{"static":{"minimumMinReplicas":20}},"targetRefs":{"kind":"HorizontalPodAutoscaler","name":"web"}}]}' registry://registry.invalid/wherewhen/scheduled-scaler:v0.1.0
   ```
 keywords:
 - schedule

@@ -144,7 +144,7 @@ install: |
   Write a manifest for the policy. Then put in your own settings, narrow its `rules`, and keep it from `kube-system` with a `namespaceSelector`. For settings that read the cluster, add `--allow-context-aware`, and put any kind that it leaves out in `contextAwareResources`.
 
   ```console
-  kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"rules":[{"annotations":{"karpenter.sh/do-not-disrupt":"true"},"name":"no-disruption","schedule":{"cronExpression":"0 8 * * MON-FRI","duration":"10h","timeZone":"Europe/Berlin","type":"cron"},"selector":{"matchLabels":{"tier":"frontend"}},"targetResources":["pods"]}]}' registry://registry.invalid/wherewhen/time-window-annotator:v0.1.0
+  kwctl scaffold manifest -t ClusterAdmissionPolicy --settings-json '{"rules":[{"annotations":{"karpenter.sh/do-not-disrupt":"true"},"name":"no-disruption","schedule":{"hours":"Mon-Fri 08:00-18:00 Europe/Berlin"},"selector":{"matchLabels":{"tier":"frontend"}},"targetResources":["pods"]}]}' registry://registry.invalid/wherewhen/time-window-annotator:v0.1.0
   ```
 keywords:
 - schedule
