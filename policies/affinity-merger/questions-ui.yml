@@ -6,7 +6,7 @@ questions:
   hide_input: true
   label: rules
   sequence_questions:
-  - description: Unique in its list.
+  - description: No other entry of the list may have the same name.
     label: name
     required: true
     type: string
@@ -23,7 +23,7 @@ questions:
     - rollout
     type: enum
     variable: running
-  - description: Joins the pod's. The same key with another value is a contradiction.
+  - description: Labels that are added to the pod's nodeSelector. A pod that has another value for one is refused.
     label: nodeSelector
     type: map[
     variable: nodeSelector
@@ -70,7 +70,7 @@ questions:
   label: evaluateAt
   type: string
   variable: evaluateAt
-- description: Tells this install's annotations from another's. A DNS label of at most 20 characters.
+- description: Keeps the annotations of two copies of the policy apart. It is a DNS label of at most 20 characters.
   group: Settings
   label: instance
   type: string

@@ -11,7 +11,7 @@ questions:
     required: true
     type: string
     variable: name
-  - description: Tells targets of one name apart.
+  - description: Lets two targets have the same name.
     label: namespace
     type: string
     variable: namespace
@@ -19,7 +19,7 @@ questions:
     label: provider
     type: string
     variable: provider
-  - description: For intents and constraints.
+  - description: The labels by which rules, intents and constraints select it.
     label: labels
     type: map[
     variable: labels
@@ -38,7 +38,7 @@ questions:
     type: int
     variable: capacity
   - default: false
-    description: Only a rule or constraint opens it.
+    description: Keeps it for the objects that a rule or a constraint sends there.
     label: restricted
     type: boolean
     variable: restricted
@@ -160,7 +160,7 @@ questions:
   hide_input: true
   label: constraints
   sequence_questions:
-  - description: Unique in its list.
+  - description: No other entry of the list may have the same name.
     label: name
     required: true
     type: string
@@ -170,7 +170,7 @@ questions:
     type: array[
     variable: namespaces
   - default: false
-    description: Opens restricted clusters.
+    description: Lets these objects use restricted clusters.
     label: allowRestricted
     type: boolean
     variable: allowRestricted

@@ -125,7 +125,7 @@ fn a_record_alone_tells_what_it_can_and_what_is_wrong() {
 fn placement_is_explained_from_the_policies_own_reasons() {
     let table: [(&str, &str, &[&str]); 3] = [
         ("node-pools", "deploy/trainer", &["nodes, by policy", "would be refused now", "pool=gpu"]),
-        ("two-regions", "applicationset/checkout", &["clusters: aws/frankfurt,aws/oregon"]),
+        ("two-regions", "applicationset/checkout", &["would get aws/frankfurt,aws/oregon"]),
         ("spot-nights", "deploy/runners", &["nodes, by policy", r#"rule "spot-at-night" is closed until"#]),
     ];
     for (example, object, fragments) in table {

@@ -718,7 +718,7 @@ mod keda {
     fn a_trigger_is_a_floor_or_is_reported() {
         let formula = json!({ "advanced": { "scalingModifiers": { "formula": "a + b" } } });
         let only_cron = json!({ "triggers": [cron(json!({}))["triggers"][1]] });
-        let table: [(Value, &[&str], i32, &str); 13] = [
+        let table: [(Value, &[&str], i32, &str); 12] = [
             (cron(json!({})), &["queue=10"], 0, ""),
             (cron(json!({ "timezone": "Asia/Tokyo" })), &[], 0, ""),
             (only_cron, &["queue=10"], 0, "needs at least one trigger"),
@@ -737,7 +737,6 @@ mod keda {
                 1,
                 "next on 2027-03-28",
             ),
-            (patched(cron(json!({})), json!({ "maxReplicaCount": "4" })), &[], 1, "not a whole number"),
             (patched(cron(json!({})), formula), &[], 1, "formula"),
             (cron(json!({ "timezone": null })), &[], 1, "no metadata.timezone"),
             (cron(json!({ "desiredReplicas": "0" })), &[], 1, "at least 1"),
@@ -750,6 +749,8 @@ mod keda {
             assert_mentions(&imported.err, &[message]);
             assert_eq!(lowered(&imported.out, &objects, "2027-01-05T12:00:00Z"), floored, "{}", objects[0]);
         }
+        let mistyped = scaled_object("queue", patched(cron(json!({})), json!({ "maxReplicaCount": "4" })));
+        assert_mentions(&import("keda", &[mistyped]).failed(), &["not a whole number"]);
     }
 }
 

@@ -66,7 +66,7 @@ fn a_rollout_counts_the_template_of_the_deployment_that_it_names() {
     let forecast = "forecast --days 1 --at 2027-01-06T00:00:00Z";
     // Six replicas of half a core, for two hours.
     assert_mentions(&on(&[policy.clone(), rollout.clone(), template], forecast).ok(), &["save 6 CPU hours"]);
-    assert_mentions(&json_of(&[policy, rollout], forecast)["withoutTemplate"].to_string(), &["canary"]);
+    assert_eq!(json_of(&[policy, rollout], forecast)["withoutTemplate"], 1);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_check_of_the_status_fails_on_what_needs_a_person() {
     let objects = [policy, namespace("shop"), held];
     let table = [
         (NOON, 0, "held"),
-        ("--at 2027-01-06T17:00:30Z", 0, "behind"),
+        ("--at 2027-01-06T17:00:30Z", 0, "nothing is held"),
         ("--at 2027-01-06T18:00:00Z", 1, "overdue"),
         ("-n shpo", 1, "shpo"),
     ];

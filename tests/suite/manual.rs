@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use wherewhen_tests::chart::template;
+use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::{Outage, decode, linked, module, payload, settings_faults};
 use wherewhen_tests::process::{command, run};
 use wherewhen_tests::{assert_mentions, objects_in, root, target_dir, yaml, yaml_blocks};
@@ -106,7 +107,10 @@ fn assert_installs(values: &Value, place: &str) {
 }
 
 fn assert_objects_work(block: &str, place: &str) {
-    let previewed = wherewhen("preview -p examples/tenant-schedules/policy.yaml -f -", block);
+    let policies = tempfile::NamedTempFile::new().unwrap();
+    let values = patched(yaml(&read("examples/chart-values.yaml")), yaml("teamHours: true"));
+    std::fs::write(&policies, template(&values).ok()).unwrap();
+    let previewed = wherewhen(&format!("preview -p {} -f -", policies.path().display()), block);
     assert_eq!(previewed.status, Some(0), "{place}: {previewed:?}");
     for object in objects_in(block) {
         for values in

@@ -28,7 +28,7 @@ annotations:
         required: true
         type: string
         variable: name
-      - description: Tells targets of one name apart.
+      - description: Lets two targets have the same name.
         label: namespace
         type: string
         variable: namespace
@@ -36,7 +36,7 @@ annotations:
         label: provider
         type: string
         variable: provider
-      - description: For intents and constraints.
+      - description: The labels by which rules, intents and constraints select it.
         label: labels
         type: map[
         variable: labels
@@ -55,7 +55,7 @@ annotations:
         type: int
         variable: capacity
       - default: false
-        description: Only a rule or constraint opens it.
+        description: Keeps it for the objects that a rule or a constraint sends there.
         label: restricted
         type: boolean
         variable: restricted
@@ -177,7 +177,7 @@ annotations:
       hide_input: true
       label: constraints
       sequence_questions:
-      - description: Unique in its list.
+      - description: No other entry of the list may have the same name.
         label: name
         required: true
         type: string
@@ -187,7 +187,7 @@ annotations:
         type: array[
         variable: namespaces
       - default: false
-        description: Opens restricted clusters.
+        description: Lets these objects use restricted clusters.
         label: allowRestricted
         type: boolean
         variable: allowRestricted

@@ -67,12 +67,12 @@ annotations:
       type: boolean
       variable: ownerHours
     - default: false
-      description: Reads wherewhen.policy/suspend-until on the Namespace too. The later time counts.
+      description: Reads wherewhen.policy/suspend-until on the Namespace too. If the object has one as well, the later time is used.
       group: Settings
       label: namespaceOverrides
       type: boolean
       variable: namespaceOverrides
-    - description: A wherewhen.policy/suspend-until that is further ahead than this, such as 24h, counts for nothing.
+    - description: A wherewhen.policy/suspend-until that is further ahead than this, such as 24h, is ignored.
       group: Settings
       label: maximumSuspension
       type: string
@@ -92,7 +92,7 @@ annotations:
       label: evaluateAt
       type: string
       variable: evaluateAt
-    - description: Tells this install's annotations from another's. A DNS label of at most 20 characters.
+    - description: Keeps the annotations of two copies of the policy apart. It is a DNS label of at most 20 characters.
       group: Settings
       label: instance
       type: string

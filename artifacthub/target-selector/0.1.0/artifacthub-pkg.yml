@@ -36,7 +36,7 @@ annotations:
         required: true
         type: string
         variable: name
-      - description: Tells targets of one name apart.
+      - description: Lets two targets have the same name.
         label: namespace
         type: string
         variable: namespace
@@ -44,7 +44,7 @@ annotations:
         label: provider
         type: string
         variable: provider
-      - description: For intents and constraints.
+      - description: The labels by which rules, intents and constraints select it.
         label: labels
         type: map[
         variable: labels
@@ -63,7 +63,7 @@ annotations:
         type: int
         variable: capacity
       - default: false
-        description: Only a rule or constraint opens it.
+        description: Keeps it for the objects that a rule or a constraint sends there.
         label: restricted
         type: boolean
         variable: restricted

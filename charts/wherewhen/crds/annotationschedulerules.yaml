@@ -48,7 +48,7 @@ spec:
               annotations:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
-                description: The keys and values that it claims.
+                description: The annotations that it sets while its window is open.
                 minProperties: 1
                 type: object
               priority:
@@ -56,7 +56,7 @@ spec:
                 format: int64
                 type: integer
               schedule:
-                description: When it holds.
+                description: When the rule applies.
                 properties:
                   action:
                     description: Sets or removes the annotations at each firing, in place of a window.
@@ -143,7 +143,7 @@ spec:
                     type: object
                 type: object
               suspend:
-                description: Makes the rule as if absent. The default is `false`.
+                description: Turns the rule off. The default is `false`.
                 type: boolean
               targetResources:
                 description: Plural names. A ReplicaSet with a controller is never touched. The default is `[pods, deployments, statefulsets, daemonsets]`.

@@ -59,7 +59,7 @@ spec:
                 maxItems: 2000
                 type: array
               schedule:
-                description: When it holds.
+                description: When the rule applies.
                 properties:
                   calendar:
                     description: The name of one of the settings' `calendars`, in place of `type`.
@@ -207,10 +207,10 @@ spec:
                     type: object
                 type: object
               suspend:
-                description: Makes the rule as if absent. The default is `false`.
+                description: Turns the rule off. The default is `false`.
                 type: boolean
               targetRefs:
-                description: "A kind with a name or a `selector`, or else a Tortoise. Only `sleep` and `awake` do without: they then take every kind that can sleep."
+                description: "The objects that the rule is for: a kind with a name or a `selector`, or a Tortoise. A `sleep` or `awake` rule may leave it out, and then applies to every kind that can sleep."
                 properties:
                   apiVersion:
                     description: Tells kinds of one name apart. Its group counts, and any version is taken.

@@ -31,7 +31,7 @@ spec:
                 items:
                   properties:
                     name:
-                      description: For messages.
+                      description: What messages call the rule.
                       type: string
                     priority:
                       description: Of the rules that match, only those with the highest priority count. The default is `0`.
@@ -39,7 +39,7 @@ spec:
                       minimum: 0
                       type: integer
                     schedule:
-                      description: While this is closed, the rule is as if absent.
+                      description: When the rule applies. Without it, the rule always does.
                       properties:
                         calendar:
                           description: The name of one of the settings' `calendars`, in place of `type`.

@@ -70,7 +70,7 @@
   {{- $others = append $others (dict "name" .suffix "settings" $fewer "reads" list "resources" .resources "objectSelector" .objectSelector "namespaces" list "requirement" nil) -}}
 {{- end -}}
 {{- if and (or $namespaces $requirement) $entry.sent.reach.alwaysChecked -}}
-  {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules) "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list "requirement" nil) -}}
+  {{- $others = append $others (dict "name" "anywhere" "settings" (omit $settings $entry.sent.reach.rules "pausedBy") "reads" list "audit" false "resources" $entry.sent.reach.alwaysChecked "namespaces" list "requirement" nil) -}}
   {{- range $entry.sent.reach.alwaysChecked }}{{ $_ := set $main "resources" (without $main.resources .) }}{{ end -}}
 {{- end -}}
 {{- if and $requirement $isWoken -}}

@@ -16,14 +16,14 @@ use crate::{term, toleration};
 use serde_json::{Value, json};
 
 pub const FIELDS: Fields = fields! {
-    /// Joins the pod's. The same key with another value is a contradiction.
+    /// Labels that are added to the pod's `nodeSelector`. A pod that has another value for one is refused.
     "nodeSelector": Schema::labels(),
-    /// ANDed with the pod's required terms. The operators are `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` and
+    /// Nodes must match these and the pod's own terms. The operators are `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` and
     /// `Lt`; a bound is a non-negative integer.
     "loadAffinity": load_affinity_schema(),
-    /// Added once.
+    /// Each is added to the pod, unless the pod has it already.
     "preferred": Schema::object(&[PREFERENCE, ENTRY]).list(),
-    /// Added once.
+    /// Each is added to the pod, unless the pod has it already.
     "tolerations": toleration::list_schema(),
 };
 

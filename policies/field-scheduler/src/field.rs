@@ -32,7 +32,7 @@ const NAMED: Fields = fields! {
 };
 
 const DESCRIBED: Fields = fields! {
-    /// Its group counts; any version is taken.
+    /// The kind's group and version. Objects of any version of that group match.
     "apiVersion": Schema::text(),
     /// The kind that has the field.
     "kind": Schema::text().need(When::Set, Then::SentNamed),

@@ -25,7 +25,7 @@ impl<'a> Constraint<'a> {
     const FIELDS: Fields = fields! {
         /// The labels that a cluster must have.
         "targetSelector": Selector::schema(),
-        /// Opens restricted clusters.
+        /// Lets these objects use restricted clusters.
         "allowRestricted": Schema::flag().defaults_to(false),
         /// Rejects an object that has no chosen cluster, which is otherwise only warned of.
         "requireChosen": Schema::flag().defaults_to(false),

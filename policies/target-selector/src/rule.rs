@@ -20,7 +20,7 @@ pub const SPEC: Fields = fields! {
 };
 
 const RULE: Fields = fields! {
-    /// For messages.
+    /// What messages call the rule.
     "name": Schema::text(),
     /// Of the rules that match, only those with the highest priority count.
     "priority": Schema::count().defaults_to(0),

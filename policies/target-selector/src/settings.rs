@@ -17,7 +17,7 @@ pub const FIELDS: Fields = fields! {
     /// Which objects go to which targets.
     "rules": rule::list_schema(),
     /// More rules, from `spec.rules` of TargetScheduling objects (`wherewhen.policy/v1alpha1`, or Landscaper's).
-    /// An invalid one is refused when applied; if stored, it is a failed read.
+    /// An invalid one is refused when applied; if one is stored anyway, `onError` decides.
     "rulesFrom": RuleSource::schema().refine("namespace", Schema::required).need(When::Set, Then::UsesCalendars),
     /// Where an object names its tenant.
     "tenantFrom": Locator::schema().defaults_to(serde_json::json!({ "field": "spec.tenantId" })),
@@ -29,7 +29,7 @@ pub const FIELDS: Fields = fields! {
     "whenRulesHaveNoTarget": Schema::choice(FALLS_BACK).defaults_to("fallback"),
     /// Lets an update name another target, or ask for a new choice with `wherewhen.policy/reassign: "true"`.
     "allowReassignment": Schema::flag().defaults_to(false),
-    /// Dotted fields that also get the target. A field that holds the placeholder names nothing.
+    /// Paths of fields to which the target is also written. A field that holds the placeholder counts as empty.
     "writeTo": Schema::object(&[Slot::WRITE_TO]),
 };
 

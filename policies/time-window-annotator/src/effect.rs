@@ -15,7 +15,7 @@ pub const DEFAULT_RESOURCES: [Resource; 4] =
     [Resource::POD, Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::DAEMON_SET];
 
 pub const RULE: Fields = fields! {
-    /// The keys and values that it claims.
+    /// The annotations that it sets while its window is open.
     "annotations": Schema::scalar().map().filled().required(),
     /// Plural names. A ReplicaSet with a controller is never touched.
     "targetResources": Schema::text()

@@ -13,7 +13,7 @@ const MODES: &[(&str, bool)] = &[("mutate", false), ("verify", true)];
 const ON_ERROR: &[(&str, OnError)] = &[("reject", OnError::Reject), ("admit", OnError::Admit)];
 
 const WITH_RECORDS: Fields = fields! {
-    /// Tells this install's annotations from another's. A DNS label of at most 20 characters.
+    /// Keeps the annotations of two copies of the policy apart. It is a DNS label of at most 20 characters.
     "instance": Schema::text(),
     /// A copy of the policy's own `objectSelector`, so that an object that loses those labels is restored.
     "objectSelector": Selector::schema(),

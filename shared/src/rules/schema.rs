@@ -12,9 +12,9 @@ use crate::fields;
 
 /// The settings of a policy whose rules an owner may suspend.
 pub const SUSPENSION: Fields = fields! {
-    /// Reads `wherewhen.policy/suspend-until` on the Namespace too. The later time counts.
+    /// Reads `wherewhen.policy/suspend-until` on the Namespace too. If the object has one as well, the later time is used.
     "namespaceOverrides": Schema::flag().defaults_to(false).need(When::Set, Then::Gets(Resource::NAMESPACE)),
-    /// A `wherewhen.policy/suspend-until` that is further ahead than this, such as 24h, counts for nothing.
+    /// A `wherewhen.policy/suspend-until` that is further ahead than this, such as 24h, is ignored.
     "maximumSuspension": Schema::text(),
 };
 

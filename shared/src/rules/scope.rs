@@ -36,7 +36,7 @@ pub struct Scoped<'a, E> {
 
 impl<'a> Scope<'a> {
     pub const WHERE: Fields = fields! {
-        /// Unique in its list.
+        /// No other entry of the list may have the same name.
         "name": Schema::text().required(),
         /// The namespaces that it applies in; all, if left out. `*` stands for any text, as in `preview-*`.
         "namespaces": Schema::text().list().filled(),
@@ -53,15 +53,15 @@ impl<'a> Scope<'a> {
     };
 
     pub const WHEN: Fields = fields! {
-        /// When it holds.
+        /// When the rule applies.
         "schedule": Schedule::schema(),
-        /// Makes the rule as if absent.
+        /// Turns the rule off.
         "suspend": Schema::flag().defaults_to(false),
     };
 
     /// For a rule that need have no schedule, and cannot be suspended.
     pub const OPTIONAL_SCHEDULE: Fields = fields! {
-        /// While this is closed, the rule is as if absent.
+        /// When the rule applies. Without it, the rule always does.
         "schedule": Schedule::schema(),
     };
 

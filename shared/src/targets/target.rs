@@ -13,11 +13,11 @@ use crate::text::names;
 pub(super) const INLINE: Fields = fields! {
     /// With its namespace it makes the id, `namespace/name` or `name`.
     "name": Schema::text().required(),
-    /// Tells targets of one name apart.
+    /// Lets two targets have the same name.
     "namespace": Schema::text(),
     /// As intents name it. The default is the namespace.
     "provider": Schema::text(),
-    /// For intents and constraints.
+    /// The labels by which rules, intents and constraints select it.
     "labels": Schema::labels(),
     /// Its weight among the candidates.
     "priority": Schema::count().defaults_to(1),
@@ -25,7 +25,7 @@ pub(super) const INLINE: Fields = fields! {
     "load": Schema::count().defaults_to(0),
     /// The load at which it is full.
     "capacity": Schema::count(),
-    /// Only a rule or constraint opens it.
+    /// Keeps it for the objects that a rule or a constraint sends there.
     "restricted": Schema::flag().defaults_to(false),
     /// An invisible target does not exist, and hides a listed one with its id.
     "visible": Schema::flag().defaults_to(true),

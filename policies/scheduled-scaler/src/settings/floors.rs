@@ -28,7 +28,8 @@ pub const LIMITS_KEY: &str = "maximum";
 pub const DEFAULT_ZONE: &str = "Asia/Tokyo";
 
 pub const RULE: Fields = fields! {
-    /// A kind with a name or a `selector`, or else a Tortoise. Only `sleep` and `awake` do without: they then take every kind that can sleep.
+    /// The objects that the rule is for: a kind with a name or a `selector`, or a Tortoise. A `sleep` or `awake` rule
+    /// may leave it out, and then applies to every kind that can sleep.
     "targetRefs": refs::schema(),
     /// Exactly one. `static` holds floors: at least one of `minimumMinReplicas`, `minAllocatedResources: {cpu, memory}`
     /// and `containerMinAllocatedResources: [{containerName, resources}]`. `ceiling` takes `replicas`, `minReplicas` or both.

@@ -21,15 +21,15 @@ const PRESET: Fields = fields! {
 };
 
 const DESCRIBED: Fields = fields! {
-    /// Its group counts; any version is taken.
+    /// The kind's group and version. Objects of any version of that group match.
     "apiVersion": Schema::text(),
     /// As `targetRefs.kind` names it.
     "kind": Schema::text().need(When::Set, Then::SentNamed),
     /// The path of the field that counts its replicas, as `spec.pools[name=web].size`.
     "replicas": Schema::text(),
-    /// Or else the path of the flag that suspends it, as `spec.paused`.
+    /// In place of `replicas`, the path of the flag that suspends it, as `spec.paused`.
     "suspend": Schema::text(),
-    /// Or else any field, with the value that puts it to sleep.
+    /// In place of `replicas` or `suspend`, any field and the value that puts it to sleep.
     "asleep": Schema::object(&[ASLEEP]),
     /// With `skip`, an object that lacks the field is left alone.
     "whenAbsent": Schema::choice(SKIPS_ABSENT).defaults_to("set"),

@@ -123,7 +123,7 @@ fn of_operators<'a>(settings: &Settings<'a>, now: i64) -> Found<'a> {
         });
         found.extend(together.map(|(other, kind)| {
             let problem = format!(
-                "puts Deployments to sleep at the same instant as rule {} does each {kind}; if their operator is among them, it cannot scale those down, so leave it out with a selector, or let it sleep later",
+                "puts Deployments to sleep at the same instant as each {kind} (rule {}); if the operator of that kind is one of them, it cannot scale its objects down, so leave it out with a selector, or let it sleep later",
                 quote(other)
             );
             (*rule, problem)

@@ -3,6 +3,7 @@
 mod frozen;
 mod idle;
 mod other_tools;
+mod report;
 mod state;
 mod table;
 
@@ -10,10 +11,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
-use serde::Serialize;
 use serde_json::Value;
 use wherewhen_shared::schedule::DAY;
-use wherewhen_shared::text::message::names;
 
 use crate::args::StatusArgs;
 use crate::input::packed::{Packed, unpack_all};
@@ -26,31 +25,13 @@ use crate::simulation::monitoring;
 use crate::simulation::overrides::ObjectReport;
 use crate::simulation::world::World;
 use frozen::FrozenNamespace;
-use idle::{IdleRule, Matches};
+use idle::Matches;
 use other_tools::OtherTools;
+use report::{Row, Status};
 use state::State;
 
 /// How far ahead a policy in monitor mode is followed, so that a look by day shows what it would do at night.
 const MONITORED_AHEAD: i64 = DAY;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Status {
-    at: Time,
-    objects: Vec<Row>,
-    frozen: Vec<FrozenNamespace>,
-    idle_rules: Vec<IdleRule>,
-    missing: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    state: State,
-    #[serde(rename = "alsoScaledBy", skip_serializing_if = "Vec::is_empty")]
-    other_tools: Vec<String>,
-    #[serde(flatten)]
-    report: ObjectReport,
-}
 
 /// Gives whether the exit status is 0.
 pub fn run(args: &StatusArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<bool> {
@@ -76,22 +57,6 @@ pub fn run(args: &StatusArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
         writeln!(notes, "error: {}", faults.join("; "))?;
     }
     Ok(!args.check || faults.is_empty())
-}
-
-impl Status {
-    fn faults(&self, world: &World) -> Vec<String> {
-        let mut by_state: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for row in self.objects.iter().filter(|row| row.state.needs_a_person()) {
-            by_state.entry(row.state.name()).or_default().push(row.report.object.to_string());
-        }
-        for rule in self.idle_rules.iter().filter(|rule| rule.state == idle::NOT_VALID) {
-            by_state.entry(rule.state).or_default().push(rule.written_in.clone());
-        }
-        let unread = (!world.is_complete()).then(|| "not everything could be read".to_owned());
-        let invalid = world.has_invalid_policies().then(|| "a policy's settings are not valid".to_owned());
-        let states = by_state.into_iter().map(|(state, objects)| format!("{state}: {}", names(objects)));
-        states.chain(unread).chain(invalid).collect()
-    }
 }
 
 fn rows(objects: Vec<Packed>, world: &World) -> Result<(Vec<Row>, Matches)> {

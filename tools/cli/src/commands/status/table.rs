@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use wherewhen_shared::text::message::{clip, names, one_line, some_of};
 
-use super::{Row, Status};
+use super::report::{Row, Status};
 use crate::output::style::HEADING;
 use crate::output::words::{Time, differences, shown};
 use crate::simulation::overrides::Ending;
