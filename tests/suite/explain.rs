@@ -425,7 +425,7 @@ fn check_warns_of_what_sleep_could_harm() {
             "{kinds: [{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, replicas: spec.instances}]}",
             "{preset: cloudnative-pg}",
         ),
-        ("{kinds: [{preset: prometheus}]}", "if their operator is among them"),
+        ("{kinds: [{preset: prometheus}]}", "if the operator of that kind is one of them"),
         ("{}", "add {apiVersion: apps/v1, kind: StatefulSet} to spec.contextAwareResources"),
     ];
     for (settings, warning) in table {
