@@ -163,3 +163,6 @@ cases:
       - "unfreeze.groups: must not be empty"
       - unfreeze.maximum
       - "maximumSuspension: unknown key"
+  - case: a resource that would match nothing is a fault
+    settings: {rules: [{name: a, schedule: {hours: 12:00-13:00 UTC}, targetResources: [deployment, deployments.v1.apps, backups.velero.io]}]}
+    faults: [is in the singular, has a version]

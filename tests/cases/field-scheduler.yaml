@@ -181,6 +181,54 @@ cases:
       - {create: {<<: *widget, spec: {size: 2}}, warned: [leaves size alone], gives: {spec: {size: 9}}}
       - {at: *later, patch: {}, gives: {spec: {size: 5}, metadata: {annotations: {"@/fields-baseline.second": '{"v":1,"fields":{"size":{"was":2,"wrote":5}}}'}}}}
       - {at: "2027-01-06T20:00:00Z", patch: {}, gives: {spec: {size: 2}}}
+  - case: amounts that the API server respells inside a json value are no edit
+    settings:
+      fields: [{name: hard, apiVersion: v1, kind: ResourceQuota, path: spec.hard, type: json}]
+      rules: [{name: lunch, schedule: *lunch, set: {hard: {cpu: 4, memory: 1.5Gi}}}]
+    steps:
+      - {create: {apiVersion: v1, kind: ResourceQuota, spec: &owners {hard: {cpu: "64", memory: 64Gi}}}, gives: {spec: {hard: {cpu: 4}}}}
+      - {at: *later, unseen: {spec: {hard: {cpu: "4", memory: 1536Mi}}}, patch: {}, gives: {spec: *owners}}
+  - case: the API server drops no 0 from a budget, so an unseen removal is the owner's
+    settings: {fields: [{preset: pdb-min-available}], rules: [{name: lunch, schedule: *lunch, set: {pdb-min-available: 0}}]}
+    steps:
+      - {create: {apiVersion: policy/v1, kind: PodDisruptionBudget, spec: {minAvailable: 2}}, gives: {spec: {minAvailable: 0}}}
+      - {at: *later, unseen: {spec: {minAvailable: null, maxUnavailable: 1}}, patch: {}, gives: {spec: {minAvailable: null, maxUnavailable: 1}}}
+  - case: a map that the owner writes in the window is the owner's
+    settings: {fields: [{preset: argocd-auto-sync}], rules: [{name: lunch, schedule: *lunch, set: {argocd-auto-sync: false}}]}
+    steps:
+      - {create: &application {apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {project: a}}, gives: &stopped {spec: {syncPolicy: {automated: {enabled: false}}}}}
+      - {put: {<<: *application, spec: {syncPolicy: {automated: {}}}}, gives: *stopped}
+      - {at: *later, patch: {}, gives: {spec: {syncPolicy: {automated: {}}}}}
+  - case: the last instance to leave a map removes it
+    settings:
+      - {fields: [{preset: karpenter-cpu-limit}], rules: [{name: lunch, schedule: *lunch, set: {karpenter-cpu-limit: 8}}]}
+      - {instance: second, fields: [{preset: karpenter-memory-limit}], rules: [{name: lunch, schedule: *lunch, set: {karpenter-memory-limit: 1Gi}}]}
+    steps:
+      - {create: {<<: *pool, spec: {weight: 1}}, gives: {spec: {limits: {cpu: "8", memory: 1Gi}}}}
+      - {at: *later, patch: {}, gives: {spec: {limits: null}}}
+  - case: applying a removed field again does not make the next unseen edit a default
+    settings: {fields: [{<<: *size, type: text}], rules: [{name: lunch, schedule: *lunch, set: {size: null}}]}
+    steps:
+      - {stored: {<<: *widget, metadata: {generation: 3}, spec: {size: own}}, patch: {}, gives: {spec: {size: null}}}
+      - {unseen: {metadata: {generation: 4}}, patch: {spec: {size: own}}, gives: {spec: {size: null}}}
+      - {at: *later, unseen: {metadata: {generation: 5}, spec: {size: edited}}, patch: {}, gives: {spec: {size: edited}}}
+  - case: a key may be a number, a name may have a space, and a path may reach into a CronJob's container
+    settings:
+      fields:
+        - {<<: *widget, name: port, path: 'data["9000"]', type: text}
+        - {<<: *widget, name: group, path: "spec.groups[name=night alerts].interval", type: text}
+        - {<<: *widget, name: mode, path: "spec.jobTemplate.spec.template.spec.containers[name=app].env[name=MODE].value", type: text}
+      rules: [{name: lunch, schedule: *lunch, set: {port: a, group: b, mode: c}}]
+    steps:
+      - create: {<<: *widget, spec: {groups: [{name: night alerts}], jobTemplate: {spec: {template: {spec: {containers: [{name: app, env: [{name: MODE}]}]}}}}}}
+        gives: {data: {"9000": a}, spec: {groups: [{name: night alerts, interval: b}], jobTemplate: {spec: {template: {spec: {containers: [{name: app, env: [{name: MODE, value: c}]}]}}}}}}
+      - {at: *later, patch: {}, gives: {data: null}}
+  - case: a failed read loses no record, and does not keep a value past its window
+    settings: {fields: [*size], rules: [{name: lunch, namespaceSelector: {matchLabels: {a: b}}, schedule: *lunch, set: {size: 9}}]}
+    steps:
+      - {cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {a: b}}}], create: {<<: *widget, spec: {size: 2}}, gives: {spec: {size: 9}}}
+      - {cluster: down, put: {<<: *widget, spec: {size: 9}}, warned: [neither start nor end], gives: {metadata: {annotations: {"@/fields-due": *later}}}}
+      - {at: *later, patch: {}, gives: {spec: {size: 2}}}
   - case: it fails open, and changes nothing then
     settings: {fields: [*size], rules: [{name: lunch, namespaceSelector: {matchLabels: {a: b}}, schedule: *lunch, set: {size: 9}}]}
     steps: [{cluster: down, create: *widget, warned: [cannot read Namespace]}]

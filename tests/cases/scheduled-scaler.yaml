@@ -597,3 +597,44 @@ cases:
         gives: {spec: {replicas: 0}, metadata: {annotations: {"@/scaling-due": "2027-01-06T13:00:00Z"}}}
         warned: [maximumSuspension, no pod starts]
       - {at: "2027-01-06T13:00:00Z", patch: {}, gives: {spec: {replicas: 3}}}
+  - case: while a floor cannot be evaluated, nothing goes lower than it is
+    settings:
+      rules: [*nights, {<<: *rule, namespaceSelector: &by_label {matchLabels: {a: b}}, targetRefs: {kind: Deployment, name: web}, strategy: {static: {minimumMinReplicas: 2}}}]
+    steps:
+      - {cluster: down, create: *web, warned: [neither start nor end], gives: {spec: {replicas: 3}}}
+      - {cluster: &labelled [{<<: *home, metadata: {name: shop, labels: {a: b}}}], patch: {}, gives: {spec: {replicas: 2}}}
+      - {cluster: down, patch: {}, warned: [neither start nor end]}
+  - case: an awake rule needs no read to wake what a rule that cannot be evaluated has put to sleep
+    settings: {rules: [&by_label_nights {<<: *rule, namespaceSelector: *by_label, strategy: {sleep: {}}}, {name: demo, schedule: {hours: 13:00-14:00 UTC}, strategy: {awake: {}}}]}
+    steps:
+      - {cluster: *labelled, create: *web, warned: *no_pod, gives: *asleep}
+      - {cluster: down, at: "2027-01-06T13:00:00Z", patch: {}, warned: [neither start nor end], gives: {spec: {replicas: 3}}}
+  - case: nor does an object's own annotation
+    settings: {<<: *objects, ownerHours: true}
+    steps:
+      - {create: {<<: *web, metadata: {annotations: {"@/awake": never}}}, warned: *no_pod, gives: *asleep}
+      - {cluster: down, patch: {metadata: {annotations: {"@/awake": always}}}, warned: [neither start nor end], gives: {spec: {replicas: 3}}}
+  - case: a manual scale under a ceiling outlasts a failed read
+    settings: {rules: [{<<: *by_label_nights, targetRefs: {kind: Deployment, name: web}, strategy: {ceiling: {replicas: 4}}}]}
+    steps:
+      - {cluster: *labelled, create: *web, gives: {spec: {replicas: 3}}}
+      - {cluster: down, unseen: {spec: {replicas: 50}}, patch: {}, warned: [neither start nor end]}
+      - {cluster: *labelled, patch: {}, gives: {spec: {replicas: 50}}}
+  - case: an autoscaler does not take an operator's kind to 0 if that would lose its volumes
+    settings: {<<: *sleep, kinds: [{preset: prometheus}]}
+    steps:
+      - cluster: [{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}]
+        create: {<<: *keda, spec: {scaleTargetRef: {apiVersion: monitoring.coreos.com/v1, kind: Prometheus, name: web}}}
+        warned: [whenScaled]
+        gives: *unpaused
+  - case: a maximum may bind only rule objects
+    settings: {<<: [*objects, *deployments], maximum: {replicas: 1, onlyForRuleObjects: true}}
+    steps:
+      - {create: *web, gives: {spec: {replicas: 10}}}
+      - {create: {kind: ScheduledScaling, spec: *spec}, refused: [maximum.replicas]}
+  - case: a calendar whose windows have hours with their own zone needs none, and spaces around its name do no harm
+    settings: {ownerHours: true, calendars: [{name: early, windows: [{hours: 7:00-9:00 UTC}]}]}
+    steps: [{create: {<<: *web, metadata: {annotations: {"@/awake": "early "}}}, warned: *no_pod, gives: *asleep}]
+  - case: a bad zone hides no fault in the hours
+    settings: {rules: [{<<: *nights, schedule: {hours: [x], timeZone: Foo/Bar}}]}
+    faults: [timeZone, "hours[0]"]

@@ -83,7 +83,7 @@ fn a_pod_that_no_rule_can_reach_costs_no_webhook_call_and_no_dry_run() {
                 .map(|(counter, label)| plane.counted(counter, &[label]))
         };
         let before = counts();
-        plane.apply(&[workload("Pod", namespace, "web")]);
+        plane.apply(&[object("v1", "Pod", namespace, "web", pod_spec())]);
         sleep_until(in_seconds(4));
         let after = counts();
         [after[0] - before[0], after[1] - before[1]]

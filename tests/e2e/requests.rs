@@ -92,7 +92,7 @@ fn the_cli_reads_all_namespaces_at_once_as_another_user_and_with_the_clusters_po
     };
     for command in ["status -A", "forecast -A"] {
         let before = reads();
-        assert_mentions(&admin(command).ok(), &["team-39"]);
+        assert_mentions(&admin(command).ok(), &["team-0"]);
         let made = reads() - before;
         println!("{command} made {made} requests");
         assert!((1..=20).contains(&made));

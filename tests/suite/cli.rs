@@ -112,6 +112,25 @@ fn the_examples_can_be_installed_together_and_each_does_what_it_does_alone() {
 }
 
 #[test]
+fn instances_of_field_scheduler_must_agree_on_their_fields_names() {
+    let table = [
+        ("{preset: karpenter-cpu-limit}", "no faults"),
+        ("{preset: karpenter-memory-limit}", "no faults"),
+        ("{preset: karpenter-cpu-limit, name: cpu}", "calls the same field"),
+        ("{preset: karpenter-memory-limit, name: karpenter-cpu-limit}", "has that name for another field"),
+    ];
+    for (field, told) in table {
+        let values = wherewhen_tests::yaml(&format!(
+            "policies: {{field-scheduler: {{enabled: true, settings: {{fields: [{{preset: karpenter-cpu-limit}}]}}, instances: {{b: {{settings: {{fields: [{field}]}}}}}}}}}}"
+        ));
+        assert_mentions(
+            &wherewhen("check -p -", wherewhen_tests::chart::template(&values).ok()).out,
+            &[told],
+        );
+    }
+}
+
+#[test]
 fn a_calendar_is_previewed_charted_and_checked() {
     let asleep = example("dev-nights", "--at 2027-03-25T19:00:00+01:00").ok();
     assert_mentions(

@@ -39,6 +39,7 @@ fn a_field_of_the_wrong_type_is_refused_as_the_api_server_would() {
     let table = [
         ("{spec: {replicas: '4'}}", "spec.replicas"),
         ("{spec: {replicas: 2.5}}", "spec.replicas"),
+        ("{kind: deployment}", r#"no kind "deployment""#),
         ("{spec: {paused: 'true'}}", "spec.paused"),
         ("{metadata: {labels: {version: 2}}}", "metadata.labels.version"),
         ("{spec: {template: {spec: {containers: [{name: a, env: [{name: A, value: 1}]}]}}}}", "env[0].value"),
@@ -50,6 +51,12 @@ fn a_field_of_the_wrong_type_is_refused_as_the_api_server_would() {
         assert_mentions(&shown.out, &["rejected", "API server", field]);
         assert_mentions(&on(&[napping(), manifest], &format!("status {NOON}")).err, &[field]);
     }
+}
+
+#[test]
+fn a_whole_number_with_a_point_is_an_integer_as_kubectl_sends_it() {
+    let objects = [napping(), patched(web(), json!({ "spec": { "replicas": 3.0 } }))];
+    assert_mentions(&on(&objects, &format!("status {NOON}")).ok(), &["replicas 0 (owner: 3)"]);
 }
 
 #[test]

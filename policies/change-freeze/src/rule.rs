@@ -71,12 +71,27 @@ fn freezable(resource: &str) -> Result<(), &'static str> {
     if names::object_name(resource).is_err() {
         return Err("is not a resource; name one in lower case and in the plural, as deployments");
     }
+    let (plural, group) = resource.split_once('.').unwrap_or((resource, ""));
     match resource {
         "pods" | "replicasets" | "replicasets.apps" => Err(
             "cannot be frozen, since controllers must go on replacing those; freeze the workloads that own them",
         ),
+        _ if DEFAULT_RESOURCES.iter().any(|known| known.plural.strip_suffix('s') == Some(plural)) => {
+            Err("is in the singular, which would match nothing; add an s")
+        }
+        _ if is_version(group.split('.').next().unwrap_or_default()) => Err(
+            "has a version, which would match nothing; give only the plural and the group, as deployments.apps",
+        ),
         _ => Ok(()),
     }
+}
+
+/// As `v1` or `v2beta1`.
+fn is_version(word: &str) -> bool {
+    let stage = word.strip_prefix('v').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+    stage.is_some_and(|stage| {
+        ["", "alpha", "beta"].contains(&stage.trim_matches(|sign: char| sign.is_ascii_digit()))
+    })
 }
 
 /// Whether a rule that has not been read is about this resource.

@@ -35,11 +35,18 @@ pub fn decide<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<Deci
     warn_of_undeclared(&records, &on_object, context);
 
     let mut evaluation = evaluate(settings, &on_object, context)?;
-    let winners = rule::winners(
+    let mut winners = rule::winners(
         &evaluation.in_force,
         |name| on_object.get(name).is_some_and(Found::concerns_rules),
         context,
     );
+    let left_as_held = held_by_undecided(&evaluation, &on_object, settings);
+    winners.extend(
+        left_as_held.iter().map(|(name, rule, value)| (*name, Winner { rule, value: value.as_ref() })),
+    );
+    if let Some(undecided) = &evaluation.undecided {
+        context.note_unevaluated_rules(&undecided.cause);
+    }
     let values =
         on_object.iter().filter_map(|(name, found)| Some(((*name).to_owned(), found.value.clone()?)));
     let mut draft = records.into_draft(values.collect::<Map<_, _>>().into());
@@ -123,7 +130,29 @@ fn evaluate<'a>(
                 .map_or(Standing::OtherObject, |why| Standing::Skipped { why }),
         )
     };
-    settings.evaluate(|rule| Ok(miss(rule)), context)
+    settings.evaluate_what_is_known(|rule| Ok(miss(rule)), context)
+}
+
+/// The fields that a failed read leaves as they are, each with the rule that was in force and its present value.
+fn held_by_undecided<'a>(
+    evaluation: &Evaluation<'a, Assignments<'a>>,
+    on_object: &OnObject<'_, 'a>,
+    settings: &Settings<'a>,
+) -> Vec<(&'a str, &'a str, Option<Value>)> {
+    let Some(undecided) = &evaluation.undecided else { return Vec::new() };
+    let mut held = Vec::new();
+    for rule in settings.json.get("rules").items() {
+        let name = rule.get("name").str_or_empty();
+        if undecided.were_in_force.contains(&name) {
+            let fields = rule.get("set").members().filter_map(|(field, _)| on_object.get(field));
+            held.extend(
+                fields
+                    .filter(|found| found.is_held)
+                    .map(|found| (found.field.name, name, found.value.clone())),
+            );
+        }
+    }
+    held
 }
 
 fn may_set(found: &Found<'_, '_>, winner: &Winner<'_, '_>, context: &Context<'_>) -> bool {
@@ -169,6 +198,7 @@ fn settle<'s, 'a>(
         field,
         is_changed: value != found.value,
         is_overridden: draft.overrides(&managed.place),
+        was_held: found.is_held,
         value,
     })
 }

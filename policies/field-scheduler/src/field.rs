@@ -189,6 +189,12 @@ impl<'a> Field<'a> {
             && group_of(self.kind.api_version) == group_of(other.kind.api_version)
     }
 
+    /// The API server keeps a 0 or a false in a custom kind, and in each preset's field.
+    pub fn may_be_dropped_when_empty(&self) -> bool {
+        let group = group_of(self.kind.api_version);
+        self.preset.is_none() && (!group.contains('.') || group.ends_with(".k8s.io"))
+    }
+
     /// Why its preset leaves this object alone.
     pub fn exception_for(&self, object: Json<'_>) -> Option<&'static Exception> {
         let applies =

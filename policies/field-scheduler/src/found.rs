@@ -17,6 +17,8 @@ pub struct Found<'s, 'a> {
     pub field: &'s Field<'a>,
     /// As the request has it. Where that is only how the API server has stored our value, it is our value.
     pub value: Option<Value>,
+    /// Whether that is a value that a rule has written.
+    pub is_held: bool,
     pub obstacle: Option<Obstacle>,
 }
 
@@ -62,7 +64,7 @@ impl<'s, 'a> Found<'s, 'a> {
         } else {
             None
         };
-        Ok(Self { field, value, obstacle })
+        Ok(Self { field, value, is_held, obstacle })
     }
 
     pub fn is_reachable(&self) -> bool {

@@ -1,13 +1,16 @@
 //! Which paths may be declared, and how two of them lie to each other.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
+use wherewhen_shared::json::Json;
 use wherewhen_shared::json::Step::{self, Item, Key};
 use wherewhen_shared::text::{keys, names};
 
 /// The error goes on from the quoted text.
 pub fn parse(text: &str) -> Result<Vec<Step<'_>>, String> {
     let path = Step::parse_path(text)?;
+    let is_position = |step: &Step<'_>| matches!(step, Key(key) if step.is_number() && !text.contains(&format!("[\"{key}\"]")));
     let problem = match path.as_slice() {
         [Key("status"), ..] => "is under status, which is for the object's controller to write".to_owned(),
         [Key("apiVersion" | "kind"), ..] => "is part of what identifies the object".to_owned(),
@@ -22,8 +25,8 @@ pub fn parse(text: &str) -> Result<Vec<Step<'_>>, String> {
             r#"is under metadata, where only one label or annotation may be named, as in metadata.labels["example.com/tier"]"#
                 .to_owned()
         }
-        steps if steps.iter().any(|step| step.is_number()) => {
-            "has a position in a list, which changes when the list does; name the item, as in [name=web]".to_owned()
+        steps if steps.iter().any(is_position) => {
+            r#"has a position in a list, which changes when the list does; name the item, as in [name=web], or quote a map's key, as in ["80"]"#.to_owned()
         }
         [.., Item { .. }] => "ends at a list item; go on to one of its fields".to_owned(),
         [.., Item { key, .. }, Key(last)] if key == last => {
@@ -32,6 +35,15 @@ pub fn parse(text: &str) -> Result<Vec<Step<'_>>, String> {
         _ => return Ok(path),
     };
     Err(problem)
+}
+
+/// The keys and positions for an edit. Past the last list item every step is a map's key, even one that is a number.
+pub fn locate<'p>(path: &[Step<'p>], object: Json<'_>) -> Option<Vec<Cow<'p, str>>> {
+    let in_lists = path.iter().rposition(|step| matches!(step, Item { .. })).map_or(0, |last| last + 1);
+    let (to_item, rest) = path.split_at_checked(in_lists)?;
+    let mut keys = object.locate(to_item)?;
+    keys.extend(rest.iter().map(|(Key(key) | Item { key, .. })| Cow::from(*key)));
+    Some(keys)
 }
 
 fn is_our_own(key: &str) -> bool {

@@ -7,7 +7,7 @@
 
 use serde_json::{Map, Value};
 use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::{Draft, Records};
+use wherewhen_shared::baseline::{Draft, Meaning, Records};
 use wherewhen_shared::contract::Record;
 use wherewhen_shared::json::Json;
 use wherewhen_shared::kubernetes::request::Request;
@@ -74,8 +74,10 @@ impl StoredForms {
             request.old.is_some_and(|old| !old.find(&field.path).same_as(request.object.find(&field.path)));
         let is_stored_form = match (&entry.wrote, &sent) {
             (None, sent) => self.defaults.get(field.name) == sent.as_ref(),
-            (Some(wrote), None) => is_empty(wrote),
-            (Some(wrote), Some(sent)) => is_completed_by(wrote, sent),
+            (Some(wrote), None) => field.may_be_dropped_when_empty() && is_empty(wrote),
+            (Some(wrote), Some(sent)) => {
+                field.value_type.meaning() == Meaning::Json && is_completed_by(wrote, sent)
+            }
         };
         Ok(if is_stored_form && !is_edited { entry.wrote.clone() } else { sent })
     }
@@ -85,7 +87,9 @@ impl StoredForms {
         let is_removed = |outcome: &&Outcome<'_, '_>| outcome.is_overridden && outcome.value.is_none();
         let removed: Vec<_> = outcomes.iter().filter(is_removed).collect();
         self.defaults.retain(|name, _| removed.iter().any(|outcome| outcome.field.name == name));
-        if removed.iter().any(|outcome| outcome.is_changed) {
+        // To remove again what the stored object lacks makes no new generation.
+        let was_stored = |field: &Field<'_>| request.old.is_none_or(|old| !old.find(&field.path).is_null());
+        if removed.iter().any(|outcome| outcome.is_changed && was_stored(outcome.field)) {
             self.removed_in =
                 Some(request.old_generation().map_or(1, |generation| generation.saturating_add(1)));
         }
@@ -110,7 +114,7 @@ fn is_empty(value: &Value) -> bool {
     }
 }
 
-/// Whether `stored` is `wrote` with further members in its maps, and without the empty ones.
+/// Whether `stored` is `wrote` with further members in its maps, without the empty ones, and with its amounts respelled.
 fn is_completed_by(wrote: &Value, stored: &Value) -> bool {
     match (wrote, stored) {
         (Value::Object(wrote), Value::Object(stored)) => wrote.iter().all(|(key, value)| {
@@ -119,6 +123,6 @@ fn is_completed_by(wrote: &Value, stored: &Value) -> bool {
         (Value::Array(wrote), Value::Array(stored)) => {
             wrote.len() == stored.len() && wrote.iter().zip(stored).all(|(a, b)| is_completed_by(a, b))
         }
-        _ => wrote == stored,
+        _ => Meaning::Quantity.same(Some(wrote), Some(stored)),
     }
 }

@@ -20,7 +20,7 @@ pub fn all<'a>(settings: &RuleSet<'a, Assignments<'a>>) -> Vec<SettingsWarning> 
     let mut warnings = Vec::new();
     for field in settings.limits().all().filter(|field| field.preset.is_none()) {
         let place = field.written.get("path");
-        if field.path.windows(2).any(|pair| pair == [Key("spec"), Key("template")]) && !makes_jobs(field) {
+        if touches_pod_template(field) && !makes_jobs(field) {
             warnings
                 .push(at(place, "is in a pod template, so each change of it causes a rollout".to_owned()));
         }
@@ -41,6 +41,12 @@ pub fn all<'a>(settings: &RuleSet<'a, Assignments<'a>>) -> Vec<SettingsWarning> 
     warnings
 }
 
+fn touches_pod_template(field: &Field<'_>) -> bool {
+    let is_workload = matches!(field.kind.kind, "Deployment" | "StatefulSet" | "DaemonSet" | "Rollout");
+    field.path.windows(2).any(|pair| pair == [Key("spec"), Key("template")])
+        || is_workload && field.path == [Key("spec")]
+}
+
 /// A CronJob's template only shapes the Jobs to come.
 fn makes_jobs(field: &Field<'_>) -> bool {
     field.path.contains(&Key("jobTemplate"))
@@ -52,6 +58,10 @@ fn other_manager(field: &Field<'_>) -> Option<&'static str> {
         ("Deployment" | "StatefulSet" | "ReplicaSet" | "Rollout", [Key("spec"), Key("replicas")])
         | ("HorizontalPodAutoscaler", [Key("spec"), Key("minReplicas" | "maxReplicas")])
         | ("ScaledObject", [Key("spec"), Key("minReplicaCount" | "maxReplicaCount" | "idleReplicaCount")])
+        | (
+            "ScaledObject",
+            [Key("metadata"), Key("annotations"), Key("autoscaling.keda.sh/paused-replicas")],
+        )
         | ("CronJob", [Key("spec"), Key("suspend")]) => Some("scheduled-scaler"),
         ("Deployment" | "StatefulSet" | "DaemonSet" | "Pod", [Key("metadata"), Key("annotations"), _]) => {
             Some("time-window-annotator")

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use wherewhen_shared::Stop;
-use wherewhen_shared::baseline::Draft;
+use wherewhen_shared::baseline::{Draft, Records};
 use wherewhen_shared::json::{Edits, Json, Step};
 
 use crate::field::Field;
@@ -19,6 +19,8 @@ pub struct Outcome<'s, 'a> {
     pub is_changed: bool,
     /// Whether the record has an entry for it.
     pub is_overridden: bool,
+    /// Whether the request brought a value that a rule has written.
+    pub was_held: bool,
 }
 
 /// The maps around a field, each as its path. The annotations hold our record, and so are not among them.
@@ -33,34 +35,46 @@ pub fn apply<'a>(
     edits: &mut Edits<'a>,
     object: Json<'a>,
 ) -> Result<(), Stop> {
-    let mut set = |path: &[Step<'_>], value: Option<Value>| match object.locate(path) {
+    let mut set = |path: &[Step<'_>], value: Option<Value>| match path::locate(path, object) {
         Some(keys) => edits.set(&keys.iter().map(Cow::as_ref).collect::<Vec<_>>(), value),
         None => Ok(()),
     };
+    let made = maps_made_earlier(outcomes, draft.records());
     for outcome in outcomes.iter().filter(|outcome| outcome.is_changed) {
         set(&outcome.field.path, outcome.value.clone())?;
     }
-    for map in emptied_maps(outcomes, draft, object) {
+    for map in emptied_maps(outcomes, &made, object) {
         set(map, None)?;
     }
     for outcome in outcomes.iter().filter(|outcome| outcome.is_overridden && outcome.value.is_some()) {
         for map in enclosing(&outcome.field.path) {
-            let is_new = object.find(map).is_null();
-            if is_new || !draft.records().is_empty() && draft.records().has_created(&path::id(map)) {
-                draft.record_created(path::id(map));
+            let id = path::id(map);
+            // Whichever instance leaves a map last must remove it.
+            if object.find(map).is_null() || made.contains(&id) || draft.records().another_has_created(&id) {
+                draft.record_created(id);
             }
         }
     }
     Ok(())
 }
 
-/// The maps that the policy once made, and in which nothing is left.
+/// A write that brings a map with neither our record nor our value in it has made that map its owner's.
+fn maps_made_earlier(outcomes: &[Outcome<'_, '_>], records: &Records) -> BTreeSet<String> {
+    let held = outcomes.iter().filter(|outcome| outcome.was_held);
+    let around_held = held.flat_map(|outcome| enclosing(&outcome.field.path)).map(path::id);
+    around_held
+        .filter(|id| records.has_created(id))
+        .chain(records.created_in_object().iter().cloned())
+        .collect()
+}
+
+/// Those of the maps that the policy has made in which nothing is left.
 fn emptied_maps<'s, 'a>(
     outcomes: &[Outcome<'s, 'a>],
-    draft: &Draft,
+    made: &BTreeSet<String>,
     object: Json<'a>,
 ) -> Vec<&'s [Step<'a>]> {
-    if draft.records().is_empty() {
+    if made.is_empty() {
         return Vec::new();
     }
     let (present, absent): (Vec<_>, Vec<_>) = outcomes.iter().partition(|outcome| outcome.value.is_some());
@@ -78,7 +92,7 @@ fn emptied_maps<'s, 'a>(
         let is_gone =
             |(key, _): (&'a str, _)| gone.contains(&path::id(&[map, &[Step::Key(key)][..]].concat()));
         let is_emptied = seen.insert(id.clone())
-            && draft.records().has_created(&id)
+            && made.contains(&id)
             && !in_use.contains(&id)
             && matches!(map.last(), Some(Step::Key(_)))
             && object.find(map).is_object()

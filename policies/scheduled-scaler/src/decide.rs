@@ -9,7 +9,7 @@ use wherewhen_shared::{Context, Decision, Stop};
 
 use crate::autoscaler::{self, Target};
 use crate::kinds::{Layout, ListItems, Scaling, presets};
-use crate::limits::Limits;
+use crate::limits::{Limits, keeping_awake};
 use crate::obstacles::Obstacle;
 use crate::reason::Report;
 use crate::record;
@@ -121,28 +121,19 @@ fn resolve<'r, 'a>(
 ) -> Resolved<'r> {
     let object = context.request.object;
     let as_held = |rule| Limits::as_held(rule, layout, draft, context);
-    let unread = evaluation
-        .undecided
-        .as_ref()
-        .and_then(|undecided| Some((undecided, *undecided.were_in_force.first()?)));
-    // A rule that cannot be read may be what has kept it awake.
-    let may_be_kept_awake =
-        settings.limits().has_owner_hours && unread.is_some_and(|(_, rule)| as_held(rule).sleep.is_none());
-    let mut asked = match may_be_kept_awake {
-        true => Limits::asked_apart_from_sleep(&evaluation.in_force, layout),
-        false => Limits::asked_by(&evaluation.in_force, layout),
-    };
+    let mut asked = Limits::asked_by(&evaluation.in_force, layout);
     asked.trace_losers(&evaluation.in_force, context);
-    if let Some((undecided, rule)) = unread {
-        // When in doubt, it wakes.
-        asked = asked.and(if undecided.may_have_closed { as_held(rule).only_floor() } else { as_held(rule) });
+    if let Some(undecided) = &evaluation.undecided {
+        let is_kept_awake = keeping_awake(&evaluation.in_force).is_some()
+            || asked.sleep.is_none() && owner_hours::replace_sleep_rules(layout, settings, context);
+        asked = asked.despite(undecided, is_kept_awake, layout, draft, context);
     }
     let Some(lowering_rule) = asked.sleep.or(asked.ceiling.map(|ceiling| ceiling.rule)) else {
         return Resolved { limits: asked, target: None, target_due: None };
     };
 
     let would_sleep = asked.resolved().sleep.is_some();
-    let target = if layout.is_autoscaler() { Target::of(object) } else { None };
+    let target = if layout.is_autoscaler() { Target::of(object, &settings.limits().kinds) } else { None };
     let finding =
         target.as_ref().map(|target| target.inspect(would_sleep, settings, context)).unwrap_or_default();
     let mut limits = asked.down_to(autoscaler::lowest_min(layout, object));

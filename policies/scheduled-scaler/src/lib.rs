@@ -53,7 +53,7 @@ const SETTINGS: Fields = fields! {
     /// ScheduledScaling objects (`wherewhen.policy/v1alpha1`, or Tortoise's), each one rule for its own namespace.
     "rulesFrom": RuleSource::schema().refine("apiVersion", rule_objects_may_name).drained(),
     /// A rule that asks for more is invalid. What it leaves out has no maximum. Required with `rulesFrom`.
-    "maximum": Schema::object(&[floors::REPLICAS, floors::AMOUNTS]),
+    "maximum": Schema::object(&[floors::REPLICAS, floors::AMOUNTS, floors::REACH_OF_MAXIMUM]),
     /// Lets rule objects have `ceiling` and `sleep`.
     "allowLowering": floors::reads_targets(Schema::flag().defaults_to(false), When::Set).need(When::Set, Then::Sent(known::that_can_sleep())),
     /// Lets the annotation `wherewhen.policy/awake`, on an object or its Namespace, replace the sleep rules. Rule objects may then have `awake`.
@@ -97,7 +97,7 @@ impl Described for ScheduledScaler {
             "namespaceOverrides": true,
             "rulesFrom": { "apiVersion": rules.api_version, "kind": rules.kind },
             // Teams get no floor worth the name until the platform sets a maximum of its own.
-            LIMITS_KEY: { "replicas": 1, "cpu": "1m", "memory": "1Mi" },
+            LIMITS_KEY: { "replicas": 1, "cpu": "1m", "memory": "1Mi", "onlyForRuleObjects": true },
         }))
     }
 

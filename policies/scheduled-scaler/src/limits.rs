@@ -4,7 +4,7 @@ use serde_json::Value;
 use wherewhen_shared::Context;
 use wherewhen_shared::admission::Standing;
 use wherewhen_shared::baseline::{Draft, Entry};
-use wherewhen_shared::rules::InForce;
+use wherewhen_shared::rules::{InForce, Undecided};
 use wherewhen_shared::text::message::quote;
 
 use crate::kinds::{Field, Layout, Scaling};
@@ -42,14 +42,7 @@ pub fn keeping_awake<'r>(rules: &'r [InForce<'_, Floors<'_>>]) -> Option<&'r str
 impl<'r> Limits<'r> {
     /// What these rules ask for, before a floor beats a ceiling.
     pub fn asked_by(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>) -> Self {
-        Self::asked(rules, layout, keeping_awake(rules).is_none())
-    }
-
-    pub fn asked_apart_from_sleep(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>) -> Self {
-        Self::asked(rules, layout, false)
-    }
-
-    fn asked(rules: &'r [InForce<'_, Floors<'_>>], layout: &Layout<'_>, may_sleep: bool) -> Self {
+        let may_sleep = keeping_awake(rules).is_none();
         let of_rule = |rule: &'r InForce<'_, Floors<'_>>| {
             let limit = |count: Option<u32>| count.map(|count| Limit { count, rule: rule.name });
             let lowering = Self { lowered_since: Some(rule.since.unwrap_or(i64::MIN)), ..Self::default() };
@@ -70,19 +63,66 @@ impl<'r> Limits<'r> {
         rules.iter().map(of_rule).fold(Self::default(), Self::and)
     }
 
+    /// What is left of these limits, and what is added to them, while a failed read leaves other rules undecided.
+    pub fn despite<'a: 'r>(
+        self,
+        undecided: &Undecided<'a, Floors<'a>>,
+        is_kept_awake: bool,
+        layout: &Layout<'_>,
+        draft: &Draft,
+        context: &Context<'_>,
+    ) -> Self {
+        let only_lower = |rules: &Vec<Floors<'_>>| rules.iter().all(|rule| rule.lowering.is_some());
+        let may_be_held_up = !undecided.open.as_ref().is_some_and(only_lower);
+        let known = match self.sleep.or(self.ceiling.map(|ceiling| ceiling.rule)) {
+            Some(rule) if may_be_held_up => self.no_lower_than(Self::as_stored(rule, layout, draft, context)),
+            _ => self,
+        };
+        let Some(rule) = undecided.were_in_force.first() else { return known };
+        let held = Self::as_held(rule, layout, draft, context);
+        // When in doubt, it wakes.
+        let wakes = undecided.may_have_closed || is_kept_awake && held.sleep.is_some();
+        known.and(if wakes { held.only_floor() } else { held })
+    }
+
+    fn no_lower_than(self, stored: Self) -> Self {
+        let higher = |own: Option<Limit<'r>>, stored: Option<Limit<'r>>| {
+            own.zip(stored).map(|(own, stored)| Limit { count: own.count.max(stored.count), ..own })
+        };
+        Self {
+            ceiling: higher(self.ceiling, stored.ceiling),
+            max_ceiling: higher(self.max_ceiling, stored.max_ceiling),
+            sleep: stored.sleep.and(self.sleep),
+            ..self
+        }
+    }
+
     /// The limits that keep each field as the record has it, for when it cannot be known what `rule` asks for now.
     /// A field that the request edits gets none.
     pub fn as_held(rule: &'r str, layout: &Layout<'_>, draft: &Draft, context: &Context<'_>) -> Self {
+        let is_unedited = |field: &Field<'_>| {
+            context.request.old.is_some_and(|old| field.read(old).as_ref() == draft.get(&field.place()))
+        };
+        Self::as_recorded(rule, layout, draft, &is_unedited, context)
+    }
+
+    /// Likewise, whatever the request edits.
+    fn as_stored(rule: &'r str, layout: &Layout<'_>, draft: &Draft, context: &Context<'_>) -> Self {
+        Self::as_recorded(rule, layout, draft, &|_| true, context)
+    }
+
+    fn as_recorded(
+        rule: &'r str,
+        layout: &Layout<'_>,
+        draft: &Draft,
+        goes_by_stored: &dyn Fn(&Field<'_>) -> bool,
+        context: &Context<'_>,
+    ) -> Self {
         let entry = |field: &Field<'_>| {
             let place = field.place();
-            let is_unedited =
-                context.request.old.is_some_and(|old| field.read(old).as_ref() == draft.get(&place));
-            let explaining = draft.entries(&place).find(|entry| entry.wrote.as_ref() == draft.get(&place));
-            if is_unedited {
-                draft.records().of_old_object().fields.get(&place.id()).or(explaining)
-            } else {
-                explaining
-            }
+            let stored =
+                draft.records().of_old_object().fields.get(&place.id()).filter(|_| goes_by_stored(field));
+            stored.or_else(|| draft.entries(&place).find(|entry| entry.wrote.as_ref() == draft.get(&place)))
         };
         let is_manual = [draft.records().of_object(), draft.records().of_old_object()]
             .into_iter()

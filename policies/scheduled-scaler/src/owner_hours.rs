@@ -105,6 +105,11 @@ pub fn evaluate<'a>(
     settings.evaluate_with(owners_rule, miss, context)
 }
 
+/// Whether the annotation is known to count for the request's object.
+pub fn replace_sleep_rules<'a>(layout: &Layout<'_>, settings: &Settings<'a>, context: &Context<'a>) -> bool {
+    matches!(find(layout, settings, context), Ok(Some(_)))
+}
+
 /// Whether an object has the annotation itself, and the policy heeds that.
 pub fn has_own(object: Json<'_>, settings: &Settings<'_>) -> bool {
     settings.limits().has_owner_hours && !written_on(object).is_null()

@@ -15,7 +15,7 @@ use crate::containers::RESOURCES;
 use crate::kinds::known::KINDS;
 use crate::kinds::{Autoscaler, Field, Layout, Quirk, Scaling};
 use crate::resources::PodRequests;
-use crate::settings::{Settings, floors};
+use crate::settings::{Kinds, Settings, floors};
 
 pub fn request_change<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Option<RequestChange> {
     let request = &context.request;
@@ -96,7 +96,9 @@ fn of_autoscaler(
         return None;
     }
 
-    let target = Target::of(autoscaler)?;
+    // The pods of an operator's kind are not counted.
+    let no_own_kinds = Kinds::default();
+    let target = Target::of(autoscaler, &no_own_kinds)?;
     let workload = target.read_with_template(context)?;
     let is_off = workload.at(&["spec", "replicas"]).as_number() == Some("0")
         && annotations_by_instance(workload, keys::SCALING.baseline).next().is_none();

@@ -12,7 +12,7 @@ use crate::kinds::known::{KEDA_PAUSED, KEDA_PAUSED_REPLICAS, TORTOISE};
 use crate::obstacles::is_keda_flag_set;
 use crate::reason::Report;
 use crate::scene::Scene;
-use crate::settings::Lowering;
+use crate::settings::{Floors, Lowering};
 
 pub fn give(scene: &Scene<'_, '_>, report: &Report<'_>, draft: &Draft) {
     if !report.floors.is_empty() {
@@ -28,11 +28,13 @@ pub fn give(scene: &Scene<'_, '_>, report: &Report<'_>, draft: &Draft) {
     }
 }
 
+fn turns_off(rule: &Floors<'_>) -> bool {
+    matches!(rule.lowering, Some(Lowering::Sleep | Lowering::Ceiling { replicas: Some(0), .. }))
+}
+
 /// When the last of the windows ends that keep it off now. `None` if that is never, or is not known.
 fn end_of_sleep(scene: &Scene<'_, '_>) -> Option<i64> {
-    let turns_off =
-        |lowering| matches!(lowering, Lowering::Sleep | Lowering::Ceiling { replicas: Some(0), .. });
-    let rules = scene.evaluation.in_force.iter().filter(|rule| rule.effect.lowering.is_some_and(turns_off));
+    let rules = scene.evaluation.in_force.iter().filter(|rule| turns_off(&rule.effect));
     rules.map(|rule| rule.until).reduce(|a, b| Some(a?.max(b?)))?
 }
 
@@ -43,7 +45,9 @@ fn of_deploy_at_night(rule: &str, scene: &Scene<'_, '_>) {
     if request.old.is_some_and(|old| old.at(TEMPLATE).same_as(request.object.at(TEMPLATE))) {
         return;
     }
-    let until = end_of_sleep(scene).map(|end| format!(" until {}", format_utc(end))).unwrap_or_default();
+    let or_later = if scene.evaluation.dormant.iter().any(turns_off) { " or later" } else { "" };
+    let until =
+        end_of_sleep(scene).map(|end| format!(" until {}{or_later}", format_utc(end))).unwrap_or_default();
     scene.context.warn(format!(
         "this {} is asleep by rule {}{until}, so no pod starts now; to wake it, run `wherewhen suspend` on it, or annotate it with {}",
         request.kind,

@@ -21,9 +21,13 @@ struct Override {
     will_return: bool,
 }
 
-/// By the id of the place.
 #[derive(Default)]
-pub(super) struct OtherInstances(BTreeMap<String, Vec<Override>>);
+pub(super) struct OtherInstances {
+    /// By the id of the place.
+    overrides: BTreeMap<String, Vec<Override>>,
+    /// The ids of the maps that they have made in the request's object.
+    pub created: BTreeSet<String>,
+}
 
 impl OtherInstances {
     pub fn of<'a>(keys: &RecordKeys, now: i64, context: &Context<'a>) -> Self {
@@ -50,11 +54,15 @@ impl OtherInstances {
                 let is_open =
                     due_times.get(instance).is_none_or(|due| parse_now(due).is_ok_and(|due| now < due));
                 let was_dropped = was_replaced && !in_force_now.contains_key(instance);
-                for (id, entry) in Record::decode(text).unwrap_or_default().fields {
+                let record = Record::decode(text).unwrap_or_default();
+                if !is_old {
+                    found.created.extend(record.created);
+                }
+                for (id, entry) in record.fields {
                     let will_return = is_open && (!is_old || was_dropped);
                     let other =
                         Override { instance: instance.to_owned(), entry, is_on_object: !is_old, will_return };
-                    found.0.entry(id).or_default().push(other);
+                    found.overrides.entry(id).or_default().push(other);
                 }
             }
         }
@@ -62,12 +70,12 @@ impl OtherInstances {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.overrides.is_empty()
     }
 
     /// Forgets the overrides of this place that the stored object does not have, and says whether any is left.
     pub fn keep_stored(&mut self, id: &str) -> bool {
-        let Some(holds) = self.0.get_mut(id) else { return false };
+        let Some(holds) = self.overrides.get_mut(id) else { return false };
         let stored: BTreeSet<_> =
             holds.iter().filter(|other| !other.is_on_object).map(|other| other.instance.clone()).collect();
         holds.retain(|other| stored.contains(&other.instance));
@@ -75,7 +83,7 @@ impl OtherInstances {
     }
 
     fn at(&self, id: &str) -> impl Iterator<Item = &Override> {
-        self.0.get(id).into_iter().flatten()
+        self.overrides.get(id).into_iter().flatten()
     }
 
     /// The instance that holds the field, or is about to take it again.

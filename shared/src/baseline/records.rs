@@ -66,6 +66,16 @@ impl Records {
         self.own.created.contains(id) || self.old.created.contains(id)
     }
 
+    /// The ids of the maps and lists that the policy has made, by the object's own record.
+    pub fn created_in_object(&self) -> &BTreeSet<String> {
+        &self.own.created
+    }
+
+    /// Whether another install's record on the object says that it made the map with this id.
+    pub fn another_has_created(&self, id: &str) -> bool {
+        self.others.created.contains(id)
+    }
+
     /// For a field that a rollback leaves as it is, while it brings an earlier record: only the stored one counts.
     pub fn ignore_rolled_back(&mut self, id: &str) {
         self.own.fields.remove(id);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::view::Json;
 
-const MOST_STEPS: usize = 8;
+const MOST_STEPS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step<'p> {
@@ -69,7 +69,8 @@ fn item(text: &str) -> Option<(Step<'_>, &str)> {
 
 /// A path has no escapes, so it cannot hold the signs that would need one.
 fn is_literal(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic() && !br#""\[]"#.contains(&byte))
+    !text.is_empty()
+        && text.bytes().all(|byte| (byte.is_ascii_graphic() || byte == b' ') && !br#""\[]"#.contains(&byte))
 }
 
 impl<'a> Json<'a> {

@@ -35,15 +35,17 @@ pub struct Evaluation<'a, E> {
     /// When `suspend-until` on the object, or on its Namespace, runs out.
     pub suspended_until: Option<i64>,
     /// What a failed read has left open.
-    pub undecided: Option<Undecided<'a>>,
+    pub undecided: Option<Undecided<'a, E>>,
     due: Option<i64>,
     schedules: Vec<Schedule>,
     instance: &'a str,
 }
 
 /// Some rules could not be evaluated. None of them may start, and those that were in force do not end.
-pub struct Undecided<'a> {
+pub struct Undecided<'a, E> {
     pub cause: String,
+    /// What those do whose windows are open. `None` if there may be further rules, which could not be read at all.
+    pub open: Option<Vec<E>>,
     /// Those of them that the stored object lists as in force.
     pub were_in_force: Vec<&'a str>,
     /// Whether their windows may have closed, because their schedules cannot be read and the object is due.

@@ -65,7 +65,8 @@ impl<'a, E> Partial<'a, E> {
             .filter(|name| !name.is_empty() && (is_open(name) || is_unread(name)))
             .collect();
         let may_have_closed = is_due && !were_in_force.iter().any(|name| is_open(name));
-        evaluation.undecided = Some(Undecided { cause, were_in_force, may_have_closed });
+        let open = (!lacks_rule_objects).then(|| open.into_iter().map(|rule| rule.effect).collect());
+        evaluation.undecided = Some(Undecided { cause, open, were_in_force, may_have_closed });
         Ok(evaluation)
     }
 }

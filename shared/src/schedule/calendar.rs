@@ -19,7 +19,7 @@ use crate::text::{self, limits};
 const CALENDAR: Fields = fields! {
     /// A label value, unique in its list.
     "name": Schema::text().required(),
-    /// An IANA name, such as Europe/Berlin. It is required with `windows`.
+    /// An IANA name, such as Europe/Berlin. It is required if a window has no `hours`.
     "timeZone": Schema::text(),
     /// Days and times, such as `Mon-Fri 07:00-19:00`, or a list of those. A calendar has either this or `windows`.
     "hours": hours::schema(),
@@ -89,8 +89,9 @@ impl<'a> Calendars<'a> {
         let text = written.str_or_empty();
         let known: Vec<_> =
             self.written.json.items().filter_map(|calendar| calendar.get("name").as_text()).collect();
-        if known.contains(&text) {
-            return self.named(written).map_err(|faults| faults.to_string());
+        let mut names_as_written = self.written.json.items().map(|calendar| calendar.get("name"));
+        if let Some(name) = names_as_written.find(|name| name.as_text() == Some(text.trim())) {
+            return self.named(name).map_err(|faults| faults.to_string());
         }
         hours::of_text(text, zones).map_err(|problem| match known.as_slice() {
             [] => problem,
@@ -134,6 +135,10 @@ impl<'a> Calendars<'a> {
     }
 }
 
+fn has_only_hours(windows: Json<'_>) -> bool {
+    windows.items().next().is_some() && windows.items().all(|window| !window.get("hours").is_null())
+}
+
 fn read(
     input: Input<'_, '_>,
     other_zone: Option<Rc<Zone>>,
@@ -154,6 +159,15 @@ fn read(
             let hours = hours::read(hours, zone.or_else(default_zone), &inherited)?;
             let zone = Rc::clone(&hours.zone);
             (vec![hours], zone)
+        }
+        // Hours can have a zone of their own.
+        None if !input.get("timeZone").is_given() && has_only_hours(windows.json) => {
+            let default = zone.as_ref().map(|zone| zone.name()).or(settings.get("defaultTimeZone").as_text());
+            let zones = default.map_or(Zones::falling_back_on("UTC"), Zones::new);
+            windows.is_within(limits::CALENDAR_WINDOWS, "windows").then_some(())?;
+            let parts = windows.filled_list(|window| Schedule::read_in_calendar(window, &zones, &inherited));
+            let zone = Rc::clone(&parts.first()?.zone);
+            (parts, zone)
         }
         None => {
             input.get("timeZone").required();

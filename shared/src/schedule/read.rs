@@ -153,8 +153,9 @@ impl Schedule {
                 &[&["type"], ONCE.keys, CRON.keys, FIRING.keys],
                 "cannot be given with hours, which take only timeZone, except, leadTime and outside",
             );
+            // With a faulty zone, go on in UTC, to find the faults in the hours.
             let zone = match input.get("timeZone").given() {
-                Some(name) => Some(name.parsed(|name| zones.get(name))?),
+                Some(name) => name.parsed(|name| zones.get(name)).or_else(|| zones.get("UTC").ok()),
                 None => zones.given_default(),
             };
             return hours::read(hours, zone, &inherited);

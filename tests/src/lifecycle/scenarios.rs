@@ -93,6 +93,8 @@ pub fn the_first_release_is_upgraded_in_the_middle_of_a_window(cluster: &Cluster
     let expected = [
         "Mutating 20-placement-validator",
         "Mutating 30-affinity-merger",
+        "Mutating 30-affinity-merger-anywhere",
+        "Mutating 30-affinity-merger-unselected",
         "Mutating 49-scheduled-scaler-guard",
         "Mutating 50-scheduled-scaler",
         "Validating 30-affinity-merger-verify",

@@ -14,16 +14,16 @@ use crate::kinds::known::{self, KEDA_MANAGER, KINDS};
 use crate::kinds::{Layout, ScaleTarget, Scaling};
 use crate::limits::{Limits, keeping_awake};
 use crate::obstacles::{Obstacle, RETENTION, why_never_lowered};
-use crate::settings::{Floors, Settings};
+use crate::settings::{Floors, Kinds, Settings};
 use crate::{owner_hours, record};
 
 const STATEFUL_SET: &str = "StatefulSet";
 
 /// The workload in an autoscaler's `scaleTargetRef`.
-pub struct Target<'a> {
+pub struct Target<'k, 'a> {
     kind: Kind<'a>,
     name: &'a str,
-    layout: Layout<'static>,
+    layout: Layout<'k>,
 }
 
 #[derive(Default)]
@@ -33,9 +33,9 @@ pub struct Finding {
     pub due: Option<i64>,
 }
 
-impl<'a> Target<'a> {
+impl<'k, 'a> Target<'k, 'a> {
     /// `None` for a kind of workload that the policy knows nothing of.
-    pub fn of(autoscaler: Json<'a>) -> Option<Self> {
+    pub fn of(autoscaler: Json<'a>, own_kinds: &'k Kinds<'_>) -> Option<Self> {
         let ScaleTarget { api_version, kind, name } = ScaleTarget::of(autoscaler)?;
         let is_meant = |row: &&known::Row| {
             row.resource.kind == kind
@@ -48,7 +48,11 @@ impl<'a> Target<'a> {
             None if kind == STATEFUL_SET => {
                 Some(Self { kind: Kind { api_version, kind }, name, layout: known::WORKLOAD })
             }
-            None => None,
+            None => Some(Self {
+                kind: Kind { api_version, kind },
+                name,
+                layout: own_kinds.own_layout(group_of(api_version), kind)?,
+            }),
         }
     }
 

@@ -55,6 +55,10 @@ pub fn apply<'r>(
     record(&state, field, &facts, &rules, draft)?;
     tell(&state, field, is_explained, scene, report);
     Ok(match state {
+        // Whether a ceiling is in force is not known, so the note must still tell a scale from an edit afterwards.
+        State::Free { count } if scene.evaluation.undecided.is_some() => {
+            facts.last_admitted.and_then(|noted| if is_edit { count } else { Some(noted) })
+        }
         State::Free { count } => limits.ceiling.and(count),
         State::Held { .. } => None,
         // Further scaling needs no write of ours, since `managedFields` tells it from an edit. A creation or

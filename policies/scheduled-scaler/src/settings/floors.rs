@@ -95,6 +95,11 @@ pub const REPLICAS: Fields = fields! {
     "replicas": Schema::positive(),
 };
 
+pub const REACH_OF_MAXIMUM: Fields = fields! {
+    /// Leaves the rules in the settings free to ask for more.
+    "onlyForRuleObjects": Schema::flag().defaults_to(false),
+};
+
 /// One for each of [`RESOURCES`].
 type Amounts = [Option<Quantity>; 2];
 
@@ -111,12 +116,14 @@ pub struct Floors<'a> {
 /// What the settings let rules ask for.
 pub struct RuleLimits<'a> {
     maximum: Maximum,
+    is_maximum_only_for_objects: bool,
     objects_may_lower: bool,
     pub(crate) has_owner_hours: bool,
     pub(crate) kinds: Kinds<'a>,
 }
 
 /// A missing amount has no maximum.
+#[derive(Default)]
 struct Maximum {
     replicas: Option<Quantity>,
     resources: Amounts,
@@ -148,8 +155,8 @@ impl<'a> Floors<'a> {
 impl<'a> RuleLimits<'a> {
     pub(crate) fn read(settings: Input<'a, '_>) -> Self {
         let input = settings.get(LIMITS_KEY);
-        if input.object(&[REPLICAS.keys, AMOUNTS.keys]).is_some()
-            && input.json.members().all(|(_, amount)| amount.is_null())
+        if input.object(&[REPLICAS.keys, AMOUNTS.keys, REACH_OF_MAXIMUM.keys]).is_some()
+            && REPLICAS.keys.iter().chain(AMOUNTS.keys).all(|key| input.json.get(key).is_null())
         {
             input.fault("needs at least one of replicas, cpu and memory");
         }
@@ -158,6 +165,7 @@ impl<'a> RuleLimits<'a> {
                 replicas: read_replicas(input.get("replicas")).map(quantity),
                 resources: RESOURCES.map(|resource| Quantity::read(input.get(resource))),
             },
+            is_maximum_only_for_objects: input.get("onlyForRuleObjects").flag() == Some(true),
             objects_may_lower: settings.get("allowLowering").flag() == Some(true),
             has_owner_hours: settings.get("ownerHours").flag() == Some(true),
             kinds: Kinds::read(settings.get("kinds")),
@@ -190,6 +198,9 @@ impl<'a> RuleBody<'a> for Floors<'a> {
         exclude::check(rule.get("exclude"), &limits.kinds);
         strategy.required().object(&[STRATEGY.keys])?;
         let lowering = match [floors, ceiling, sleep, awake].map(Input::is_given) {
+            [true, false, false, false] if limits.is_maximum_only_for_objects && !id.is_object => {
+                return Self::read_floors(floors, target, &Maximum::default());
+            }
             [true, false, false, false] => return Self::read_floors(floors, target, &limits.maximum),
             [false, true, false, false] => Lowering::read_ceiling(ceiling, target),
             [false, false, true, false] => Lowering::read_sleep(sleep, target),

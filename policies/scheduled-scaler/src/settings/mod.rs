@@ -9,3 +9,4 @@ pub mod warnings;
 
 pub use floors::{Floors, Settings};
 pub use lowering::Lowering;
+pub use own_kinds::Kinds;

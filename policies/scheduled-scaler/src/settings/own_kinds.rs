@@ -50,6 +50,11 @@ fn with_needs_of(field: Schema, preset: &Preset) -> Schema {
     let field = field.need(When::Is(preset.name), Then::SentWhileNamed(preset.resource));
     match preset.layout.quirk {
         Quirk::Postgresql => field.need(When::Is(preset.name), Then::Gets(Resource::STATEFUL_SET)),
+        // An autoscaler may scale it.
+        _ if preset.resource.kind == "Prometheus" => {
+            let holders = vec![known::AUTOSCALER, known::SCALED_OBJECT];
+            field.need(When::Is(preset.name), Then::GetsTarget { holders, target: preset.resource })
+        }
         _ => field,
     }
 }
@@ -98,8 +103,15 @@ impl<'a> Kinds<'a> {
     }
 
     pub fn layout_of(&self, request: &Request<'_>) -> Option<Layout<'_>> {
-        let own = || self.0.iter().find(|own| own.kind().is_kind_of(request)).map(OwnKind::layout);
+        let own = || self.own_layout(request.group, request.kind);
         known::row_of(request.group, request.kind).map(|row| row.layout).or_else(own)
+    }
+
+    /// Of a kind in the settings.
+    pub fn own_layout(&self, group: &str, kind: &str) -> Option<Layout<'_>> {
+        let is_meant =
+            |own: &&OwnKind<'_>| own.kind().kind == kind && group_of(own.kind().api_version) == group;
+        self.0.iter().find(is_meant).map(OwnKind::layout)
     }
 
     pub fn all(&self) -> Vec<(Kind<'_>, Layout<'_>)> {

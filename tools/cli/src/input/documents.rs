@@ -242,8 +242,23 @@ fn flatten(
         members.entry("apiVersion").or_insert(api_version.into());
         members.entry("kind").or_insert(kind.into());
     }
+    make_whole_numbers_integers(&mut value);
     visit(as_document(value, source)?);
     Ok(())
+}
+
+/// kubectl sends `3.0` as `3`.
+fn make_whole_numbers_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        Value::Object(members) => members.values_mut().for_each(make_whole_numbers_integers),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().and_then(|float| float.to_string().parse::<i64>().ok()) {
+                *value = whole.into();
+            }
+        }
+        _ => {}
+    }
 }
 
 fn as_document(mut value: Value, source: String) -> Result<Document> {

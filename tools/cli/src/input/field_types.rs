@@ -4,7 +4,7 @@ use k8s_openapi::api::{apps, autoscaling, batch, core, policy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use wherewhen_shared::text::message::one_line;
+use wherewhen_shared::text::message::{one_line, quote};
 
 use crate::input::documents::text_at;
 
@@ -30,6 +30,11 @@ pub fn fault(object: &Value) -> Option<String> {
         ("argoproj.io/v1alpha1", "Rollout") => counts(object, &["replicas"]),
         ("keda.sh/v1alpha1", "ScaledObject") => {
             counts(object, &["idleReplicaCount", "minReplicaCount", "maxReplicaCount"])
+        }
+        ("apps/v1", "ControllerRevision") => metadata(object),
+        // All their kinds are above.
+        (version @ ("apps/v1" | "autoscaling/v1" | "autoscaling/v2" | "batch/v1"), kind) => {
+            Some(format!("kind: {version} has no kind {}", quote(kind)))
         }
         _ => metadata(object),
     }

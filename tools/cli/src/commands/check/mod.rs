@@ -1,6 +1,7 @@
 //! `wherewhen check`.
 
 mod cron_days;
+mod field_names;
 mod overlap;
 mod room;
 
@@ -41,6 +42,7 @@ pub fn run(args: &PolicyArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
         }
     }
     faults.extend(shared_instances(&policies));
+    faults.extend(field_names::conflicts(&policies));
     faults.extend(room::overfull_servers(&policies));
     for fault in &faults {
         writeln!(out, "{fault}")?;
