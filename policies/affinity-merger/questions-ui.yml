@@ -107,7 +107,7 @@ questions:
     required: true
     type: string
     variable: name
-  - description: An IANA name, such as Europe/Berlin. It is required with windows.
+  - description: An IANA name, such as Europe/Berlin. It is required if a window has no hours.
     label: timeZone
     type: string
     variable: timeZone

@@ -19,6 +19,8 @@ contextAwareResources:
   kind: ScheduledScaling
 - apiVersion: autoscaling.mercari.com/v1beta3
   kind: Tortoise
+- apiVersion: monitoring.coreos.com/v1
+  kind: Prometheus
 - apiVersion: v1
   kind: Namespace
 - apiVersion: wherewhen.policy/v1alpha1

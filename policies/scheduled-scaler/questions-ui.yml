@@ -35,6 +35,11 @@ questions:
   label: maximum.memory
   type: string
   variable: maximum.memory
+- description: Leaves the rules in the settings free to ask for more.
+  group: Settings
+  label: maximum.onlyForRuleObjects
+  type: boolean
+  variable: maximum.onlyForRuleObjects
 - default: false
   description: Lets rule objects have ceiling and sleep.
   group: Settings
@@ -93,7 +98,7 @@ questions:
     required: true
     type: string
     variable: name
-  - description: An IANA name, such as Europe/Berlin. It is required with windows.
+  - description: An IANA name, such as Europe/Berlin. It is required if a window has no hours.
     label: timeZone
     type: string
     variable: timeZone

@@ -96,7 +96,7 @@ fn a_quota_a_job_and_a_node_pool_follow_the_clock() {
     assert_mentions(&wherewhen("forecast -A --days 1"), &["NodePool default: limits.cpu 100 -> 2000"]);
     eventually("the NodePool has an Event", || {
         let events = plane.kubectl("get events --field-selector involvedObject.kind=NodePool", "").ok();
-        events.contains("field-scheduler set karpenter-cpu-limit from 1000 to 100")
+        events.contains(r#"field-scheduler set karpenter-cpu-limit from "1000" to "100""#)
     });
     assert_mentions(&wherewhen("suspend nodepool/default --for 1h"), &["limits.cpu 100 -> 2000"]);
     assert_mentions(&wherewhen("resume nodepool/default"), &["limits.cpu 2000 -> 100"]);

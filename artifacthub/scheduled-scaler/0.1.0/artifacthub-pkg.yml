@@ -11,6 +11,8 @@ annotations:
       kind: ScheduledScaling
     - apiVersion: autoscaling.mercari.com/v1beta3
       kind: Tortoise
+    - apiVersion: monitoring.coreos.com/v1
+      kind: Prometheus
     - apiVersion: v1
       kind: Namespace
     - apiVersion: wherewhen.policy/v1alpha1
@@ -54,6 +56,11 @@ annotations:
       label: maximum.memory
       type: string
       variable: maximum.memory
+    - description: Leaves the rules in the settings free to ask for more.
+      group: Settings
+      label: maximum.onlyForRuleObjects
+      type: boolean
+      variable: maximum.onlyForRuleObjects
     - default: false
       description: Lets rule objects have ceiling and sleep.
       group: Settings
@@ -112,7 +119,7 @@ annotations:
         required: true
         type: string
         variable: name
-      - description: An IANA name, such as Europe/Berlin. It is required with windows.
+      - description: An IANA name, such as Europe/Berlin. It is required if a window has no hours.
         label: timeZone
         type: string
         variable: timeZone

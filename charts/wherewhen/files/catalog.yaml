@@ -78,6 +78,7 @@ plurals:
   PersistentVolumeClaim: persistentvolumeclaims
   Pod: pods
   PodDisruptionBudget: poddisruptionbudgets
+  Prometheus: prometheuses
   ReplicaSet: replicasets
   ReplicationController: replicationcontrollers
   ResourceQuota: resourcequotas
@@ -960,6 +961,18 @@ policies:
     when: is
   - in: kinds.*
     key: preset
+    text: prometheus
+    then:
+      ifSent:
+      - horizontalpodautoscalers.autoscaling
+      - scaledobjects.keda.sh
+      isWatched: true
+      read:
+        apiVersion: monitoring.coreos.com/v1
+        kind: Prometheus
+    when: is
+  - in: kinds.*
+    key: preset
     text: zalando-postgres
     then:
       sent:
@@ -1025,6 +1038,7 @@ policies:
     maximum:
       cpu: 1m
       memory: 1Mi
+      onlyForRuleObjects: true
       replicas: 1
     namespaceOverrides: true
     ownerHours: true

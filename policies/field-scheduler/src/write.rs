@@ -60,12 +60,12 @@ pub fn apply<'a>(
 
 /// A write that brings a map with neither our record nor our value in it has made that map its owner's.
 fn maps_made_earlier(outcomes: &[Outcome<'_, '_>], records: &Records) -> BTreeSet<String> {
+    if !records.of_object().fields.is_empty() {
+        return records.created_in_object().clone();
+    }
     let held = outcomes.iter().filter(|outcome| outcome.was_held);
     let around_held = held.flat_map(|outcome| enclosing(&outcome.field.path)).map(path::id);
-    around_held
-        .filter(|id| records.has_created(id))
-        .chain(records.created_in_object().iter().cloned())
-        .collect()
+    around_held.filter(|id| records.has_created(id)).collect()
 }
 
 /// Those of the maps that the policy has made in which nothing is left.

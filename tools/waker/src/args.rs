@@ -41,7 +41,7 @@ pub struct Args {
     /// The time between periodic sweeps
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = period)]
     pub sweep_every: Duration,
-    /// The megabytes for keeping track of objects. Past it, some in the largest namespaces wait for the periodic sweep, or with --once for a second list
+    /// The megabytes for keeping track of objects. Past it, some in the largest namespaces wait for the periodic sweep, or with --once for a further list
     #[arg(long, value_name = "MB", default_value_t = 40, value_parser = value_parser!(u16).range(1..))]
     pub object_memory: u16,
     /// Where to serve /healthz, /readyz and /metrics

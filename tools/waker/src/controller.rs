@@ -45,7 +45,7 @@ pub struct Controller<'a> {
     /// With `--once`, the objects that could not be brought up to date, and why.
     given_up: BTreeMap<Key, String>,
     has_been_answered: bool,
-    is_in_second_pass: bool,
+    further_passes: usize,
     turns: u64,
     next_early_retry: Instant,
     earliest_recount: Instant,
@@ -66,7 +66,7 @@ impl<'a> Controller<'a> {
             broken_watches: BTreeSet::new(),
             given_up: BTreeMap::new(),
             has_been_answered: false,
-            is_in_second_pass: false,
+            further_passes: 0,
             turns: 0,
             next_early_retry: now,
             earliest_recount: now,
@@ -349,11 +349,16 @@ impl<'a> Controller<'a> {
     }
 
     /// Whether `--once` needs a further list, for the objects that it had no room for.
-    pub fn begin_second_pass(&mut self) -> bool {
-        if self.is_in_second_pass || self.agenda.memory.incomplete.is_empty() {
+    pub fn begin_further_pass(&mut self) -> bool {
+        // A pass's own patches come back as changes, and may push out objects that it has yet to check.
+        const MOST_FURTHER_PASSES: usize = 3;
+        let memory = &self.agenda.memory;
+        let is_needed =
+            !memory.incomplete.is_empty() && (self.further_passes == 0 || memory.forgotten.has_unfinished);
+        if !is_needed || self.further_passes == MOST_FURTHER_PASSES {
             return false;
         }
-        self.is_in_second_pass = true;
+        self.further_passes += 1;
         // The list brings them all back.
         self.agenda.memory.forgotten = Default::default();
         true

@@ -93,7 +93,7 @@ pub async fn run(client: Client, throttle: &Throttle, args: &Args) -> Result<()>
             controller.tick(now);
             next_tick = now.steady + TICK;
             if args.once && further_list.is_none() && controller.is_settled() {
-                if !controller.begin_second_pass() {
+                if !controller.begin_further_pass() {
                     return controller.conclude();
                 }
                 further_list = Some(list_incomplete(&mut controller));
