@@ -83,11 +83,12 @@ fn a_pod_that_no_rule_can_reach_costs_no_webhook_call_and_no_dry_run() {
                 .map(|(counter, label)| plane.counted(counter, &[label]))
         };
         let before = counts();
-        plane.apply(&[object("v1", "Pod", namespace, "web", pod_spec())]);
+        plane.apply(&[object("v1", "Pod", namespace, &format!("web-{}", in_seconds(0)), pod_spec())]);
         sleep_until(in_seconds(4));
         let after = counts();
         [after[0] - before[0], after[1] - before[1]]
     };
-    assert_eq!(cost_of_a_pod("other"), [0, 0]);
+    // The sweeps that follow the waker's start look at every pod.
+    eventually("a new pod costs nothing", || cost_of_a_pod("other") == [0, 0]);
     assert!(cost_of_a_pod("shop")[0] >= 3);
 }
