@@ -229,6 +229,14 @@ cases:
       - {cluster: [{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {a: b}}}], create: {<<: *widget, spec: {size: 2}}, gives: {spec: {size: 9}}}
       - {cluster: down, put: {<<: *widget, spec: {size: 9}}, warned: [neither start nor end], gives: {metadata: {annotations: {"@/fields-due": *later}}}}
       - {at: *later, patch: {}, gives: {spec: {size: 2}}}
+  - case: a field in the list remove is removed, and comes back
+    settings: {fields: [*size], rules: [{name: lunch, schedule: *lunch, remove: [size]}]}
+    steps:
+      - {create: {<<: *widget, spec: {size: 2}}, gives: {spec: {size: null}}}
+      - {at: *later, patch: {}, gives: {spec: {size: 2}}}
+  - case: a removed field is declared, and is not set too
+    settings: {fields: [*size], rules: [{name: lunch, schedule: *lunch, set: {size: 1}, remove: [size, sise]}]}
+    faults: ["remove[0]: is in `set` too", "remove[1]: is not the name"]
   - case: it fails open, and changes nothing then
     settings: {fields: [*size], rules: [{name: lunch, namespaceSelector: {matchLabels: {a: b}}, schedule: *lunch, set: {size: 9}}]}
     steps: [{cluster: down, create: *widget, warned: [cannot read Namespace]}]

@@ -73,7 +73,15 @@ fn the_cli_reads_all_namespaces_at_once_as_another_user_and_with_the_clusters_po
     let mut values = time_values();
     values["policies"]["scheduled-scaler"]["settings"]["rules"] =
         json!([patched(always(), yaml("name: peak"))]);
-    let release = Release::install(ControlPlane::start(), &values);
+    let plane = ControlPlane::start();
+    plane.apply(&[autoscaler("default", "web")]);
+    let rendered = plane.file("rendered.yaml");
+    std::fs::write(&rendered, wherewhen_tests::chart::template(&values).ok()).unwrap();
+    let before_install =
+        plane.wherewhen("admin.kubeconfig", &format!("forecast -A -p {}", rendered.display()));
+    assert_mentions(&before_install.ok(), &["minReplicas 2 -> 20"]);
+
+    let release = Release::install(plane, &values);
     let plane = &release.plane;
     let names: Vec<_> = (0..40).map(|number| format!("team-{number}")).collect();
     plane.client().create_all(&names.iter().map(|name| namespace(name)).collect::<Vec<_>>());

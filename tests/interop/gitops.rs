@@ -188,7 +188,6 @@ pub fn a_workload_sleeps_and_wakes_and_stays_in_sync(tool: &impl DeploysFromGit)
 
 /// The manual's recipe, with its calendar moved to now.
 pub fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(tool: &impl DeploysFromGit) {
-    const FREEZE_SECONDS: i64 = 240;
     let plane = &tool.cluster().plane;
     let repository = Repository::start(plane);
     let commit_image = |image: &str| {
@@ -216,24 +215,28 @@ pub fn a_commit_waits_for_the_end_of_a_freeze_or_for_an_unfreeze(tool: &impl Dep
     tool.await_in_sync(&first);
 
     let mut values = yaml(&yaml_blocks("docs/guides/freeze.md")[1]);
-    let end = in_seconds(FREEZE_SECONDS);
-    values["calendars"][0]["windows"] = json!([window(in_seconds(-60), end)]);
     values["policies"]["change-freeze"]["settings"]["unfreeze"]["groups"] = json!(["system:masters"]);
-    tool.apply(Chart::Current, &values).unwrap();
+    let start = in_seconds(-60);
+    let mut freeze_until = |end: i64| {
+        values["calendars"][0]["windows"] = json!([window(start, end)]);
+        tool.apply(Chart::Current, &values).unwrap();
+    };
+    freeze_until(in_seconds(3600));
     is_stopped(true);
     is_not_deployed("app:2", "app:1");
 
     plane.wherewhen("admin.kubeconfig", "unfreeze -n shop --for 1h --reason incident").ok();
-    // The policy server caches the Namespace for that long.
-    sleep_until(in_seconds(6));
     plane.wherewhen("admin.kubeconfig", &format!("suspend {} --for 45m", tool.deployer())).ok();
     plane.reaches("deployment api -n shop", image, "app:2");
     tool.await_in_sync(&commit_image("app:fix").0);
 
     plane.wherewhen("admin.kubeconfig", &format!("resume {}", tool.deployer())).ok();
     plane.kubectl("annotate namespace shop wherewhen.policy/unfreeze-until-", "").ok();
+    // The policy server caches the Namespace for that long.
     sleep_until(in_seconds(6));
     is_not_deployed("app:3", "app:fix");
+    let end = in_seconds(100);
+    freeze_until(end);
     sleep_until(end);
     is_stopped(false);
     plane.reaches("deployment api -n shop", image, "app:3");

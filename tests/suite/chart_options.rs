@@ -400,3 +400,16 @@ fn a_webhook_asks_for_the_label_that_every_rule_asks_for() {
         assert_eq!(all["40-time-window-annotator-unselected"]["settings"]["rules"], Value::Null);
     }
 }
+
+#[test]
+fn a_null_that_removes_a_field_is_rendered_so_that_kubectl_apply_keeps_it() {
+    let all = policies(
+        "policies: {field-scheduler: {enabled: true, settings: {fields: [{preset: karpenter-budgets}, {preset: karpenter-cpu-limit}],
+          rules: [{name: a, schedule: {hours: 9:00-17:00 UTC}, set: {karpenter-budgets: null, karpenter-cpu-limit: 0}}]}}}",
+    );
+    let rule = &all["60-field-scheduler"]["settings"]["rules"][0];
+    assert_eq!(
+        [&rule["set"], &rule["remove"]],
+        [&json!({ "karpenter-cpu-limit": 0 }), &json!(["karpenter-budgets"])]
+    );
+}

@@ -9,6 +9,7 @@
 
 {{- $settings := deepCopy ($values.settings | default dict) -}}
 {{- include "wherewhen.requireOneOf" (list $install $settings) -}}
+{{- range $settings.rules | default list | compact }}{{ include "wherewhen.listRemovals" . }}{{ end -}}
 {{- if and $entry.keepsRecords $install.instance -}}
   {{- $settings = set $settings "instance" ($settings.instance | default $install.instance) -}}
 {{- end -}}
@@ -124,4 +125,15 @@
 {{- $isGiven := empty $install.entry.needsOneOf -}}
 {{- range $install.entry.needsOneOf }}{{ $isGiven = or $isGiven (not (kindIs "invalid" (index $settings .))) }}{{ end -}}
 {{- if not $isGiven }}{{ fail (printf "%s.settings needs %s" $install.path (join " or " $install.entry.needsOneOf)) }}{{ end -}}
+{{- end -}}
+
+{{/* RULE: moves each null in its `set` to its list `remove`, since kubectl apply and Argo CD would drop the null. */}}
+{{- define "wherewhen.listRemovals" -}}
+{{- $rule := . -}}
+{{- range $name, $value := .set -}}
+  {{- if kindIs "invalid" $value -}}
+    {{- $_ := set $rule "remove" (append ($rule.remove | default list) $name) -}}
+    {{- $_ = unset $rule.set $name -}}
+  {{- end -}}
+{{- end -}}
 {{- end -}}

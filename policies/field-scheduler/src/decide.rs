@@ -120,7 +120,7 @@ fn evaluate<'a>(
         if names.is_array() && !names.items().any(|name| name.as_text() == Some(context.request.name)) {
             return Some(Standing::OtherObject);
         }
-        let mut its_fields = rule.get("set").members().filter_map(|(name, _)| on_object.get(name));
+        let mut its_fields = rule::field_names(rule).filter_map(|name| on_object.get(name));
         if its_fields.clone().any(Found::concerns_rules) {
             return None;
         }
@@ -144,7 +144,7 @@ fn held_by_undecided<'a>(
     for rule in settings.json.get("rules").items() {
         let name = rule.get("name").str_or_empty();
         if undecided.were_in_force.contains(&name) {
-            let fields = rule.get("set").members().filter_map(|(field, _)| on_object.get(field));
+            let fields = rule::field_names(rule).filter_map(|field| on_object.get(field));
             held.extend(
                 fields
                     .filter(|found| found.is_held)

@@ -9,7 +9,7 @@ use wherewhen_shared::json::{Json, Step};
 use wherewhen_shared::kubernetes::cluster::Kind;
 use wherewhen_shared::kubernetes::request::group_of;
 use wherewhen_shared::reading::Input;
-use wherewhen_shared::text::message::quote;
+use wherewhen_shared::text::message::{hint, quote};
 use wherewhen_shared::text::{keys, limits, names};
 
 use crate::path;
@@ -95,12 +95,12 @@ impl<'a> Declared<'a> {
         self.0.values().flatten()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.0.keys().copied()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+    /// The name, or a fault at `place` if no field has it.
+    pub fn known(&self, name: &'a str, place: Input<'_, '_>) -> Option<&'a str> {
+        if self.0.contains_key(name) {
+            return Some(name);
+        }
+        place.fail(format_args!("is not the name of one of `fields`{}", hint(name, self.0.keys().copied())))
     }
 
     pub fn get(&self, name: &str) -> Option<&Field<'a>> {

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use wherewhen_shared::admission::{RuleId, Standing};
 use wherewhen_shared::contract::{Fields, Schema, Shape};
+use wherewhen_shared::json::Json;
 use wherewhen_shared::reading::Input;
 use wherewhen_shared::rules::{Clock, InForce, RuleBody, RuleOptions};
-use wherewhen_shared::text::message::{hint, quote};
+use wherewhen_shared::text::message::quote;
 use wherewhen_shared::text::names;
 use wherewhen_shared::{Context, fields};
 
@@ -18,8 +19,10 @@ use crate::field::Declared;
 pub const RULE: Fields = fields! {
     /// The names of the objects that it applies to; all, if left out.
     "names": Schema::text().list().filled(),
-    /// A value for each of these fields, by the field's name. `null` removes the field.
-    "set": Schema::of(Shape::OpenObject).filled().required(),
+    /// A value for each of these fields, by the field's name. `null` removes the field. A rule needs this or `remove`.
+    "set": Schema::of(Shape::OpenObject),
+    /// The names of fields to remove. Without the chart, use this in place of `null`, which `kubectl apply` drops.
+    "remove": Schema::text().list().filled(),
     /// Among rules that set a field, the highest wins.
     "priority": Schema::integer(i64::MIN..=i64::MAX).defaults_to(0),
 };
@@ -38,27 +41,34 @@ impl<'a> RuleBody<'a> for Assignments<'a> {
     fn read(rule: Input<'a, '_>, _: RuleId<'a>, declared: &Declared<'a>) -> Option<Self> {
         Clock::refuse_action(rule.get("schedule"));
         rule.get("names").filled_list(|name| name.name(object_name));
-        let set = rule.get("set").required();
-        if set.json.is_object() && set.json.members().next().is_none() {
-            set.fault("must not be empty");
+        let [set, remove] = ["set", "remove"].map(|key| rule.get(key));
+        if !remove.is_given() && set.required().json.is_object() && set.json.members().next().is_none() {
+            set.fault("must not be empty; kubectl apply drops a null, so list such a field in `remove`");
         }
         let assignment = |(name, value): (&'a str, Input<'a, '_>)| {
-            if !declared.has(name) {
-                return value.fail(format_args!(
-                    "is not the name of one of `fields`{}",
-                    hint(name, declared.names())
-                ));
-            }
+            let name = declared.known(name, value)?;
             match value.given() {
                 Some(value) => Some((name, Some(declared.get(name)?.value_type.read(value)?))),
                 None => Some((name, None)),
             }
         };
+        let removal = |item: Input<'a, '_>| match declared.known(item.text()?, item)? {
+            name if !set.json.get(name).is_null() => item.fail("is in `set` too"),
+            name => Some((name, None)),
+        };
         Some(Self {
-            values: set.members().filter_map(assignment).collect(),
+            values: set.members().filter_map(assignment).chain(remove.filled_list(removal)).collect(),
             priority: rule.get("priority").integer(i64::MIN..=i64::MAX).unwrap_or(0),
         })
     }
+}
+
+/// The fields that a rule sets or removes, without reading it.
+pub fn field_names(rule: Json<'_>) -> impl Iterator<Item = &str> + Clone {
+    rule.get("set")
+        .members()
+        .map(|(name, _)| name)
+        .chain(rule.get("remove").items().filter_map(Json::as_text))
 }
 
 /// Some kinds take more than DNS names.

@@ -34,7 +34,8 @@ pub fn all<'a>(settings: &RuleSet<'a, Assignments<'a>>) -> Vec<SettingsWarning> 
     for (rule, read) in settings.in_settings() {
         for field in read.effect.values.iter().filter_map(|(name, _)| settings.limits().get(name)) {
             if let Some(problem) = why_unfit(rule, field) {
-                warnings.push(at(rule.at(&["set", field.name]), problem));
+                let value = rule.at(&["set", field.name]);
+                warnings.push(at(if value.is_null() { rule } else { value }, problem));
             }
         }
     }

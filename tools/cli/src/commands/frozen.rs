@@ -48,7 +48,8 @@ pub fn run(args: &FrozenArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Res
         writeln!(out, "{subject} is not frozen")?;
     }
     for freeze in &freezes {
-        writeln!(out, "{subject} is {}", freeze.in_words(world.now, &world.zone))?;
+        let lifted = if freeze.unfrozen.is_some() { "unfrozen for now, and is otherwise " } else { "" };
+        writeln!(out, "{subject} is {lifted}{}", freeze.in_words(world.now, &world.zone))?;
         freeze.write_details(out, "  ", world.now, &world.zone)?;
     }
     Ok(!is_frozen)

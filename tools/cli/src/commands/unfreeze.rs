@@ -1,6 +1,7 @@
 //! `wherewhen unfreeze`. The policy judges who may, and for how long, so its refusal is the error.
 
 use std::io::Write;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use change_freeze::{UNFREEZE_REASON, UNFREEZE_UNTIL};
@@ -12,6 +13,8 @@ use crate::input::documents::to_yaml;
 use crate::objects::object::{self, ObjectId};
 use crate::output::words::{Data, Time};
 use crate::simulation::world::World;
+
+const NAMESPACE_CACHE: Duration = Duration::from_secs(5);
 
 pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Result<()> {
     let source = &args.which.source;
@@ -48,6 +51,10 @@ pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     if let Some(data) = Data::asked_for(source.output) {
         data.write(out, &json!({ "object": id, "unfrozenUntil": until, "reason": args.reason }))
     } else if world.live.is_some() {
+        if id.kind == "Namespace" {
+            // The policy server caches a Namespace, and would still refuse a deploy that follows at once.
+            std::thread::sleep(NAMESPACE_CACHE);
+        }
         Ok(writeln!(
             out,
             "{id} is unfrozen for every writer until {}",

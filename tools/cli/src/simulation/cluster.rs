@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 use wherewhen_installed::Grant;
 use wherewhen_shared::kubernetes::cluster::{Cluster, Kind, Query, Snapshot};
+use wherewhen_shared::kubernetes::request::group_of;
+use wherewhen_shared::text::keys;
 
 use crate::input::documents::text_at;
 use crate::input::live::Live;
@@ -43,6 +45,11 @@ impl State {
         let key = key.map(str::to_owned);
         if let Some(earlier) = reads.get(&key) {
             return earlier.clone();
+        }
+        // Before the first install there are no rule objects, and the chart has yet to bring their CRDs.
+        let group = group_of(query.kind.api_version);
+        if group == keys::GROUP && live.catalog.get(group, query.kind.kind).is_none() {
+            return Ok(());
         }
         let read = live.catalog.at_version(query.kind).and_then(|kind| match name {
             Some(name) => Ok(live.get(&kind, query.namespace, name)?.iter().map(Packed::of).collect()),
