@@ -166,3 +166,9 @@ cases:
   - case: a resource that would match nothing is a fault
     settings: {rules: [{name: a, schedule: {hours: 12:00-13:00 UTC}, targetResources: [deployment, deployments.v1.apps, backups.velero.io]}]}
     faults: [is in the singular, has a version]
+  - case: Argo CD may compare by a dry run, and may not sync
+    settings: *frozen
+    steps:
+      - {stored: *web, patch: *deploy, request: {options: &argo {fieldManager: argocd-controller}}, refused: [sale]}
+      - {patch: *deploy, request: {dryRun: true, options: {fieldManager: kubectl}}, refused: [sale]}
+      - {patch: *deploy, request: {dryRun: true, options: *argo}}

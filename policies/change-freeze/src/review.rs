@@ -29,6 +29,12 @@ pub fn match_conditions() -> Vec<(&'static str, String)> {
     ]
 }
 
+/// With `ServerSideDiff`, Argo CD compares by a dry run. If that is refused, it caches an empty diff, reports the
+/// commit as Synced, and does not deploy it when the freeze ends. A dry run stores nothing, so anyone may claim this.
+fn is_argo_cds_diff(request: &Request<'_>) -> bool {
+    request.is_dry_run() && request.field_manager() == "argocd-controller"
+}
+
 /// A rule that refuses the write while it is open, if the Namespace is one of its own.
 struct Candidate<'r, 'a> {
     rule: &'r Scoped<'a, Freeze<'a>>,
@@ -45,7 +51,7 @@ pub fn review<'a>(settings: &Settings<'a>, context: &Context<'a>) -> Result<(), 
         return Ok(());
     }
     unfreeze::check(settings.unfreeze.as_ref(), request, now).map_err(Refusal::Denied)?;
-    if settings.exempt.covers(request) {
+    if settings.exempt.covers(request) || is_argo_cds_diff(request) {
         return Ok(());
     }
 

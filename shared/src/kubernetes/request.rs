@@ -105,12 +105,17 @@ impl<'a> Request<'a> {
         self.json.get("dryRun").as_bool() == Some(true)
     }
 
+    /// Empty if the request names none.
+    pub fn field_manager(&self) -> &'a str {
+        self.json.at(&["options", "fieldManager"]).str_or_empty()
+    }
+
     /// Whether this may be `kubectl rollout undo`. It changes the template and, unlike kubectl's
     /// other commands, names no field manager.
     pub fn may_be_rollback(&self) -> bool {
         const TEMPLATE: &[&str] = &["spec", "template"];
         self.group == "apps"
-            && self.json.at(&["options", "fieldManager"]).str_or_empty().is_empty()
+            && self.field_manager().is_empty()
             && self.old.is_some_and(|old| !old.at(TEMPLATE).same_as(self.object.at(TEMPLATE)))
     }
 
