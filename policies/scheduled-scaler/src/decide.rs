@@ -128,7 +128,7 @@ fn resolve<'r, 'a>(
             || asked.sleep.is_none() && owner_hours::replace_sleep_rules(layout, settings, context);
         asked = asked.despite(undecided, is_kept_awake, layout, draft, context);
     }
-    let Some(lowering_rule) = asked.sleep.or(asked.ceiling.map(|ceiling| ceiling.rule)) else {
+    let Some(lowering_rule) = asked.lowering_rule() else {
         return Resolved { limits: asked, target: None, target_due: None };
     };
 

@@ -74,7 +74,7 @@ impl<'r> Limits<'r> {
     ) -> Self {
         let only_lower = |rules: &Vec<Floors<'_>>| rules.iter().all(|rule| rule.lowering.is_some());
         let may_be_held_up = !undecided.open.as_ref().is_some_and(only_lower);
-        let known = match self.sleep.or(self.ceiling.map(|ceiling| ceiling.rule)) {
+        let known = match self.lowering_rule() {
             Some(rule) if may_be_held_up => self.no_lower_than(Self::as_stored(rule, layout, draft, context)),
             _ => self,
         };
@@ -199,6 +199,11 @@ impl<'r> Limits<'r> {
         self.ceiling.is_some()
             && instant > i64::MIN
             && self.lowered_since.is_some_and(|since| since <= instant)
+    }
+
+    /// The rule that puts it to sleep, or else the one with the ceiling.
+    pub fn lowering_rule(&self) -> Option<&'r str> {
+        self.sleep.or(self.ceiling.map(|ceiling| ceiling.rule))
     }
 
     /// The rule that has the last word on the count.
