@@ -42,7 +42,12 @@ pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
         Some(live) => {
             let kind =
                 world.catalog.get(&id.group, &id.kind).context("the cluster does not have its kind")?;
-            live.annotate(kind, &object, &annotations)?
+            let stored = live.annotate(kind, &object, &annotations)?;
+            if id.kind == "Namespace" {
+                // The policy server caches a Namespace, and would still refuse a deploy that follows at once.
+                std::thread::sleep(NAMESPACE_CACHE);
+            }
+            stored
         }
         None => {
             annotations.iter().fold(object, |object, (key, value)| object::annotated(&object, key, *value))
@@ -51,10 +56,6 @@ pub fn run(args: &UnfreezeArgs, out: &mut dyn Write, notes: &mut dyn Write) -> R
     if let Some(data) = Data::asked_for(source.output) {
         data.write(out, &json!({ "object": id, "unfrozenUntil": until, "reason": args.reason }))
     } else if world.live.is_some() {
-        if id.kind == "Namespace" {
-            // The policy server caches a Namespace, and would still refuse a deploy that follows at once.
-            std::thread::sleep(NAMESPACE_CACHE);
-        }
         Ok(writeln!(
             out,
             "{id} is unfrozen for every writer until {}",
