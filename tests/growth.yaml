@@ -122,6 +122,16 @@ scheduled-scaler:
   holidays:
     settings: {rules: [{name: r, schedule: {<<: *nightly, except: [{MANY: "2027-01-06"}]}, targetRefs: *web, strategy: *nine}]}
     object: *deployment
+  spans in an owner's hours:
+    from: 3
+    settings: {ownerHours: true}
+    cluster: &shop [{kind: Namespace, metadata: {name: shop, namespace: null}}]
+    object: {<<: *deployment, metadata: {annotations: {"@/awake": {JOIN: [{MANY: "Mon-Fri 08:00-18:00 UTC, "}, Sat 10:00-11:00 UTC]}}}}
+  calendars that an owner may name:
+    from: 9
+    settings: {ownerHours: true, calendars: [{MANY: {name: "c#", timeZone: UTC, hours: Mon-Fri 08:00-18:00}}, {name: last, timeZone: UTC, hours: Sat 10:00-11:00}]}
+    cluster: *shop
+    object: {<<: *deployment, metadata: {annotations: {"@/awake": last}}}
   operators' kinds:
     from: 10
     settings: {kinds: [{MANY: {apiVersion: example.com/v1, kind: "K#", replicas: spec.size}}]}
@@ -211,6 +221,20 @@ field-scheduler:
   rules in force:
     settings: {fields: &one_limit [{name: f, apiVersion: v1, kind: ResourceQuota, path: spec.hard.pods, type: quantity}], rules: [{MANY: {name: "r#", schedule: *always, set: {f: 1}}}]}
     object: *quota
+  fields that a rule removes:
+    from: 20
+    settings:
+      fields: [{MANY: {name: "f#", apiVersion: v1, kind: ResourceQuota, path: "spec.hard.r#", type: quantity}}]
+      rules: [{name: r, schedule: *always, remove: [{MANY: "f#"}]}]
+    object: {kind: ResourceQuota, spec: {hard: {MANY: {"r#": "1"}}}}
+    then: *suspended
+  the steps of a path:
+    from: 1
+    settings:
+      fields: [{name: f, apiVersion: v1, kind: Widget, path: {JOIN: [spec, {MANY: ".k#"}]}, type: integer}]
+      rules: [{name: r, schedule: *always, set: {f: 1}}]
+    object: {kind: Widget, spec: {}}
+    then: *suspended
   a rule's names: {settings: {fields: *one_limit, rules: [{name: r, names: [{MANY: "n#"}, web], schedule: *always, set: {f: 1}}]}, object: *quota}
   the items of a list:
     settings:
@@ -235,5 +259,6 @@ change-freeze:
     settings: {rules: &frozen [{name: r, schedule: *always, deny: [change], targetResources: [deployments, configmaps]}], exempt: {users: [{MANY: "u#"}], groups: [{MANY: "g#"}], serviceAccounts: [{MANY: "ops/a#"}]}}
     object: *deployment
   the members of an object: {settings: {rules: *frozen}, object: {kind: ConfigMap, data: {MANY: {"k#": v}}, MANY: {"m#": 1}}}
-  namespace patterns: {settings: {rules: [{name: r, schedule: *always, deny: [change], namespaces: [{MANY: "team#-*-x"}, "s*p"]}]}, object: *deployment}
+  the stars in a pattern: {from: 3, settings: {rules: [{name: r, schedule: *always, deny: [change], namespaces: [{JOIN: [s, {MANY: "*"}, p]}]}]}, object: *deployment}
+  namespace patterns: {from: 90, settings: {rules: [{name: r, schedule: *always, deny: [change], namespaces: [{MANY: "team#-*-x"}, "s*p"]}]}, object: *deployment}
   spans of hours: {from: 3, settings: {rules: [{name: r, deny: [change], schedule: {timeZone: UTC, hours: [{MANY: Mon-Fri 08:00-18:00}]}}]}, object: *deployment}

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use wherewhen_host::Metered;
 use wherewhen_tests::control_plane::objects::patched;
 use wherewhen_tests::policy::{cluster, decode, module_path, payload, request};
-use wherewhen_tests::yaml;
+use wherewhen_tests::{chart, yaml};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +26,8 @@ struct Shape {
     refused: bool,
 }
 
-/// `[{MANY: ITEM}]` is so many items, `{MANY: MAP}` so many members, and `{JSON: VALUE}` that as text. `#` counts.
+/// `[{MANY: ITEM}]` is so many items, and `{MANY: MAP}` so many members. `#` counts.
+/// `{JSON: VALUE}` is that as text, and `{JOIN: LIST}` its texts in a row.
 fn grown(template: &Value, length: usize) -> Value {
     let copies = |item: &Value| {
         let text = item.to_string();
@@ -43,6 +44,9 @@ fn grown(template: &Value, length: usize) -> Value {
         }
         Value::Object(members) if members.contains_key("JSON") => {
             grown(&members["JSON"], length).to_string().into()
+        }
+        Value::Object(members) if members.contains_key("JOIN") => {
+            chart::strings(&grown(&members["JOIN"], length)).concat().into()
         }
         Value::Object(members) => {
             let mut all = Map::new();

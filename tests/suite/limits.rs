@@ -560,3 +560,20 @@ fn two_hundred_fields_and_a_thousand_exempt_writers() {
         });
     }
 }
+
+#[test]
+fn a_thousand_namespace_patterns_and_two_thousand_exclusions() {
+    let sleeping = |more: Value| {
+        let rule = yaml(
+            "{name: r, namespaces: [shop], schedule: {type: time, startAt: '2020-01-01'}, strategy: {sleep: {}}}",
+        );
+        let settings = json!({ "rules": [patched(rule, more)] });
+        settings_faults(&module("scheduled-scaler"), &settings).map_or(Ok(Value::Null), Err)
+    };
+    let numbered = |count, suffix: &str| list(count, |number| format!("team{number}{suffix}").into());
+    assert_limit(1_000, "1,000", |count| sleeping(json!({ "namespaces": numbered(count, "-*") })));
+    sleeping(json!({ "namespaces": numbered(5_000, "") })).unwrap();
+    assert_limit(2_000, "2,000", |count| {
+        sleeping(json!({ "exclude": list(count, |number| json!({ "name": format!("d{number}") })) }))
+    });
+}

@@ -7,14 +7,19 @@ use crate::fields;
 use crate::kubernetes::selector::Selector;
 use crate::reading::Input;
 use crate::schedule::Schedule;
-use crate::text::names;
+use crate::text::{limits, names};
 
 /// The keys that every scoped rule in the settings takes.
 pub const SCOPED: &[&str] = Scope::WHERE.keys;
 
 /// Checks a rule's name and scope, and gives the name.
 pub fn read_scope<'a>(rule: Input<'a, '_>) -> Option<&'a str> {
-    rule.get("namespaces").filled_list(|item| item.name(names::namespace_pattern));
+    let namespaces = rule.get("namespaces");
+    let listed = namespaces.filled_list(|item| item.name(names::namespace_pattern));
+    let patterns = listed.iter().filter(|name| name.contains('*')).count();
+    if patterns > limits::NAMESPACE_PATTERNS {
+        namespaces.fault(limits::exceeded(patterns, "patterns", limits::NAMESPACE_PATTERNS));
+    }
     Selector::read(rule.get("namespaceSelector"));
     Selector::read(rule.get("selector"));
     rule.get("name").required().name(names::list_item)

@@ -87,15 +87,15 @@ impl<'a> Calendars<'a> {
     /// The calendar of this name, or else the hours that the text gives.
     pub(crate) fn named_or_hours(&self, written: Json<'_>, zones: &Zones<'_>) -> Result<Schedule, String> {
         let text = written.str_or_empty();
-        let known: Vec<_> =
-            self.written.json.items().filter_map(|calendar| calendar.get("name").as_text()).collect();
-        let mut names_as_written = self.written.json.items().map(|calendar| calendar.get("name"));
-        if let Some(name) = names_as_written.find(|name| name.as_text() == Some(text.trim())) {
+        let written_names = || self.written.json.items().map(|calendar| calendar.get("name"));
+        if let Some(name) = written_names().find(|name| name.as_text() == Some(text.trim())) {
             return self.named(name).map_err(|faults| faults.to_string());
         }
-        hours::of_text(text, zones).map_err(|problem| match known.as_slice() {
-            [] => problem,
-            _ => format!("{problem}; or name one of the calendars: {}", names(&known)),
+        hours::of_text(text, zones).map_err(|problem| {
+            match names(written_names().filter_map(Json::as_text)) {
+                known if known.is_empty() => problem,
+                known => format!("{problem}; or name one of the calendars: {known}"),
+            }
         })
     }
 

@@ -78,7 +78,7 @@ fn spans_of(
             })?,
             (None, Some(zone)) => Rc::clone(zone),
             (None, None) => {
-                return Err("has no time zone; end it with one, as in `Mon-Fri 07:00-19:00 Europe/Berlin`, or give timeZone or defaultTimeZone".to_owned());
+                return Err("has no time zone; end each span with one, as in `Mon-Fri 07:00-19:00 Europe/Berlin`, or give timeZone or defaultTimeZone".to_owned());
             }
         };
         for pattern in span.starts {

@@ -2,6 +2,8 @@
 
 pub const RULES: usize = 2_000;
 pub const TARGETS: usize = 10_000;
+/// The entries with a `*` in one rule's `namespaces`.
+pub const NAMESPACE_PATTERNS: usize = 1_000;
 /// In one `hours`. A list of days counts once for each that is not a plain weekday.
 pub const SPANS_OF_HOURS: usize = 32;
 pub const HOURS_BYTES: usize = 2_048;
