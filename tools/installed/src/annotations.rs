@@ -46,6 +46,15 @@ fn instance_of<'k>(key: &'k str, spec: &RecordSpec) -> Option<&'k str> {
     bases.filter_map(|base| keys::instance_of(key, base)).next()
 }
 
+/// Whether an object with this annotation has any [`InstallAnnotations`].
+pub fn shows_an_install(key: &str) -> bool {
+    specs().any(|(_, spec)| instance_of(key, spec).is_some())
+}
+
+pub fn is_due_time(key: &str) -> bool {
+    specs().any(|(_, spec)| keys::instance_of(key, spec.keys.due).is_some())
+}
+
 /// Whether a policy keeps this annotation for its own use.
 pub fn is_bookkeeping(key: &str) -> bool {
     specs().any(|(_, spec)| {

@@ -4,6 +4,8 @@ mod annotations;
 mod policy;
 mod webhook;
 
-pub use annotations::{InstallAnnotations, InstallId, dependency, is_bookkeeping};
+pub use annotations::{
+    InstallAnnotations, InstallId, dependency, is_bookkeeping, is_due_time, shows_an_install,
+};
 pub use policy::{ClusterAdmissionPolicy, Grant, Spec};
 pub use webhook::{Request, Sent, Subject, Webhook, split_resource};

@@ -1,7 +1,5 @@
 //! What differs between two states of an object, apart from the policies' own bookkeeping.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use serde_json::Value;
 use wherewhen_shared::text::keys;
@@ -31,17 +29,30 @@ fn is_bookkeeping(path: &str, key: &str) -> bool {
     }
 }
 
+/// Each key in order, with its value in both maps.
+fn members_of_either<'v>(
+    before: &'v Value,
+    after: &'v Value,
+) -> impl Iterator<Item = (&'v str, &'v Value, &'v Value)> {
+    let [mut before, mut after] = [before, after].map(|map| map.as_object().into_iter().flatten().peekable());
+    std::iter::from_fn(move || {
+        let (key, _) =
+            [before.peek(), after.peek()].into_iter().flatten().copied().min_by_key(|(key, _)| *key)?;
+        let [before, after] = [&mut before, &mut after].map(|members| {
+            members.next_if(|(next, _)| *next == key).map_or(&Value::Null, |(_, value)| value)
+        });
+        Some((key.as_str(), before, after))
+    })
+}
+
 fn walk(path: &str, before: &Value, after: &Value, found: &mut Vec<Difference>) {
     match (before, after) {
         (Value::Null, Value::Null) => {}
         (Value::Object(_) | Value::Null, Value::Object(_) | Value::Null) => {
-            let keys: BTreeSet<_> =
-                [before, after].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
-            for key in keys {
-                let [before, after] = [before, after].map(|holder| holder.get(key).unwrap_or(&Value::Null));
-                if !is_bookkeeping(path, key) && before != after {
+            for (key, before, after) in members_of_either(before, after) {
+                if before != after && !is_bookkeeping(path, key) {
                     let dot = if path.is_empty() { "" } else { "." };
-                    walk(&format!("{path}{dot}{key}"), before, after, found);
+                    walk(&[path, dot, key].concat(), before, after, found);
                 }
             }
         }

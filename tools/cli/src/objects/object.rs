@@ -106,10 +106,17 @@ pub fn is_passive(object: &Value) -> bool {
         || !text_at(object, "/metadata/deletionTimestamp").is_empty()
 }
 
-fn our_annotations(object: &Value) -> BTreeMap<&str, &str> {
+fn annotations(object: &Value) -> impl Iterator<Item = (&str, &str)> {
     let all = object.get("metadata").and_then(|metadata| metadata.get("annotations")?.as_object());
-    let ours = all.into_iter().flatten().filter(|(key, _)| key.starts_with(keys::PREFIX));
-    ours.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))).collect()
+    all.into_iter().flatten().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+}
+
+fn our_annotations(object: &Value) -> BTreeMap<&str, &str> {
+    annotations(object).filter(|(key, _)| key.starts_with(keys::PREFIX)).collect()
+}
+
+pub fn has_installs(object: &Value) -> bool {
+    annotations(object).any(|(key, _)| wherewhen_installed::shows_an_install(key))
 }
 
 pub fn installs(object: &Value) -> Vec<InstallAnnotations<'_>> {
@@ -126,7 +133,8 @@ pub fn is_held(object: &Value) -> bool {
 }
 
 pub fn due_times(object: &Value) -> impl Iterator<Item = i64> {
-    installs(object).into_iter().filter_map(|install| parse_boundary(install.due?).ok())
+    let due = annotations(object).filter(|(key, _)| wherewhen_installed::is_due_time(key));
+    due.filter_map(|(_, time)| parse_boundary(time).ok())
 }
 
 /// If that is still to come.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
-use wherewhen_shared::contract::FromZero;
+use wherewhen_shared::contract::{Condition, FromZero};
 
 use crate::input::documents::text_at;
 use crate::objects::autoscalers::{as_target, kind_of, target_of};
@@ -85,10 +85,14 @@ impl Workload {
                 .flat_map(|kind| &kind.from_zero)
                 .any(|one| manager.starts_with(one.manager))
         };
-        let mut managers = timed_installs(object).filter_map(|install| install.condition().manual_scale?.by);
-        if is_asleep(object) || managers.any(is_autoscaler) {
+        let installs: Vec<_> = timed_installs(object).collect();
+        let would_sleep = |condition: Condition| {
+            condition.is_asleep
+                || condition.manual_scale.and_then(|scale| scale.by).is_some_and(is_autoscaler)
+        };
+        if installs.iter().map(|install| install.condition()).any(would_sleep) {
             Self::Asleep
-        } else if timed_installs(object).any(|install| !install.rules.is_empty()) {
+        } else if installs.iter().any(|install| !install.rules.is_empty()) {
             Self::Ruled
         } else {
             Self::Unruled
@@ -116,16 +120,52 @@ impl Autoscaler {
     }
 }
 
-impl Pairs {
-    /// Takes in an object as the policies have it at one time. Those of one object come in order.
-    pub fn add(&mut self, at: i64, object: &Value, outcome: &Outcome) {
+/// One object's history, with the namespace, kind and name of the workload that it is, or that it scales.
+pub struct Track(Role);
+
+enum Role {
+    Workload([String; 3], History<Workload>),
+    Autoscaler([String; 3], History<Autoscaler>),
+    Neither,
+}
+
+impl Track {
+    pub fn of(object: &Value) -> Self {
         let id = ObjectId::of(object);
-        if let Some(target) = target_of(object) {
-            let entry = self.autoscalers.entry((target.map(str::to_owned), id.clone()));
-            entry.or_insert(History { id, steps: Vec::new() }).add(at, Autoscaler::of(object, outcome));
+        Self(if let Some(target) = target_of(object) {
+            Role::Autoscaler(target.map(str::to_owned), History { id, steps: Vec::new() })
         } else if object.pointer("/spec/template").is_some() {
-            let entry = self.workloads.entry(as_target(object).map(str::to_owned));
-            entry.or_insert(History { id, steps: Vec::new() }).add(at, Workload::of(object));
+            Role::Workload(as_target(object).map(str::to_owned), History { id, steps: Vec::new() })
+        } else {
+            Role::Neither
+        })
+    }
+
+    /// Takes in the object as the policies have it at one time. The times come in order.
+    pub fn add(&mut self, at: i64, object: &Value, outcome: &Outcome) {
+        match &mut self.0 {
+            Role::Workload(_, history) => history.add(at, Workload::of(object)),
+            Role::Autoscaler(_, history) => history.add(at, Autoscaler::of(object, outcome)),
+            Role::Neither => {}
+        }
+    }
+}
+
+impl Pairs {
+    /// Takes in an object that is seen at only one time.
+    pub fn add(&mut self, at: i64, object: &Value, outcome: &Outcome) {
+        let mut track = Track::of(object);
+        track.add(at, object, outcome);
+        self.insert(track);
+    }
+
+    pub fn insert(&mut self, Track(role): Track) {
+        match role {
+            Role::Workload(name, history) => _ = self.workloads.insert(name, history),
+            Role::Autoscaler(target, history) => {
+                _ = self.autoscalers.insert((target, history.id.clone()), history)
+            }
+            Role::Neither => {}
         }
     }
 

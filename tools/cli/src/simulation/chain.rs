@@ -1,6 +1,7 @@
 //! One request through the policies, as the API server would send it.
 
 use std::io::Write;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -27,8 +28,10 @@ const USUAL_PAYLOAD_BYTES: usize = 4096;
 
 pub struct Request<'a> {
     pub object: &'a Value,
+    /// The object's JSON.
+    pub text: Rc<str>,
     /// The stored object's JSON, which makes this an UPDATE.
-    pub old: Option<String>,
+    pub old: Option<Rc<str>>,
     pub resource: Resource,
     pub user: &'a str,
     pub uid: String,
@@ -141,7 +144,7 @@ impl Chain {
         let mut traces = Vec::new();
         for link in &self.links {
             if link.policy.is_timed() && !link.policy.webhook.takes(request.for_webhooks()) {
-                let (_, trace) = link.traced(&request.payload(&link.settings, request.object)?, now)?;
+                let (_, trace) = link.traced(&request.payload(&link.settings, None)?, now)?;
                 traces.extend(trace.map(|trace| PolicyTrace { policy: link.policy.name.clone(), trace }));
             }
         }
@@ -163,7 +166,7 @@ impl Chain {
                 outcome.passed_over.push(policy.name.clone());
                 continue;
             }
-            let payload = request.payload(settings, object)?;
+            let payload = request.payload(settings, outcome.changed.as_ref())?;
             let (response, trace) = validate(link, &payload).with_context(|| policy.title())?;
             outcome.traces.extend(trace.map(|trace| PolicyTrace { policy: policy.name.clone(), trace }));
 
@@ -206,7 +209,7 @@ impl Chain {
         };
         let subject = Subject {
             namespace,
-            is_annotated: !object::installs(object).is_empty(),
+            is_annotated: object::has_installs(object),
             object_matches: &|selector| {
                 let matches_old =
                     || request.old.as_ref().and_then(|old| selects(selector, old)) == Some(true);
@@ -237,31 +240,37 @@ impl Request<'_> {
         api_version.split_once('/').unwrap_or(("", api_version))
     }
 
-    /// With `object` as the earlier policies have left it.
-    fn payload(&self, settings: &str, object: &Value) -> Result<Vec<u8>> {
-        let envelope = self.envelope();
-        let old = self.old.as_deref().unwrap_or("null");
+    /// With the object as the earlier policies have changed it, if they have.
+    fn payload(&self, settings: &str, changed: Option<&Value>) -> Result<Vec<u8>> {
+        let (group, version) = self.group_and_version();
+        let [kind, name, namespace] =
+            ["/kind", "/metadata/name", "/metadata/namespace"].map(|at| text_at(self.object, at));
+        let texts = [
+            (r#","request":{"uid":"#, self.uid.as_str()),
+            (r#","operation":"#, self.operation()),
+            (r#","name":"#, name),
+            (r#","namespace":"#, namespace),
+            (r#","userInfo":{"username":"#, self.user),
+            (r#"},"kind":{"group":"#, group),
+            (r#","version":"#, version),
+            (r#","kind":"#, kind),
+            (r#"},"resource":{"group":"#, group),
+            (r#","version":"#, version),
+            (r#","resource":"#, &self.resource.plural),
+        ];
         let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-        write!(payload, r#"{{"settings":{settings},"request":{{{envelope},"oldObject":{old},"object":"#)?;
-        serde_json::to_writer(&mut payload, object)?;
+        write!(payload, r#"{{"settings":{settings}"#)?;
+        for (before, text) in texts {
+            payload.extend(before.as_bytes());
+            serde_json::to_writer(&mut payload, text)?;
+        }
+        write!(payload, r#"}},"oldObject":{},"object":"#, self.old.as_deref().unwrap_or("null"))?;
+        match changed {
+            Some(changed) => serde_json::to_writer(&mut payload, changed)?,
+            None => payload.extend(self.text.as_bytes()),
+        }
         payload.extend(b"}}");
         Ok(payload)
-    }
-
-    /// The request's members but for its objects, without the braces.
-    fn envelope(&self) -> String {
-        let (group, version) = self.group_and_version();
-        let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
-        let [kind, name, namespace] =
-            ["/kind", "/metadata/name", "/metadata/namespace"].map(|at| quoted(text_at(self.object, at)));
-        let [group, version, plural, uid, user] =
-            [group, version, &self.resource.plural, &self.uid, self.user].map(quoted);
-        let operation = self.operation();
-        format!(
-            r#""uid":{uid},"operation":"{operation}","name":{name},"namespace":{namespace},"userInfo":{{"username":{user}}},
-            "kind":{{"group":{group},"version":{version},"kind":{kind}}},
-            "resource":{{"group":{group},"version":{version},"resource":{plural}}}"#
-        )
     }
 
     fn for_webhooks(&self) -> wherewhen_installed::Request<'_> {

@@ -23,7 +23,7 @@ use crate::input::packed::unpack_all;
 use crate::objects::object::{self, ObjectId};
 use crate::output::style::progress;
 use crate::output::words::{Data, Time};
-use crate::simulation::caveats::{Caveat, Pairs};
+use crate::simulation::caveats::{Caveat, Pairs, Track};
 use crate::simulation::chain::{Outcome, PolicyTrace, Remark};
 use crate::simulation::course::{Course, Step};
 use crate::simulation::freezes;
@@ -144,6 +144,7 @@ impl Run<'_> {
         let mut before: BTreeSet<_> = listed.map(str::to_owned).collect();
         let (mut course, first) = Course::start(self.world, stored)?;
         let mut sizes = Sizes::new(&self.as_its_owner_has_it(&course.object)?);
+        let mut track = Track::of(&course.object);
         let mut wake = Some(first);
         while let Some(Step { changes, outcome }) = wake {
             let (at, now) = (Time(course.at), in_force(&outcome));
@@ -156,7 +157,7 @@ impl Run<'_> {
                     (now.difference(&before).cloned().collect(), before.difference(&now).cloned().collect());
                 self.changes.push(Change { at, object: Rc::clone(&id), fields: changes, opened, closed });
             }
-            self.pairs.add(course.at, &course.object, &outcome);
+            track.add(course.at, &course.object, &outcome);
             self.note_trouble(outcome, &id, at);
             self.wakes += 1;
             ensure!(
@@ -166,6 +167,7 @@ impl Run<'_> {
             );
             (before, wake) = (now, course.next_before(self.end)?);
         }
+        self.pairs.insert(track);
         Ok(sizes)
     }
 

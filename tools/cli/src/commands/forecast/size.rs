@@ -30,11 +30,12 @@ impl Size {
         }
         match text_at(object, "/kind") {
             "Deployment" | "StatefulSet" | "Rollout" | "ReplicaSet" | "ReplicationController" => {
+                let at = |path: &[&str]| path.iter().try_fold(object, Value::get);
                 // A Rollout with a `workloadRef` has no template of its own.
-                let spec = object.pointer("/spec/template/spec").unwrap_or(&Value::Null);
+                let spec = at(&["spec", "template", "spec"]).unwrap_or(&Value::Null);
                 let pod = [requested(spec, "cpu"), requested(spec, "memory") / GIB];
                 Some(Self::Workload {
-                    replicas: object.pointer("/spec/replicas").and_then(Value::as_f64).unwrap_or(1.0),
+                    replicas: at(&["spec", "replicas"]).and_then(Value::as_f64).unwrap_or(1.0),
                     pod,
                 })
             }
@@ -69,6 +70,6 @@ fn requested(pod: &Value, resource: &str) -> f64 {
     }
     let running = sidecars + list("containers").filter_map(amount).sum::<f64>();
     let of_pod =
-        pod.pointer("/resources/requests").and_then(|requests| Quantity::from_value(requests.get(resource)?));
+        pod.get("resources").and_then(|all| Quantity::from_value(all.get("requests")?.get(resource)?));
     of_pod.map_or(running.max(while_starting), |amount| amount.approximately())
 }

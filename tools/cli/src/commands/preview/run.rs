@@ -53,8 +53,9 @@ pub fn run(args: &PreviewArgs, out: &mut dyn Write, notes: &mut dyn Write) -> Re
         state.store(&object);
     }
     let chain = Chain::new(policies, &state, args)?;
-    let admit = |sent: Value, old, user, uid| -> Result<Admission> {
-        let request = Request { resource: kinds.resource_of(&sent), object: &sent, old, user, uid };
+    let admit = |sent: Value, old: Option<String>, user, uid| -> Result<Admission> {
+        let (text, old) = (serde_json::to_string(&sent)?.into(), old.map(Into::into));
+        let request = Request { resource: kinds.resource_of(&sent), object: &sent, text, old, user, uid };
         let operation = request.operation();
         let outcome = match field_types::fault(&sent) {
             Some(message) => Outcome {

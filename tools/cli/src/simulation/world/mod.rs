@@ -188,35 +188,41 @@ impl World {
 
     /// As the waker would send it at that time.
     pub fn wake(&self, chain: &Chain, object: &Value, now: i64) -> Result<Outcome> {
-        let send = |object| chain.trace_at(&self.request(object, Some(object), USER), now);
+        let send = |object| chain.trace_at(&self.empty_patch(object)?, now);
         let outcome = send(object)?;
         if !object::follows_workload(outcome.changed.as_ref().unwrap_or(object)) {
             return Ok(outcome);
         }
         // The policy has read this autoscaler's workload, which the waker will have woken by then too.
         let Some(workload) = self.workload_of(object)? else { return Ok(outcome) };
-        let woken = chain.trace_at(&self.request(&workload, Some(&workload), USER), now)?.changed;
+        let woken = chain.trace_at(&self.empty_patch(&workload)?, now)?.changed;
         self.state.replace(woken.as_ref().unwrap_or(&workload));
         send(object)
     }
 
     /// As a write to it now.
     pub fn update(&self, object: &Value, old: &Value) -> Result<Outcome> {
-        self.chain.trace_at(&self.request(object, Some(old), USER), self.now)
+        let old = Some(serde_json::to_string(old)?.into());
+        self.chain.trace_at(&Request { old, ..self.creation(object, USER)? }, self.now)
     }
 
     /// As if it were created now.
     pub fn create(&self, chain: &Chain, object: &Value, user: &str) -> Result<Outcome> {
-        chain.trace_at(&self.request(object, None, user), self.now)
+        chain.trace_at(&self.creation(object, user)?, self.now)
     }
 
     pub fn trace_unsent(&self, object: &Value) -> Result<Vec<PolicyTrace>> {
-        self.chain.trace_unsent(&self.request(object, Some(object), USER), self.now)
+        self.chain.trace_unsent(&self.empty_patch(object)?, self.now)
     }
 
-    fn request<'r>(&self, object: &'r Value, old: Option<&Value>, user: &'r str) -> Request<'r> {
-        let resource = self.kinds.resource_of(object);
-        Request { object, old: old.map(Value::to_string), resource, user, uid: USER.to_owned() }
+    fn creation<'r>(&self, object: &'r Value, user: &'r str) -> Result<Request<'r>> {
+        let (text, resource) = (serde_json::to_string(object)?.into(), self.kinds.resource_of(object));
+        Ok(Request { object, text, old: None, resource, user, uid: USER.to_owned() })
+    }
+
+    fn empty_patch<'r>(&self, object: &'r Value) -> Result<Request<'r>> {
+        let request = self.creation(object, USER)?;
+        Ok(Request { old: Some(Rc::clone(&request.text)), ..request })
     }
 
     pub fn plural_of(&self, object: &Value) -> String {
