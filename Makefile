@@ -22,6 +22,8 @@ MODULE := cargo rustc --locked --profile module --target $(WASM) --crate-type cd
 NATIVE := --locked --workspace
 GENERATE := cargo build --quiet $(NATIVE) --bin wherewhen-generate && $(TARGET_DIR)/debug/wherewhen-generate
 CONTROL_PLANE := helm kubectl etcd kube-apiserver kube-controller-manager kube-scheduler openssl
+# The policy server and Kyverno call out when they start.
+WITH_PEERS = $(if $(shell command -v policy-server || command -v kyverno),tools/scripts/loopback-only.sh)
 # The parts of `make interop`, and the other projects' programs that each needs on PATH.
 PROJECTS ?= kubewarden argocd argocd-sync flux landscaper keda kube-green tortoise crds
 PROGRAMS_kubewarden := kubewarden-controller policy-server audit-scanner
@@ -36,7 +38,7 @@ REAL_PROGRAMS := unshare ip $(foreach project,$(PROJECTS),$(PROGRAMS_$(project))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker fuzz soak generate waker other-waker cli krew rancher-charts push sign clean programs wasm-target
+.PHONY: help demo dist test lint audit e2e interop bench bench-admission bench-modules bench-cli bench-waker bench-crowd fuzz soak generate waker other-waker cli krew rancher-charts push sign clean programs baselines wasm-target
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -86,24 +88,30 @@ interop: ## Test with other projects' programs from PATH, and their CRDs from th
 	$(MAKE) dist programs
 	tools/scripts/loopback-only.sh cargo test $(NATIVE) --offline --test interop -- --ignored --test-threads 1 --show-output $(subst -,_,$(PROJECTS:%=%::))
 
-bench: bench-admission bench-modules bench-cli bench-waker ## Run all the benchmarks
+bench: bench-admission bench-modules bench-cli bench-waker bench-crowd ## Run all the benchmarks
 
-bench-admission: dist programs ## Time a pod's creation beside the peers; for Kyverno, put it on PATH and its CRDs in CRDS
-	@$(NEED) $(CONTROL_PLANE)
-	$$(! command -v kyverno >/dev/null || echo tools/scripts/loopback-only.sh) cargo test $(NATIVE) --offline --bench admission
-
-bench-modules: dist ## Time the modules beside the baselines
-	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)
+baselines: wasm-target
 	for baseline in $(BASELINES); do $(MODULE) -p baseline-$$baseline || exit; done
-	@# The search for peak memory makes modules run out of it, and they say so.
-	cargo test $(NATIVE) --bench modules 2>$(TARGET_DIR)/bench-modules.log || { tail -n 40 $(TARGET_DIR)/bench-modules.log; exit 1; }
 
-bench-cli: ## Time `wherewhen preview` and `forecast`
+bench-admission: dist programs baselines ## Time writes beside the peers; for Kyverno, put it on PATH and its CRDs in CRDS
+	@$(NEED) $(CONTROL_PLANE)
+	$(WITH_PEERS) cargo test $(NATIVE) --offline --bench admission
+
+bench-modules: dist programs baselines ## Time the modules beside the baselines
+	@! command -v policy-server >/dev/null || $(NEED) $(CONTROL_PLANE)
+	@# The search for peak memory makes modules run out of it, and they say so.
+	$(WITH_PEERS) cargo test $(NATIVE) --offline --bench modules 2>$(TARGET_DIR)/bench-modules.log || { tail -n 40 $(TARGET_DIR)/bench-modules.log; exit 1; }
+
+bench-cli: ## Time `wherewhen preview`, `forecast` and `import`
 	cargo bench --locked -p wherewhen
 
-bench-waker: dist waker ## Time the waker on a real control plane
+bench-waker: dist programs waker ## Time the waker on a real control plane
 	@$(NEED) $(CONTROL_PLANE)
-	cargo test $(NATIVE) --bench waker
+	$(WITH_PEERS) cargo test $(NATIVE) --offline --bench waker
+
+bench-crowd: dist programs waker ## Wake 30,000 Deployments in 1,000 namespaces; OBJECTS and NAMESPACES change that
+	@$(NEED) $(CONTROL_PLANE)
+	$(WITH_PEERS) cargo test $(NATIVE) --offline --bench crowd
 
 FUZZ_SECONDS ?= 120
 fuzz: ## Run each fuzz target for FUZZ_SECONDS

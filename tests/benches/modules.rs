@@ -9,11 +9,13 @@ use serde_json::{Map, Value, json};
 use wherewhen_host::Module;
 use wherewhen_tests::control_plane::ControlPlane;
 use wherewhen_tests::control_plane::objects::{namespace, patched};
-use wherewhen_tests::policy::{cluster, decode, kinds_read, module, module_path, payload, request};
+use wherewhen_tests::policy::{
+    annotated_baseline, cluster, decode, kinds_read, module, module_path, payload, request,
+};
 use wherewhen_tests::policy_server::{self, Served};
 use wherewhen_tests::process::{Daemon, eventually, free_port, is_on_path};
 use wherewhen_tests::workloads::{Source, Workload};
-use wherewhen_tests::{GATE, POLICIES, target_dir};
+use wherewhen_tests::{GATE, POLICIES};
 
 const SIZES: [(&str, usize); 3] = [("small", 0), ("9 KB", 9_000), ("1 MB", 1_000_000)];
 const COUNTS: [usize; 3] = [10, 100, 1_000];
@@ -58,19 +60,6 @@ fn rows(source: Source) -> impl Iterator<Item = (usize, (&'static str, usize))> 
     counts(source)
         .flat_map(|count| SIZES.map(|size| (count, size)))
         .filter(|(_, (size, _))| is_wanted("OBJECT", size))
-}
-
-/// The policy server loads no module without metadata.
-fn annotated_baseline(name: &str) -> PathBuf {
-    const NAME: &[u8] = b"io.kubewarden.metadata";
-    const METADATA: &[u8] = br#"{"protocolVersion":"v1","rules":[],"mutating":true}"#;
-    let built = target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
-    // A custom section, short enough for each length to be one byte.
-    let header = [0, (1 + NAME.len() + METADATA.len()) as u8, NAME.len() as u8];
-    let annotated = built.with_extension("annotated.wasm");
-    std::fs::write(&annotated, [&std::fs::read(built).unwrap(), &header[..], NAME, METADATA].concat())
-        .unwrap();
-    annotated
 }
 
 fn main() {

@@ -21,6 +21,19 @@ pub fn module_path(policy: &str) -> PathBuf {
     }
 }
 
+/// One of `tests/baselines`, with the metadata without which the policy server loads no module.
+pub fn annotated_baseline(name: &str) -> PathBuf {
+    const NAME: &[u8] = b"io.kubewarden.metadata";
+    const METADATA: &[u8] = br#"{"protocolVersion":"v1","rules":[],"mutating":true}"#;
+    let built = crate::target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
+    // A custom section, short enough for each length to be one byte.
+    let header = [0, (1 + NAME.len() + METADATA.len()) as u8, NAME.len() as u8];
+    let annotated = built.with_extension("annotated.wasm");
+    std::fs::write(&annotated, [&std::fs::read(built).unwrap(), &header[..], NAME, METADATA].concat())
+        .unwrap();
+    annotated
+}
+
 /// Compiled once for all tests.
 pub fn module(policy: &str) -> Module {
     static LOADED: Mutex<BTreeMap<String, Module>> = Mutex::new(BTreeMap::new());

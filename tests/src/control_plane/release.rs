@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{ControlPlane, StandIn};
 use crate::chart::{self, NAMESPACE, of_kind, strings};
-use crate::process::{Daemon, Finished, command, eventually, free_port, run};
+use crate::process::{Daemon, Finished, command, eventually, free_port, is_on_path, run};
 
 pub struct Release {
     pub waker: Option<Daemon>,
@@ -48,6 +48,11 @@ impl Release {
         self.rendered = rendered;
         self.plane.apply(&self.rendered);
         self.kubewarden.wait_until_live();
+    }
+
+    /// See [`StandIn::step_aside`]. `None`, and no change, if `policy-server` is not on `PATH`.
+    pub fn serve_directly(&mut self) -> Option<Daemon> {
+        is_on_path("policy-server").then(|| self.kubewarden.step_aside(&self.plane))
     }
 
     pub fn stop_server(&mut self) {

@@ -19,15 +19,17 @@ use super::service::{Endpoint, Service, forward_to};
 use super::{Client, ControlPlane, embedded};
 use crate::policy::module_path;
 use crate::policy_server::{self, Served};
-use crate::process::{Repeating, announce, eventually, free_port, is_on_path};
+use crate::process::{Daemon, Repeating, announce, eventually, free_port, is_on_path};
 
 const POLICIES: &str = "/apis/policies.kubewarden.io/v1/clusteradmissionpolicies";
 const SERVERS: &str = "/apis/policies.kubewarden.io/v1/policyservers";
 const STARTING: Duration = Duration::from_secs(1);
 const MIXED: Duration = Duration::from_secs(1);
+/// The API server learns of webhooks through a watch, and has no way to say that it has.
+const WEBHOOKS_ARE_SEEN: Duration = Duration::from_secs(1);
 
 pub struct StandIn {
-    _controller: Repeating,
+    controller: Option<Repeating>,
     _server: Https,
     is_away: Arc<AtomicBool>,
     /// When the last round began that found nothing left to do.
@@ -70,14 +72,33 @@ impl StandIn {
                 }
             }
         });
-        Self { _controller: controller, _server: server, is_away, settled_at }
+        Self { controller: Some(controller), _server: server, is_away, settled_at }
     }
 
     pub fn wait_until_live(&self) {
         let asked = Some(Instant::now());
         eventually("the policies are live", || *self.settled_at.lock().unwrap() > asked);
-        // The API server learns of webhooks through a watch, and has no way to say that it has.
-        std::thread::sleep(Duration::from_secs(1));
+        std::thread::sleep(WEBHOOKS_ARE_SEEN);
+    }
+
+    /// For timings. From now on nothing polls, and the API server calls a real policy server with no hop between.
+    pub fn step_aside(&mut self, plane: &ControlPlane) -> Daemon {
+        self.controller = None;
+        let (client, port) = (plane.client(), free_port());
+        let policies = client.items(POLICIES).unwrap();
+        let server = policy_server::start(
+            &plane.file(""),
+            port,
+            &policies.iter().map(served).collect::<Vec<_>>(),
+            Some(&plane.file("policy-server.kubeconfig")),
+            Some((&plane.file("tls.crt"), &plane.file("tls.key"))),
+        );
+        for policy in &policies {
+            let webhook = webhook(policy, &format!("https://127.0.0.1:{port}"), &client);
+            client.send("APPLY", &webhook_path(policy), &webhook).unwrap();
+        }
+        std::thread::sleep(WEBHOOKS_ARE_SEEN);
+        server
     }
 
     /// Whether the policy server cannot be reached.
@@ -195,8 +216,7 @@ impl Controller {
     }
 
     fn write_webhook(&mut self, policy: &Value) -> Result<(), String> {
-        let ca = BASE64_STANDARD.encode(std::fs::read(self.client.file("ca.crt")).unwrap());
-        let (path, webhook) = (webhook_path(policy), webhook(policy, &self.url, &ca));
+        let (path, webhook) = (webhook_path(policy), webhook(policy, &self.url, &self.client));
         if self.webhooks.get(&path) != Some(&webhook) {
             self.client.send("APPLY", &path, &webhook)?;
             self.webhooks.insert(path, webhook);
@@ -212,9 +232,10 @@ impl Controller {
 }
 
 fn served(policy: &Value) -> Served {
+    let address = policy["spec"]["module"].as_str().unwrap();
     Served {
         id: format!("clusterwide-{}", name_of(policy)),
-        module: module_path(&module_at(policy["spec"]["module"].as_str().unwrap())),
+        module: address.strip_prefix("file://").map_or_else(|| module_path(&module_at(address)), Into::into),
         settings: policy["spec"]["settings"].clone(),
         reads: policy["spec"]["contextAwareResources"].clone(),
         mutating: policy["spec"]["mutating"] == true,
@@ -238,7 +259,8 @@ fn webhook_path(policy: &Value) -> String {
     )
 }
 
-fn webhook(policy: &Value, url: &str, ca: &str) -> Value {
+fn webhook(policy: &Value, url: &str, client: &Client) -> Value {
+    let ca = BASE64_STANDARD.encode(std::fs::read(client.file("ca.crt")).unwrap());
     let (spec, id) = (&policy["spec"], format!("clusterwide-{}", name_of(policy)));
     let own_namespace =
         json!({ "key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kubewarden"] });
