@@ -17,6 +17,9 @@ pub fn module_path(policy: &str) -> PathBuf {
     match policy {
         // The sample is never released.
         "sizer" => crate::target_dir().join("wasm32-wasip1/module/sizer.wasm"),
+        _ if policy.starts_with("baseline-") => {
+            crate::target_dir().join(format!("wasm32-wasip1/{policy}.wasm"))
+        }
         _ => crate::root().join(format!("dist/{policy}.wasm")),
     }
 }
@@ -28,7 +31,7 @@ pub fn annotated_baseline(name: &str) -> PathBuf {
     let built = crate::target_dir().join(format!("wasm32-wasip1/module/baseline_{name}.wasm"));
     // A custom section, short enough for each length to be one byte.
     let header = [0, (1 + NAME.len() + METADATA.len()) as u8, NAME.len() as u8];
-    let annotated = built.with_extension("annotated.wasm");
+    let annotated = module_path(&format!("baseline-{name}"));
     std::fs::write(&annotated, [&std::fs::read(built).unwrap(), &header[..], NAME, METADATA].concat())
         .unwrap();
     annotated

@@ -232,10 +232,9 @@ impl Controller {
 }
 
 fn served(policy: &Value) -> Served {
-    let address = policy["spec"]["module"].as_str().unwrap();
     Served {
         id: format!("clusterwide-{}", name_of(policy)),
-        module: address.strip_prefix("file://").map_or_else(|| module_path(&module_at(address)), Into::into),
+        module: module_path(&module_at(policy["spec"]["module"].as_str().unwrap())),
         settings: policy["spec"]["settings"].clone(),
         reads: policy["spec"]["contextAwareResources"].clone(),
         mutating: policy["spec"]["mutating"] == true,
