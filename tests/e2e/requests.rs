@@ -25,17 +25,20 @@ fn autoscalers(namespace: &str, count: usize) -> Vec<Value> {
 #[test]
 #[ignore = "needs a control plane: make e2e"]
 fn after_a_restart_of_the_api_server_only_held_and_changed_objects_get_a_dry_run() {
-    const IDLE: usize = 400;
     const HELD: usize = 5;
+    let idle: usize = std::env::var("OBJECTS").map_or(400, |count| count.parse().unwrap());
     let plane = ControlPlane::start();
     plane.apply(&[namespace("idle"), namespace("shop")]);
-    plane.client().create_all(&[autoscalers("idle", IDLE), autoscalers("shop", HELD)].concat());
+    plane.client().create_all(&[autoscalers("idle", idle), autoscalers("shop", HELD)].concat());
     let mut release = with_waker(plane, &time_values());
     release.plane.apply(&[rule("ScheduledScaling", "shop", "peak", always())]);
     eventually("the floors are set", || floored(&release.plane) == HELD);
-    eventually("the first sweep is over", || release.waker_metric("swept_objects_total") >= IDLE as f64);
     // The sweeps that follow the start would be counted.
-    sleep_until(in_seconds(13));
+    eventually("the first sweep and its repeat are over", || {
+        let swept = release.waker_metric("swept_objects_total");
+        sleep_until(in_seconds(13));
+        swept >= idle as f64 && release.waker_metric("swept_objects_total") == swept
+    });
 
     release.plane.restart_api_server();
     let plane = &release.plane;
@@ -48,7 +51,7 @@ fn after_a_restart_of_the_api_server_only_held_and_changed_objects_get_a_dry_run
     plane.reaches("hpa n0 -n shop", "/spec/minReplicas", 2);
     sleep_until(in_seconds(8));
     let dry_runs = plane.counted(REQUESTS, &[r#"dry_run="All""#]);
-    println!("{dry_runs} dry runs, with {IDLE} idle objects and {HELD} held ones");
+    println!("{dry_runs} dry runs, with {idle} idle objects and {HELD} held ones");
     assert!((1..=HELD + 100).contains(&dry_runs));
 }
 

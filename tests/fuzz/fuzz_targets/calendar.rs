@@ -10,6 +10,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.split(';');
     let Some(now) = parts.next().and_then(|now| now.parse::<u32>().ok()).map(i64::from) else { return };
     let (zone, except) = (parts.next(), Vec::from_iter(parts.next().filter(|day| !day.is_empty())));
+    // The hint for a misspelt zone would take nearly all the time. The policies' targets reach it.
+    if zone.is_some_and(|zone| !Zones::exists(zone)) {
+        return;
+    }
     let windows: Vec<_> = parts.map(wherewhen_fuzz::window).collect();
     let calendar = json!({ "name": "c", "timeZone": zone, "except": except, "windows": windows });
     let settings = json!({ "calendars": [calendar], "in": { "calendar": "c" }, "out": { "calendar": "c", "outside": true } });

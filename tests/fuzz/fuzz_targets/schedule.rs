@@ -22,6 +22,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.split('|');
     let Some(now) = parts.next().and_then(|now| now.parse::<u32>().ok()).map(i64::from) else { return };
     let settings: Value = KEYS.into_iter().zip(parts).filter(|(_, value)| !value.is_empty()).collect();
+    // The hint for a misspelt zone would take nearly all the time. The policies' targets reach it.
+    if settings["timeZone"].as_str().is_some_and(|zone| !Zones::exists(zone)) {
+        return;
+    }
     let document = Document::parse(settings.to_string()).unwrap();
     let Ok(schedule) = Reading::strict(document.root())
         .of(document.root(), |input| Schedule::read(input, &Zones::new("UTC")))
