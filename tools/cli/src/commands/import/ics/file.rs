@@ -43,7 +43,8 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<CalendarFile>> {
         })?;
         let text = unfold(&decode(bytes).with_context(|| name.clone())?);
         let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
-        files.push(CalendarFile { name, text: lines.flat_map(|line| [line, "\n"]).collect() });
+        // For each line the parser looks for a CRLF first, and without one would search all the rest.
+        files.push(CalendarFile { name, text: lines.flat_map(|line| [line, "\r\n"]).collect() });
     }
     Ok(files)
 }
