@@ -13,7 +13,8 @@ OTHER_LINUX = $(if $(filter aarch64-%,$(HOST)),x86_64,aarch64)-unknown-linux-mus
 export CRDS REGISTRY SOURCE_URL VERSION POLICIES
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 # Keeps this machine's paths out of the modules, so that any folder builds the same bytes.
-export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)=/cargo
+# Under Wasmtime, a jump table takes longer than the few comparisons that it replaces.
+export CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS := --remap-path-prefix=$(or $(CARGO_HOME),$(HOME)/.cargo)=/cargo -C jump-tables=no
 
 NEED := tools/scripts/install-tools.sh
 DIST := cargo run --locked --quiet -p wherewhen-dist -- --source-url "$$SOURCE_URL"

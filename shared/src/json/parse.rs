@@ -201,14 +201,19 @@ fn end_of_space(bytes: &[u8], at: usize) -> usize {
 /// The position of the first quote, backslash or control character, found eight bytes at a time.
 #[inline(always)]
 fn end_of_plain_text(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound));
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let stops = (below(word, b' ') | equal(b'"') | equal(b'\\')) & !word & (ONES << 7);
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize / 8;
+    // Most strings end within two words, and so enter no loop.
+    if let ([first, second, ..], _) = bytes.get(at..).unwrap_or_default().as_chunks() {
+        if let Some(length) = plain_length(first) {
+            return at + length;
+        }
+        if let Some(length) = plain_length(second) {
+            return at + 8 + length;
+        }
+        at += 16;
+    }
+    while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        if let Some(length) = plain_length(word) {
+            return at + length;
         }
         at += 8;
     }
@@ -216,6 +221,17 @@ fn end_of_plain_text(bytes: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// `None` if all eight bytes are plain.
+#[inline(always)]
+fn plain_length(bytes: &[u8; 8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(*bytes);
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound));
+    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let stops = (below(word, b' ') | equal(b'"') | equal(b'\\')) & !word & (ONES << 7);
+    (stops != 0).then(|| stops.trailing_zeros() as usize / 8)
 }
 
 fn escape_length(after_backslash: &[u8]) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! A value in an indexed document.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -111,24 +112,29 @@ impl<'a> Json<'a> {
         }
     }
 
-    fn children(self, of: Token) -> impl Iterator<Item = Self> + Clone {
-        let end = self.node().filter(|node| node.token == of).map_or(0, |node| node.next);
-        let mut index = self.index.saturating_add(1);
-        std::iter::from_fn(move || {
-            let child = (index < end).then(|| self.with_index(index))?;
-            index = child.node()?.next;
-            Some(child)
-        })
+    /// The nodes inside it, if it is such a container.
+    fn inside(self, container: Token) -> Range<u32> {
+        let end = self.node().filter(|node| node.token == container).map_or(0, |node| node.next);
+        self.index.saturating_add(1)..end
     }
 
     pub(super) fn pairs(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut children = self.children(Token::Object);
-        std::iter::from_fn(move || children.next().zip(children.next()))
+        let Range { mut start, end } = self.inside(Token::Object);
+        std::iter::from_fn(move || {
+            let (key, value) = (start < end).then(|| (self.with_index(start), self.with_index(start + 1)))?;
+            start = value.node()?.next;
+            Some((key, value))
+        })
     }
 
     /// A list's items; nothing for anything else.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        self.children(Token::Array)
+        let Range { mut start, end } = self.inside(Token::Array);
+        std::iter::from_fn(move || {
+            let item = (start < end).then(|| self.with_index(start))?;
+            start = item.node()?.next;
+            Some(item)
+        })
     }
 
     /// An object's members; nothing for anything else.
