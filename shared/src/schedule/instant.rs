@@ -1,6 +1,6 @@
 //! Instants and dates as text. Time is counted in whole Unix seconds throughout.
 
-use chrono::{DateTime, Datelike, FixedOffset, Timelike};
+use chrono::{DateTime, Datelike, FixedOffset, SecondsFormat, Timelike};
 
 use super::units::{DAY, date_of};
 use super::zone::{Local, Zone};
@@ -63,14 +63,7 @@ pub fn parse_date(text: &str) -> Result<i64, &'static str> {
 
 /// As `2026-01-05T09:00:00Z`.
 pub fn format_utc(instant: i64) -> String {
-    let time = DateTime::from_timestamp(instant, 0).unwrap_or_default();
-    format!(
-        "{}T{:02}:{:02}:{:02}Z",
-        format_date(instant.div_euclid(DAY)),
-        time.hour(),
-        time.minute(),
-        time.second()
-    )
+    DateTime::from_timestamp(instant, 0).unwrap_or_default().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
 pub fn format_date(day: i64) -> String {

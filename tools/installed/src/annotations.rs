@@ -57,10 +57,8 @@ pub fn is_due_time(key: &str) -> bool {
 
 /// Whether a policy keeps this annotation for its own use.
 pub fn is_bookkeeping(key: &str) -> bool {
-    specs().any(|(_, spec)| {
-        instance_of(key, spec).is_some()
-            || spec.other_keys.iter().any(|base| keys::instance_of(key, base).is_some())
-    })
+    let mut other_keys = specs().flat_map(|(_, spec)| spec.other_keys);
+    shows_an_install(key) || other_keys.any(|base| keys::instance_of(key, base).is_some())
 }
 
 /// The object, as `Deployment/web`, after whose changes the one with these annotations must be sent again.

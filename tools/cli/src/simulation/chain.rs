@@ -1,7 +1,5 @@
 //! One request through the policies, as the API server would send it.
 
-use std::io::Write;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -18,24 +16,11 @@ use wherewhen_shared::schedule::instant::format_utc;
 use crate::args::PreviewArgs;
 use crate::clock;
 use crate::input::documents::text_at;
-use crate::input::kinds::Resource;
 use crate::input::policies::AdmissionPolicy;
 use crate::objects::object;
 use crate::simulation::cluster::{State, View, as_stored_namespace};
 use crate::simulation::engine::{Engine, read_answer};
-
-const USUAL_PAYLOAD_BYTES: usize = 4096;
-
-pub struct Request<'a> {
-    pub object: &'a Value,
-    /// The object's JSON.
-    pub text: Rc<str>,
-    /// The stored object's JSON, which makes this an UPDATE.
-    pub old: Option<Rc<str>>,
-    pub resource: Resource,
-    pub user: &'a str,
-    pub uid: String,
-}
+use crate::simulation::request::Request;
 
 #[derive(Serialize)]
 pub struct Remark {
@@ -144,7 +129,8 @@ impl Chain {
         let mut traces = Vec::new();
         for link in &self.links {
             if link.policy.is_timed() && !link.policy.webhook.takes(request.for_webhooks()) {
-                let (_, trace) = link.traced(&request.payload(&link.settings, None)?, now)?;
+                let (_, trace) =
+                    link.traced(request.payload(&link.settings, &request.text)?.as_bytes(), now)?;
                 traces.extend(trace.map(|trace| PolicyTrace { policy: link.policy.name.clone(), trace }));
             }
         }
@@ -162,12 +148,14 @@ impl Chain {
             if !policy.webhook.takes(request.for_webhooks()) {
                 continue;
             }
-            if !self.is_sent(policy, request, object) {
+            let changed_text = outcome.changed.as_ref().map(serde_json::to_string).transpose()?;
+            let text = changed_text.as_deref().unwrap_or(&request.text);
+            if !self.is_sent(policy, request, object, text) {
                 outcome.passed_over.push(policy.name.clone());
                 continue;
             }
-            let payload = request.payload(settings, outcome.changed.as_ref())?;
-            let (response, trace) = validate(link, &payload).with_context(|| policy.title())?;
+            let payload = request.payload(settings, text)?;
+            let (response, trace) = validate(link, payload.as_bytes()).with_context(|| policy.title())?;
             outcome.traces.extend(trace.map(|trace| PolicyTrace { policy: policy.name.clone(), trace }));
 
             let remark = |message: String| Remark { policy: policy.name.clone(), message };
@@ -199,8 +187,8 @@ impl Chain {
         Ok(outcome)
     }
 
-    /// With `object` as the earlier policies have left it. `matchConditions` are taken to hold.
-    fn is_sent(&self, policy: &AdmissionPolicy, request: &Request<'_>, object: &Value) -> bool {
+    /// With `object` and its `text` as the earlier policies have left it. `matchConditions` are taken to hold.
+    fn is_sent(&self, policy: &AdmissionPolicy, request: &Request<'_>, object: &Value, text: &str) -> bool {
         let itself = as_stored_namespace(object);
         let namespace = match (&itself, request.resource.is_namespaced) {
             (Some(_), _) => text_at(object, "/metadata/name"),
@@ -213,7 +201,7 @@ impl Chain {
             object_matches: &|selector| {
                 let matches_old =
                     || request.old.as_ref().and_then(|old| selects(selector, old)) == Some(true);
-                Some(selects(selector, &object.to_string())? || matches_old())
+                Some(selects(selector, text)? || matches_old())
             },
             namespace_matches: &|selector| {
                 selects(
@@ -228,59 +216,4 @@ impl Chain {
 
 fn selects(selector: Json<'_>, object: &str) -> Option<bool> {
     Some(!Selector::rules_out(selector, &Labels::of(Document::parse(object).ok()?.root())))
-}
-
-impl Request<'_> {
-    pub fn operation(&self) -> &'static str {
-        if self.old.is_some() { "UPDATE" } else { "CREATE" }
-    }
-
-    fn group_and_version(&self) -> (&str, &str) {
-        let api_version = text_at(self.object, "/apiVersion");
-        api_version.split_once('/').unwrap_or(("", api_version))
-    }
-
-    /// With the object as the earlier policies have changed it, if they have.
-    fn payload(&self, settings: &str, changed: Option<&Value>) -> Result<Vec<u8>> {
-        let (group, version) = self.group_and_version();
-        let [kind, name, namespace] =
-            ["/kind", "/metadata/name", "/metadata/namespace"].map(|at| text_at(self.object, at));
-        let texts = [
-            (r#","request":{"uid":"#, self.uid.as_str()),
-            (r#","operation":"#, self.operation()),
-            (r#","name":"#, name),
-            (r#","namespace":"#, namespace),
-            (r#","userInfo":{"username":"#, self.user),
-            (r#"},"kind":{"group":"#, group),
-            (r#","version":"#, version),
-            (r#","kind":"#, kind),
-            (r#"},"resource":{"group":"#, group),
-            (r#","version":"#, version),
-            (r#","resource":"#, &self.resource.plural),
-        ];
-        let mut payload = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
-        write!(payload, r#"{{"settings":{settings}"#)?;
-        for (before, text) in texts {
-            payload.extend(before.as_bytes());
-            serde_json::to_writer(&mut payload, text)?;
-        }
-        write!(payload, r#"}},"oldObject":{},"object":"#, self.old.as_deref().unwrap_or("null"))?;
-        match changed {
-            Some(changed) => serde_json::to_writer(&mut payload, changed)?,
-            None => payload.extend(self.text.as_bytes()),
-        }
-        payload.extend(b"}}");
-        Ok(payload)
-    }
-
-    fn for_webhooks(&self) -> wherewhen_installed::Request<'_> {
-        let (group, version) = self.group_and_version();
-        wherewhen_installed::Request {
-            operation: Some(self.operation()),
-            group: Some(group),
-            version: Some(version),
-            plural: &self.resource.plural,
-            is_namespaced: Some(self.resource.is_namespaced),
-        }
-    }
 }

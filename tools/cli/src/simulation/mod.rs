@@ -10,4 +10,5 @@ pub mod monitoring;
 pub mod overrides;
 pub mod pods;
 pub mod related;
+pub mod request;
 pub mod world;

@@ -15,9 +15,10 @@ use crate::input::kinds::Kinds;
 use crate::input::policies::{self, AdmissionPolicy};
 use crate::input::sources::Sources;
 use crate::output::style::progress;
-use crate::simulation::chain::{Chain, Outcome, Remark, Request};
+use crate::simulation::chain::{Chain, Outcome, Remark};
 use crate::simulation::cluster::State;
 use crate::simulation::pods;
+use crate::simulation::request::Request;
 
 const USER: &str = "wherewhen-preview";
 /// Stands where a policy's name would.

@@ -27,8 +27,9 @@ use crate::input::live::Live;
 use crate::input::packed::Packed;
 use crate::input::policies::AdmissionPolicy;
 use crate::objects::object::{self, ObjectId};
-use crate::simulation::chain::{Chain, Outcome, PolicyTrace, Request};
+use crate::simulation::chain::{Chain, Outcome, PolicyTrace};
 use crate::simulation::cluster::State;
+use crate::simulation::request::Request;
 use policies::Policies;
 
 const USER: &str = "wherewhen";
@@ -188,8 +189,8 @@ impl World {
 
     /// As the waker would send it at that time.
     pub fn wake(&self, chain: &Chain, object: &Value, now: i64) -> Result<Outcome> {
-        let send = |object| chain.trace_at(&self.empty_patch(object)?, now);
-        let outcome = send(object)?;
+        let request = self.empty_patch(object)?;
+        let outcome = chain.trace_at(&request, now)?;
         if !object::follows_workload(outcome.changed.as_ref().unwrap_or(object)) {
             return Ok(outcome);
         }
@@ -197,7 +198,7 @@ impl World {
         let Some(workload) = self.workload_of(object)? else { return Ok(outcome) };
         let woken = chain.trace_at(&self.empty_patch(&workload)?, now)?.changed;
         self.state.replace(woken.as_ref().unwrap_or(&workload));
-        send(object)
+        chain.trace_at(&request, now)
     }
 
     /// As a write to it now.
