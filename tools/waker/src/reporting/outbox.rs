@@ -10,10 +10,11 @@ use wherewhen_client::{Resource, title};
 use super::events::Notice;
 use crate::watching::Key;
 
-const MOST_WAITING: usize = 10_000;
-/// A note is about 100 bytes, but an owner can make it ten times that.
-const MOST_BYTES_OF_NOTES: usize = 2 << 20;
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MOST_WAITING: usize = 30_000;
+/// A note is 100 to 200 bytes, but an owner can make it 1,000.
+const MOST_BYTES_OF_NOTES: usize = 6 << 20;
+const NEARLY_FULL_PERCENT: usize = 75;
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 /// Each sends one Event after another.
 const SENDERS: usize = 4;
 const BATCH: usize = 50;
@@ -44,8 +45,9 @@ impl Outbox {
 
     pub fn send(&mut self, is_waker_busy: bool, now: Instant) {
         while self.senders.try_join_next().is_some() {}
-        let is_ready = |event: &Waiting| !is_waker_busy || event.since + LONGEST_WAIT <= now;
-        while self.senders.len() < SENDERS && self.waiting.front().is_some_and(is_ready) {
+        while let Some(oldest) = self.waiting.front()
+            && self.senders.len() < senders_allowed(is_waker_busy, now - oldest.since, self.percent_full())
+        {
             let batch: Vec<_> = self.waiting.drain(..BATCH.min(self.waiting.len())).collect();
             self.bytes_of_notes -= batch.iter().map(|event| event.notice.note.len()).sum::<usize>();
             self.senders.spawn(async move {
@@ -59,7 +61,43 @@ impl Outbox {
         }
     }
 
+    fn percent_full(&self) -> usize {
+        (self.waiting.len() * 100 / MOST_WAITING).max(self.bytes_of_notes * 100 / MOST_BYTES_OF_NOTES)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty() && self.senders.is_empty()
+    }
+}
+
+/// Every Event that is written during a long run of wakes delays the last of them.
+fn senders_allowed(is_waker_busy: bool, waited: Duration, percent_full: usize) -> usize {
+    let may_soon_lose_some = percent_full >= NEARLY_FULL_PERCENT;
+    if !is_waker_busy || may_soon_lose_some {
+        SENDERS
+    } else if waited >= LONGEST_SILENCE {
+        1
+    } else {
+        0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_give_way_to_wakes_unless_some_would_be_lost() {
+        let table = [
+            (false, 0, 0, SENDERS),
+            (true, 29, 74, 0),
+            (true, 30, 0, 1),
+            (true, 600, 74, 1),
+            (true, 0, 75, SENDERS),
+        ];
+        for (is_busy, seconds, percent, senders) in table {
+            let allowed = senders_allowed(is_busy, Duration::from_secs(seconds), percent);
+            assert_eq!(allowed, senders, "{is_busy} {seconds} {percent}");
+        }
     }
 }
